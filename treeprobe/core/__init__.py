@@ -1,0 +1,1 @@
+"""File contracts, errors, trees and probe geometry, shared by every stage."""

@@ -1,0 +1,36 @@
+"""What determines a word's vector. Vectors and probes both record it."""
+
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from treeprobe.core.errors import TreeprobeError
+
+Pooling = Literal["mean", "first", "last"]
+Tokenization = Literal["standard", "wordpiece"]
+Variant = Literal["pretrained", "untrained", "decay0", "proj0"]
+
+
+@dataclass(frozen=True)
+class Encoding:
+    model: str
+    revision: str
+    layer: int = 0
+    pooling: Pooling = "mean"
+    tokenization: Tokenization = "standard"
+    token_type: int = 0
+    variant: Variant = "pretrained"
+
+    def require_same(self, vectors: "Encoding", probe_name: str, vectors_name: str) -> None:
+        """Refuse to apply a probe with this encoding to vectors with another."""
+        mine, theirs = asdict(self), asdict(vectors)
+        differences = [
+            f"{key} is {mine[key]} for the probe and {theirs[key]} for the vectors"
+            for key in mine
+            # An imported probe does not know its model's revision.
+            if mine[key] != theirs[key] and (key != "revision" or self.revision)
+        ]
+        if differences:
+            raise TreeprobeError(
+                f"{probe_name} does not fit {vectors_name}: {'; '.join(differences)}. "
+                "Use the probe's own settings, or train a probe for these vectors."
+            )

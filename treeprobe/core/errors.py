@@ -1,0 +1,39 @@
+"""The errors that users see as a message, without a traceback."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+MOST_PROBLEMS_SHOWN = 50
+
+
+class TreeprobeError(Exception):
+    """A mistake that the user can mend. It holds one message per problem."""
+
+    def __init__(self, *problems: str) -> None:
+        self.problems = list(problems)
+        shown = self.problems[:MOST_PROBLEMS_SHOWN]
+        if hidden := len(problems) - len(shown):
+            shown.append(f"... and {hidden} more problems")
+        super().__init__("\n".join(shown))
+
+
+class DamagedFileError(TreeprobeError):
+    """A file that is cut short or corrupt. A workflow job removes it if a rule can remake it."""
+
+    def __init__(self, path: Path, cause: object) -> None:
+        self.path = path
+        super().__init__(f"{path}: the file is damaged ({cause}).")
+
+
+def raise_if_any(problems: Sequence[str]) -> None:
+    if problems:
+        raise TreeprobeError(*problems)
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists them all."""
+    by_lower = {candidate.lower(): candidate for candidate in known}
+    if close := get_close_matches(name.lower(), by_lower, n=1):
+        return f"Did you mean '{by_lower[close[0]]}'?"
+    return f"Choose from: {', '.join(by_lower.values())}." if by_lower else "None is defined."

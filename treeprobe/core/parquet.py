@@ -1,0 +1,31 @@
+"""Parquet tables that carry a stamp."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from treeprobe.core.errors import DamagedFileError
+from treeprobe.core.files import STAMP_KEY, atomic_path, read_stamp, stamp
+
+
+def write_table(path: Path, table: pa.Table, kind: str, fields: Mapping[str, Any]) -> None:
+    with atomic_path(path) as partial:
+        stamped = table.replace_schema_metadata({STAMP_KEY: stamp(kind, fields)})
+        pq.write_table(stamped, partial, compression="zstd", write_page_checksum=True)
+
+
+def read_any_table(path: Path) -> pa.Table:
+    with path.open("rb") as file:
+        try:
+            return pq.ParquetFile(file, page_checksum_verification=True).read()
+        except (pa.ArrowException, OSError) as error:
+            raise DamagedFileError(path, error) from error
+
+
+def read_table(path: Path, kind: str) -> tuple[pa.Table, dict[str, Any]]:
+    table = read_any_table(path)
+    metadata = table.schema.metadata or {}
+    return table, read_stamp(metadata.get(STAMP_KEY.encode()), kind, path)

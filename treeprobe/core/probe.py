@@ -1,0 +1,54 @@
+"""A trained structural probe, its geometry and its file."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from treeprobe.core.encoding import Encoding
+from treeprobe.core.errors import DamagedFileError
+from treeprobe.core.files import STAMP_KEY, atomic_path, read_stamp, stamp
+
+Task = Literal["distance", "depth"]
+
+
+@dataclass
+class Probe:
+    projection: NDArray[np.float32]  # (width, rank), applied as `vectors @ projection`
+    task: Task
+    encoding: Encoding
+    provenance: dict[str, Any] = field(default_factory=dict)
+
+    def predict(self, vectors: NDArray[np.float32]) -> NDArray[np.float64]:
+        """Squared distances (words, words) or depths (words,) for vectors (words, width)."""
+        return self.measure(vectors @ self.projection)
+
+    def measure(self, projected: NDArray[np.float32]) -> NDArray[np.float64]:
+        """The same from projected vectors (..., words, rank)."""
+        points = projected.astype(np.float64)
+        norms: NDArray[np.float64] = np.einsum("...k,...k->...", points, points)
+        if self.task == "depth":
+            return norms
+        gram = points @ points.swapaxes(-1, -2)
+        squared = norms[..., :, None] + norms[..., None, :] - (gram + gram.swapaxes(-1, -2))
+        return np.asarray(np.maximum(squared, 0) * (1 - np.eye(points.shape[-2])))
+
+    def save(self, path: Path) -> None:
+        record = {"task": self.task, "encoding": asdict(self.encoding), **self.provenance}
+        tensors = {"projection": np.ascontiguousarray(self.projection)}
+        with atomic_path(path) as partial:
+            partial.write_bytes(save(tensors, {STAMP_KEY: stamp("probe", record)}))
+
+    @classmethod
+    def load(cls, path: Path) -> "Probe":
+        try:
+            with safe_open(path, framework="numpy") as file:
+                record = read_stamp((file.metadata() or {}).get(STAMP_KEY), "probe", path)
+                projection = file.get_tensor("projection")
+        except SafetensorError as error:
+            raise DamagedFileError(path, error) from error
+        return cls(projection, record.pop("task"), Encoding(**record.pop("encoding")), record)

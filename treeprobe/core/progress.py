@@ -1,0 +1,26 @@
+"""Progress that reads well in a terminal, in a log, and beside other jobs."""
+
+import sys
+from typing import Any
+
+from tqdm import tqdm
+
+SECONDS_BETWEEN_LINES = 10
+
+
+class _Lines:
+    """Turns each redraw into a line, as the bars of parallel jobs would overwrite each other."""
+
+    def write(self, text: str) -> None:
+        if text := text.strip():
+            print(text, file=sys.stderr, flush=True)
+
+    def flush(self) -> None:
+        pass
+
+
+def progress(label: str, total: int | None, unit: str) -> "tqdm[Any]":
+    return tqdm(
+        desc=label, total=total, unit=f" {unit}", file=_Lines(), ascii=True, smoothing=0,
+        mininterval=SECONDS_BETWEEN_LINES, maxinterval=float("inf"), miniters=1, delay=2,
+    )  # fmt: skip

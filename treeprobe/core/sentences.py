@@ -1,0 +1,70 @@
+"""A corpus of sentences, and its file. Stimuli and treebanks share this format."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from treeprobe.core.parquet import read_table, write_table
+
+
+@dataclass(slots=True)
+class Sentence:
+    words: list[str]
+    spaced: list[bool]  # whether a space precedes each word in running text
+    punctuation: list[bool]
+    place: str = ""  # where the user wrote it, for messages
+    heads: list[int] = field(default_factory=list)  # 0-based; -1 marks the root
+    relations: list[str] = field(default_factory=list)
+    targets: dict[str, int] = field(default_factory=dict)  # name to word position
+    covariates: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        return "".join(" " * gap + word for word, gap in zip(self.words, self.spaced, strict=True))
+
+    @property
+    def key(self) -> bytes:
+        """Sixteen bytes that identify what a model would read."""
+        parts = (" " * gap + word for word, gap in zip(self.words, self.spaced, strict=True))
+        return hashlib.blake2b("\0".join(parts).encode(), digest_size=16).digest()
+
+    def words_between(self, first: int, second: int) -> int:
+        """The linear distance of two positions: the words between them, punctuation aside."""
+        low, high = sorted((first, second))
+        return self.punctuation[low + 1 : high].count(False)
+
+
+SCHEMA = pa.schema(
+    {
+        "words": pa.list_(pa.string()),
+        "spaced": pa.list_(pa.bool_()),
+        "punctuation": pa.list_(pa.bool_()),
+        "place": pa.string(),
+        "heads": pa.list_(pa.int32()),
+        "relations": pa.list_(pa.string()),
+        "targets": pa.map_(pa.string(), pa.int32()),
+        "covariates": pa.map_(pa.string(), pa.string()),
+    }
+)
+
+
+def corpus_hash(sentences: Sequence[Sentence]) -> str:
+    return hashlib.sha256(b"".join(sentence.key for sentence in sentences)).hexdigest()
+
+
+def write_sentences(path: Path, sentences: Sequence[Sentence], source: Mapping[str, Any]) -> None:
+    columns = {f.name: [getattr(s, f.name) for s in sentences] for f in fields(Sentence)}
+    provenance = {**source, "corpus_hash": corpus_hash(sentences)}
+    write_table(path, pa.table(columns, schema=SCHEMA), "sentences", provenance)
+
+
+def read_sentences(path: Path) -> list[Sentence]:
+    table, _ = read_table(path, "sentences")
+    return [
+        Sentence(**row | {"targets": dict(row["targets"]), "covariates": dict(row["covariates"])})
+        for row in table.to_pylist()
+    ]

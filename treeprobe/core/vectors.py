@@ -1,0 +1,145 @@
+"""The word vectors of one corpus at one layer, as a safetensors file.
+
+The safetensors library reads and writes whole tensors. These files are filled batch by
+batch and read in slices, so that memory does not grow with the corpus.
+"""
+
+import errno
+import json
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+
+from treeprobe.core.encoding import Encoding
+from treeprobe.core.errors import DamagedFileError, TreeprobeError
+from treeprobe.core.files import STAMP_KEY, atomic_path, read_stamp, stamp
+from treeprobe.core.sentences import Sentence, corpus_hash
+
+Storage = Literal["float32", "float16"]
+TYPE_CODES = {"float32": "F32", "float16": "F16", "int64": "I64", "int32": "I32", "uint8": "U8"}
+
+
+def word_offsets(sentences: Sequence[Sentence]) -> NDArray[np.int64]:
+    """Sentence `i` owns rows `offsets[i]` to `offsets[i + 1]`."""
+    return np.cumsum([0, *(len(sentence.words) for sentence in sentences)], dtype=np.int64)
+
+
+class VectorFile:
+    """A vector file, opened for reading."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            with safe_open(path, framework="numpy") as file:
+                record = read_stamp((file.metadata() or {}).get(STAMP_KEY), "vectors", path)
+                self.offsets: NDArray[np.int64] = file.get_tensor("offsets")
+                self.pieces: NDArray[np.int32] = file.get_tensor("pieces")
+                self.keys: NDArray[np.uint8] = file.get_tensor("keys")
+                rows, self.width = file.get_slice("vectors").get_shape()
+        except SafetensorError as error:
+            raise DamagedFileError(path, error) from error
+        self.encoding = Encoding(**record["encoding"])
+        self.corpus_hash: str = record["corpus_hash"]
+        self.storage = np.dtype(record["storage"])
+        self._row_bytes = self.width * self.storage.itemsize
+        self._start = path.stat().st_size - rows * self._row_bytes  # the vectors come last
+
+    def require_corpus(self, sentences: Sequence[Sentence]) -> None:
+        if self.corpus_hash != corpus_hash(sentences):
+            raise TreeprobeError(
+                f"{self.path}: these vectors were computed from other sentences. "
+                "Delete the file and run again."
+            )
+
+    def read(self, first: int = 0, stop: int | None = None) -> NDArray[np.float32]:
+        """The rows of sentences `first` to `stop`, shaped (words, width)."""
+        low, high = self.offsets[first], self.offsets[-1 if stop is None else stop]
+        values = np.fromfile(
+            self.path, self.storage, (high - low) * self.width,
+            offset=self._start + low * self._row_bytes,
+        )  # fmt: skip
+        return values.reshape(-1, self.width).astype(np.float32, copy=False)
+
+
+class VectorWriter:
+    """Puts each sentence's vectors in its place, in any order and from any thread."""
+
+    def __init__(
+        self, descriptor: int, start: int, offsets: NDArray[np.int64], storage: Storage, name: str
+    ) -> None:
+        self._descriptor, self._start, self._offsets = descriptor, start, offsets
+        self._storage, self._name = storage, name
+        self.written = np.zeros(len(offsets) - 1, dtype=bool)
+
+    def write(self, sentence: int, vectors: NDArray[np.floating]) -> None:
+        with np.errstate(over="ignore"):
+            stored = np.ascontiguousarray(vectors, dtype=self._storage)
+        if not np.isfinite(stored).all():
+            mend = " Set 'storage: float32'." if np.isfinite(vectors).all() else ""
+            raise TreeprobeError(
+                f"{self._name}: sentence {sentence + 1} has values that are not finite "
+                f"in {self._storage}.{mend}"
+            )
+        position = self._start + int(self._offsets[sentence]) * stored.strides[0]
+        if os.pwrite(self._descriptor, stored.data, position) != stored.nbytes:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), self._name)
+        self.written[sentence] = True
+
+
+def require_space(folder: Path, size: int) -> None:
+    free = shutil.disk_usage(folder).free
+    if size > free:
+        raise TreeprobeError(
+            f"{folder}: the word vectors need {size / 1e6:,.0f} MB and the disk has "
+            f"{free / 1e6:,.0f} MB free. Free some space, or set 'storage: float16'."
+        )
+
+
+@contextmanager
+def create_vectors(
+    path: Path,
+    sentences: Sequence[Sentence],
+    pieces: NDArray[np.int32],
+    width: int,
+    encoding: Encoding,
+    storage: Storage = "float32",
+) -> Iterator[VectorWriter]:
+    """Open a vector file, which appears under its name once every sentence is written."""
+    offsets = word_offsets(sentences)
+    keys = np.frombuffer(b"".join(s.key for s in sentences), np.uint8).reshape(-1, 16)
+    small = {"offsets": offsets, "pieces": pieces, "keys": keys}
+    shapes = {name: (array.dtype, array.shape) for name, array in small.items()}
+    shapes["vectors"] = (np.dtype(storage), (int(offsets[-1]), width))
+    provenance = {
+        "encoding": asdict(encoding),
+        "corpus_hash": corpus_hash(sentences),
+        "storage": storage,
+        "precision": "float32",
+    }
+    header: dict[str, object] = {"__metadata__": {STAMP_KEY: stamp("vectors", provenance)}}
+    end = 0
+    for name, (dtype, shape) in shapes.items():
+        begin, end = end, end + int(np.prod(shape)) * dtype.itemsize
+        header[name] = {
+            "dtype": TYPE_CODES[dtype.name], "shape": shape, "data_offsets": [begin, end]
+        }  # fmt: skip
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 8)
+
+    with atomic_path(path) as partial, partial.open("wb") as file:
+        require_space(path.parent, end)
+        file.write(len(text).to_bytes(8, "little") + text)
+        file.writelines(array.tobytes() for array in small.values())
+        file.flush()
+        writer = VectorWriter(file.fileno(), file.tell(), offsets, storage, str(path))
+        yield writer
+        if not writer.written.all():
+            raise RuntimeError(f"{path}: {(~writer.written).sum()} sentences were not written")

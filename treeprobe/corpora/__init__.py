@@ -1,0 +1,1 @@
+"""Stimulus templates and tables, treebank readers, and the design check."""

@@ -1,0 +1,1 @@
+"""Word vectors and probe training: the only package that imports torch."""

@@ -1,0 +1,60 @@
+"""Chooses the device, and gives each process a GPU of its own."""
+
+import ctypes
+import fcntl
+import getpass
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+
+from treeprobe.core.errors import TreeprobeError
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
+
+
+@contextmanager
+def claim_device(name: str) -> Iterator[torch.device]:
+    """Hold the device that `auto`, `cpu`, `cuda` or `mps` names."""
+    if name == "cuda" and not torch.cuda.is_available():
+        cause = "no GPU is visible" if torch.version.cuda else "this PyTorch is a CPU build"
+        raise TreeprobeError(f"The device is 'cuda', but {cause}. Set 'device' to auto or cpu.")
+    if name == "mps" and not torch.backends.mps.is_available():
+        raise TreeprobeError(
+            "The device is 'mps', but this machine has no Apple GPU. Set 'device' to auto or cpu."
+        )
+    if name in ("auto", "cuda") and torch.cuda.is_available():
+        gpus = range(torch.cuda.device_count())
+        with claim_one([str(torch.cuda.get_device_properties(i).uuid) for i in gpus]) as index:
+            yield torch.device("cuda", index)
+    else:
+        yield torch.device("mps" if name == "mps" else "cpu")
+
+
+@contextmanager
+def claim_one(names: Sequence[str], seconds_between_tries: float = 0.5) -> Iterator[int]:
+    """Wait for one of the named GPUs to be free, and hold it. A lock dies with its process."""
+    folder = Path(tempfile.gettempdir()) / f"treeprobe-{getpass.getuser()}"
+    folder.mkdir(exist_ok=True)
+    while True:
+        for index, name in enumerate(names):
+            with (folder / f"gpu-{name}.lock").open("w") as lock:
+                try:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    continue
+                yield index
+                return
+        time.sleep(seconds_between_tries)
+
+
+def keep_freed_memory() -> None:
+    """Make glibc reuse large buffers, since fresh ones cost a page fault every 4 kB."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
+        libc.mallopt(M_MMAP_THRESHOLD, 32 << 20)
+        libc.mallopt(M_TRIM_THRESHOLD, 512 << 20)
+        libc.mallopt(M_ARENA_MAX, 1)

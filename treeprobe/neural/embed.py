@@ -1,0 +1,80 @@
+"""Writes a corpus's vector files, passing through the model only what no file holds yet."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from treeprobe.core.encoding import Encoding
+from treeprobe.core.errors import DamagedFileError, TreeprobeError
+from treeprobe.core.sentences import Sentence
+from treeprobe.core.vectors import Storage, VectorFile, create_vectors, require_space
+from treeprobe.neural.devices import claim_device, keep_freed_memory
+from treeprobe.neural.embedder import Embedder
+
+
+def embed_corpus(
+    sentences: Sequence[Sentence],
+    paths: Mapping[int, Path],
+    folder: Path,
+    encoding: Encoding,
+    *,
+    storage: Storage = "float32",
+    device: str = "auto",
+    threads: int = 1,
+    remote_code: bool = False,
+    label: str = "Embedding",
+) -> int:
+    """Write one file per layer in `paths`; return how many sentences the model read.
+
+    A file already at one of the paths lends its vectors to the sentences that it has.
+    """
+    torch.set_num_threads(1)
+    keep_freed_memory()
+    with ExitStack() as stack:
+        embedder = Embedder(
+            folder, encoding, stack.enter_context(claim_device(device)), remote_code
+        )
+        embedder.network.require_layers(paths)
+        pieces = embedder.split(sentences)
+        counts = np.array([count for item in pieces for count in item.counts], dtype=np.int32)
+        widths = {layer: embedder.network.widths[layer] for layer in paths}
+        destination = next(iter(paths.values())).parent
+        destination.mkdir(parents=True, exist_ok=True)
+        require_space(destination, len(counts) * sum(widths.values()) * np.dtype(storage).itemsize)
+
+        writers = {}
+        for layer, path in paths.items():
+            of_layer = replace(encoding, layer=layer)
+            writers[layer] = stack.enter_context(
+                create_vectors(path, sentences, counts, widths[layer], of_layer, storage)
+            )
+            if earlier := _reusable(path, of_layer, storage):
+                known = {key.tobytes(): row for row, key in enumerate(earlier.keys)}
+                for index, sentence in enumerate(sentences):
+                    if (row := known.get(sentence.key)) is not None:
+                        writers[layer].write(index, earlier.read(row, row + 1))
+
+        complete = np.all([writer.written for writer in writers.values()], axis=0)
+        missing = {index: item for index, item in enumerate(pieces) if not complete[index]}
+        try:
+            embedder.stream(
+                missing, list(paths), lambda layer, *row: writers[layer].write(*row), threads, label
+            )
+        except torch.OutOfMemoryError as error:
+            raise TreeprobeError(
+                f"{encoding.model} runs out of GPU memory on a single sentence. "
+                "Use a larger GPU, or set 'device: cpu'."
+            ) from error
+    return len(missing)
+
+
+def _reusable(path: Path, encoding: Encoding, storage: Storage) -> VectorFile | None:
+    try:
+        file = VectorFile(path)
+    except (FileNotFoundError, DamagedFileError):
+        return None
+    return file if (file.encoding, file.storage) == (encoding, storage) else None

@@ -1,0 +1,109 @@
+"""Splits sentences into a model's pieces, and tracks which word owns each piece."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import Any
+
+from treeprobe.core.encoding import Tokenization
+from treeprobe.core.errors import TreeprobeError, raise_if_any
+from treeprobe.core.sentences import Sentence
+
+SENTENCES_PER_CALL = 1000
+
+
+@dataclass(slots=True)
+class Pieces:
+    ids: list[int]  # with the model's special tokens
+    starts: list[int]  # each word's first position in `ids`
+    counts: list[int]  # each word's number of pieces
+
+
+def split_into_pieces(
+    tokenizer: Any, sentences: Sequence[Sentence], tokenization: Tokenization, max_length: int
+) -> list[Pieces]:
+    split = _wordpiece_only if tokenization == "wordpiece" else _as_running_text
+    pieces = [
+        item
+        for start in range(0, len(sentences), SENTENCES_PER_CALL)
+        for item in split(tokenizer, sentences[start : start + SENTENCES_PER_CALL])
+    ]
+    problems = []
+    for sentence, item in zip(sentences, pieces, strict=True):
+        if len(item.ids) > max_length:
+            problems.append(
+                f"{sentence.place}: the sentence '{sentence.text[:50]}...' has {len(item.ids)} "
+                f"pieces, and the model takes at most {max_length}. Shorten or remove it."
+            )
+        problems += [
+            f"{sentence.place}: the tokenizer drops word {position + 1}, {word!a}, so it would "
+            "have no vector. Remove or replace it."
+            for position, word in enumerate(sentence.words)
+            if not item.counts[position]
+        ]
+    raise_if_any(problems)
+    return pieces
+
+
+def _as_running_text(tokenizer: Any, sentences: Sequence[Sentence]) -> list[Pieces]:
+    batch = tokenizer(
+        [sentence.text for sentence in sentences],
+        return_offsets_mapping=True,
+        return_special_tokens_mask=True,
+        split_special_tokens=True,  # a word spelled "[SEP]" is text, not a separator
+        verbose=False,
+    )
+    columns = batch["input_ids"], batch["offset_mapping"], batch["special_tokens_mask"]
+    return [_align(tokenizer, *row) for row in zip(sentences, *columns, strict=True)]
+
+
+def _align(
+    tokenizer: Any,
+    sentence: Sentence,
+    ids: list[int],
+    offsets: list[tuple[int, int]],
+    special: list[int],
+) -> Pieces:
+    size = len(sentence.words)
+    ends = list(accumulate(len(w) + g for w, g in zip(sentence.words, sentence.spaced, strict=True)))
+    starts, counts, spaced = [0] * size, [0] * size, list(sentence.spaced)
+    for position, (begin, end) in enumerate(offsets):
+        if special[position]:
+            continue
+        # A piece that is only a space goes with the word after it.
+        word = min(bisect_right(ends, max(begin, end - 1)), size - 1)
+        for straddled in range(bisect_right(ends, begin) + 1, word + 1):
+            spaced[straddled] = True
+        if not counts[word]:
+            starts[word] = position
+        counts[word] += 1
+    if spaced != sentence.spaced:
+        # A piece spans two words ("don" in "do" + "n't"); a space keeps them apart.
+        return _as_running_text(tokenizer, [replace(sentence, spaced=spaced)])[0]
+    for word, text in enumerate(sentence.words):
+        own = ids[starts[word] : starts[word] + counts[word]]
+        if not text.isprintable() and not tokenizer.decode(own).strip():
+            counts[word] = 0  # SentencePiece leaves a bare space for a word that it erased
+    return Pieces(ids, starts, counts)
+
+
+def _wordpiece_only(tokenizer: Any, sentences: Sequence[Sentence]) -> list[Pieces]:
+    """The original code's way: WordPiece on each word, with no cleaning or splitting first."""
+    wordpiece = tokenizer.backend_tokenizer.model
+    if type(wordpiece).__name__ != "WordPiece":
+        raise TreeprobeError(
+            f"{tokenizer.name_or_path}: 'tokenization: wordpiece' needs a WordPiece model such "
+            "as BERT. Use 'tokenization: standard'."
+        )
+    result = []
+    for sentence in sentences:
+        item = Pieces([tokenizer.cls_token_id], [], [])
+        for word in sentence.words:
+            ids = [token.id for part in word.split() for token in wordpiece.tokenize(part)]
+            item.starts.append(len(item.ids))
+            item.counts.append(len(ids))
+            item.ids += ids
+        item.ids.append(tokenizer.sep_token_id)
+        result.append(item)
+    return result

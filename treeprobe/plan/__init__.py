@@ -1,0 +1,1 @@
+"""Config, paths, targets and code fingerprints: all that building the DAG needs."""

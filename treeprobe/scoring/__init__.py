@@ -1,0 +1,1 @@
+"""Pair distances, spanning trees and the structural-probe metrics."""
