@@ -66,11 +66,12 @@ class Embedder:
                 for layer, sentences in states.items():
                     for index, vectors in zip(part, sentences, strict=True):
                         sink(layer, index, vectors)
-            return len(batch)
+            return sum(len(pieces[index].counts) for index in batch)
 
         pool = ThreadPoolExecutor(workers if self.network.device.type == "cpu" else 1)
+        words = sum(len(item.counts) for item in pieces.values())
         try:
-            with progress(label, len(pieces), "sentences") as bar:
+            with progress(f"{label} ({len(pieces):,} sentences)", words, "words") as bar:
                 for done in pool.map(embed, self._batches(pieces)):
                     bar.update(done)
         finally:

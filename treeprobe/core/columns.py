@@ -1,0 +1,18 @@
+"""The columns that treeprobe itself puts in a distance table."""
+
+from collections.abc import Iterable
+
+BUILT_IN = (
+    "condition", "sentence_id", "sentence", "pair", "first_word", "second_word", "first_pieces",
+    "second_pieces", "probe", "model", "layer", "rank", "seed", "linear_distance",
+    "squared_distance", "path_length", "in_mst", "node_count",
+)  # fmt: skip
+
+
+def reserved_names(names: Iterable[str]) -> list[str]:
+    """One complaint for each covariate that would hide a built-in column."""
+    return [
+        f"'{name}' is a column that treeprobe fills in. Use another name, such as 'my_{name}'."
+        for name in names
+        if name in BUILT_IN
+    ]

@@ -1,0 +1,71 @@
+"""Decides which columns of text hold numbers, and reads their decimal marks."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import Literal
+
+Decimal = Literal["auto", "point", "comma"]
+
+MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"])
+_WHOLE = r"(?:0|[1-9][0-9]*)"  # no leading zero: 007 is a word
+_EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
+_PLAIN = re.compile(rf"[-+]?(?:{_WHOLE}(?:\.[0-9]*)?|\.[0-9]+){_EXPONENT}")
+_MARKS = {"point": (".", ", '"), "comma": (",", ". '")}  # decimal mark, thousands marks
+_STYLES = {
+    style: re.compile(
+        rf"[-+\u2212]?(?:(?:{_WHOLE}|[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{3}})+)"
+        rf"(?:[{mark}][0-9]+)?|[{mark}][0-9]+){_EXPONENT}"
+    )
+    for style, (mark, thousands) in _MARKS.items()
+}
+
+
+def is_number(text: str) -> bool:
+    return _PLAIN.fullmatch(text) is not None
+
+
+def holds_numbers(values: Collection[str]) -> bool:
+    """Whether a column has numbers and, apart from missing values, nothing else."""
+    present = set(values) - MISSING
+    return bool(present) and all(map(is_number, present))
+
+
+def stray_words(values: Collection[str]) -> list[str]:
+    """The few values that keep a column of numbers from being read as numbers."""
+    present = [value for value in dict.fromkeys(values) if value not in MISSING]
+    strays = [value for value in present if not is_number(value)]
+    return strays if len(present) - len(strays) > max(len(strays), 2) else []
+
+
+def plain_numbers(values: Sequence[str], decimal: Decimal, usual: Decimal) -> list[str]:
+    """A column of numbers respelled with decimal points only; any other column as it is.
+
+    `usual` is the style that the file's kind makes safe to assume for 1.234.
+    Raises ValueError with the position and cause where the column cannot settle it.
+    """
+    present = set(values) - MISSING
+    if not all(any(p.fullmatch(value) for p in _STYLES.values()) for value in present):
+        return list(values)
+    styles = list(_STYLES) if decimal == "auto" else [decimal]
+    readings = {
+        style: {value: _respell(value, style) for value in present}
+        for style in styles
+        if all(map(_STYLES[style].fullmatch, present))
+    }
+    if not readings:
+        stray = next(v for v in values if v in present and not _STYLES[styles[0]].fullmatch(v))
+        raise ValueError(values.index(stray), f"'{stray}' has another decimal mark than the rest")
+    first, *others = readings.values()
+    if others and others[0] != first:
+        unclear = [v for v in values if v in present and first[v] != others[0][v]]
+        if usual != "point" or any("," in value for value in unclear):
+            raise ValueError(
+                values.index(unclear[0]),
+                f"'{unclear[0]}' could be {first[unclear[0]]} or {others[0][unclear[0]]}",
+            )
+    return [first.get(value, value) for value in values]
+
+
+def _respell(value: str, style: str) -> str:
+    mark, thousands = _MARKS[style]
+    return value.translate(str.maketrans(mark + "\u2212", ".-", thousands))

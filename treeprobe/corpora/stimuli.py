@@ -1,0 +1,113 @@
+"""Makes a condition's sentences from its templates or its table."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from treeprobe.core.columns import reserved_names
+from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
+from treeprobe.core.numbers import Decimal
+from treeprobe.core.schema import validate
+from treeprobe.core.sentences import Sentence
+from treeprobe.core.sources import Source, load_sources, pick_source
+from treeprobe.corpora.markup import parse_sentence
+from treeprobe.corpora.sampling import balanced_sample
+from treeprobe.corpora.template_schema import TemplateFile
+from treeprobe.corpora.templates import MOST_SENTENCES, Grid
+
+
+@dataclass
+class Stimuli:
+    """A condition that has been counted and can be expanded. Faults gather in `problems`."""
+
+    source: Source
+    spaces: bool = True
+    problems: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.problems += self.source.problems
+        self._grids: dict[str, Grid] = {}
+        if self.source.templates is not None:
+            file = validate(TemplateFile, self.source.templates, self.source.path)
+            for number, rules in enumerate(file.merged(), start=1):
+                place = f"{self.source.path}, template {number}"
+                try:
+                    self._grids[place] = Grid(rules)
+                except ValueError as error:
+                    self.problems.append(f"{place}: {error}")
+                require_size(self.count, self.source.path)
+
+    @property
+    def count(self) -> int:
+        return len(self.source.rows) + sum(grid.count for grid in self._grids.values())
+
+    def expand(self) -> list[Sentence]:
+        sentences = []
+        faults: dict[str, str] = {}
+        names: dict[str, None] = {}
+        for place, text, covariates in self._texts():
+            try:
+                sentence = parse_sentence(text, place, self.spaces)
+            except ValueError as error:
+                faults.setdefault(place, str(error))
+                continue
+            sentence.covariates = covariates
+            names |= dict.fromkeys(covariates)
+            sentences.append(sentence)
+        self.problems += [f"{place}: {cause}" for place, cause in faults.items()]
+        self.problems += [f"{self.source.path}: {cause}" for cause in reserved_names(names)]
+        return sentences
+
+    def _texts(self) -> Iterator[tuple[str, str, dict[str, str]]]:
+        for number, row in self.source.rows.items():
+            covariates = {name: value for name, value in row.items() if name != "sentence"}
+            yield f"{self.source.path}, row {number}", row.get("sentence", ""), covariates
+        for place, grid in self._grids.items():
+            yield from ((place, text, covariates) for text, covariates in grid.expand())
+
+
+def require_size(count: int, name: object) -> None:
+    if count > MOST_SENTENCES:
+        raise TreeprobeError(
+            f"{name}: the design has at least {count:,} sentences, and the limit is "
+            f"{MOST_SENTENCES:,}. Shorten some lists, or add a 'sample'."
+        )
+
+
+def missing_targets(sentences: Sequence[Sentence], targets: Sequence[str]) -> list[str]:
+    problems = (
+        f"{sentence.place}: no word is marked '{name}'. Write [{name}: word]."
+        for sentence in sentences
+        for name in targets
+        if name not in sentence.targets
+    )
+    return list(dict.fromkeys(problems))
+
+
+def quick_sample(sentences: list[Sentence], per_cell: int, cells: Sequence[str]) -> list[Sentence]:
+    """`per_cell` sentences for each combination of the covariates in `cells`.
+
+    Besides covariates, `length` names the number of words.
+    """
+    known = {"length", *(name for sentence in sentences for name in sentence.covariates)}
+    raise_if_any(
+        [
+            f"study.yaml, key quick.cells: '{name}' is no covariate. {suggest(name, known)}"
+            for name in cells
+            if name not in known
+        ]
+    )
+    keys = [
+        tuple(({"length": s.punctuation.count(False)} | s.covariates).get(name) for name in cells)
+        for s in sentences
+    ]
+    return [sentences[index] for index in balanced_sample(keys, per_cell * len(set(keys)), 0)]
+
+
+def read_condition(
+    path: Path, condition: str, spaces: bool = True, decimal: Decimal = "auto"
+) -> list[Sentence]:
+    stimuli = Stimuli(pick_source(load_sources(path, decimal), condition), spaces)
+    sentences = stimuli.expand()
+    raise_if_any(stimuli.problems)
+    return sentences

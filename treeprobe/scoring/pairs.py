@@ -1,0 +1,104 @@
+"""A condition's distance table: one row per sentence and word pair."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.core.files import sha256_of
+from treeprobe.core.parquet import write_table
+from treeprobe.core.probe import Probe
+from treeprobe.core.sentences import Sentence
+from treeprobe.core.trees import path_length
+from treeprobe.core.vectors import VectorFile
+from treeprobe.scoring.batches import predict_chunks
+from treeprobe.scoring.spanning import undirected_trees
+
+SCHEMA = pa.schema(
+    {
+        "condition": pa.string(),
+        "sentence_id": pa.int64(),
+        "sentence": pa.string(),
+        "pair": pa.string(),
+        "probe": pa.string(),
+        "model": pa.string(),
+        "layer": pa.int64(),
+        "rank": pa.int64(),
+        "seed": pa.int64(),
+        "first_word": pa.string(),
+        "second_word": pa.string(),
+        "first_pieces": pa.int64(),
+        "second_pieces": pa.int64(),
+        "linear_distance": pa.int64(),
+        "squared_distance": pa.float64(),
+        "path_length": pa.int64(),
+        "in_mst": pa.bool_(),
+        "words": pa.list_(pa.string()),
+        "tree": pa.list_(pa.int32()),
+    }
+)
+
+
+@dataclass(frozen=True)
+class Pair:
+    first: str
+    second: str
+    expected: int = 1
+
+
+def score_condition(
+    sentences: Sequence[Sentence],
+    vectors: VectorFile,
+    probe_path: Path,
+    pairs: Mapping[str, Pair],
+    labels: Mapping[str, str],
+    output: Path,
+) -> None:
+    """`labels` gives the condition, model and probe columns."""
+    probe = Probe.load(probe_path)
+    if probe.task != "distance":
+        raise TreeprobeError(f"{probe_path}: a study needs a distance probe; this is for depth.")
+    constants = {
+        **labels,
+        "layer": probe.encoding.layer,
+        "rank": probe.projection.shape[1],
+        "seed": probe.provenance.get("seed"),
+    }
+    covariates = dict.fromkeys(name for sentence in sentences for name in sentence.covariates)
+    schema = pa.schema([*SCHEMA, *(pa.field(name, pa.string()) for name in covariates)])
+    parts = []
+    for start, distances in predict_chunks(probe, sentences, vectors):
+        chunk = sentences[start : start + len(distances)]
+        rows = []
+        for index, tree in enumerate(undirected_trees(distances, chunk)):
+            sentence, pieces = chunk[index], vectors.pieces[vectors.offsets[start + index] :]
+            shared: dict[str, Any] = constants | sentence.covariates
+            shared |= {"sentence_id": start + index + 1, "sentence": sentence.text}
+            shared |= {"words": sentence.words, "tree": tree}
+            for name, pair in pairs.items():
+                first, second = sentence.targets[pair.first], sentence.targets[pair.second]
+                steps = path_length(tree, first, second)
+                measures = {
+                    "pair": name,
+                    "first_word": sentence.words[first],
+                    "second_word": sentence.words[second],
+                    "first_pieces": pieces[first],
+                    "second_pieces": pieces[second],
+                    "linear_distance": sentence.words_between(first, second),
+                    "squared_distance": distances[index][first, second],
+                    "path_length": steps,
+                    "in_mst": steps == pair.expected,
+                }
+                rows.append(shared | measures)
+        parts.append(pa.Table.from_pylist(rows, schema))
+    described = {
+        "encoding": asdict(vectors.encoding),
+        "storage": vectors.storage.name,
+        "sha256": sha256_of(probe_path),
+        **{key: value for key, value in probe.provenance.items() if key != "loss_curve"},
+    }
+    provenance = {"probes": {labels["probe"]: described}, "corpus_hash": vectors.corpus_hash}
+    write_table(output, pa.concat_tables(parts), "distances", provenance)

@@ -1,0 +1,185 @@
+"""Builds the model matrices of a formula, with R's rules and column names."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.linalg import block_diag
+
+from treeprobe.core.errors import TreeprobeError, suggest
+from treeprobe.core.formula import Formula, Term, Variable
+
+Matrix = NDArray[np.float64]
+
+MOST_COLUMNS = 500
+ALIASING_TOLERANCE = 1e-7
+
+
+class UnfittableError(TreeprobeError):
+    """The rows cannot support the model. A study reports this and carries on."""
+
+
+@dataclass
+class RandomBlock:
+    """All the random effects of one grouping factor."""
+
+    group: str
+    codes: NDArray[np.intp]  # each row's level
+    levels: int
+    names: list[str]
+    values: Matrix  # (rows, effects)
+    free: NDArray[np.bool_]  # (effects, effects): the Cholesky entries to estimate
+
+
+class Design:
+    """Remembers each variable's levels and scale, so new rows get the same coding."""
+
+    def __init__(
+        self, formula: Formula, frame: pd.DataFrame, references: Mapping[str, str] | None = None
+    ) -> None:
+        self.formula = formula
+        self.frame = frame.dropna(subset=formula.columns).infer_objects()
+        self.incomplete_rows = len(frame) - len(self.frame)
+        if self.frame.empty:
+            raise UnfittableError("There are no complete rows to fit.")
+        self.levels: dict[Variable, list[str]] = {
+            variable: _levels(self.frame[variable.column], (references or {}).get(variable.column))
+            for variable in formula.predictors
+            if variable.function == "factor"
+            or (not variable.function and not _is_numeric(self.frame[variable.column]))
+        }
+        self.response = self._numbers(formula.response, self.frame)
+        self.all_names, self.all_fixed = self.matrix(formula.fixed, self.frame)
+        self.kept = _independent_columns(self.all_fixed)
+        self.names = [self.all_names[index] for index in self.kept]
+        self.dropped = [name for i, name in enumerate(self.all_names) if i not in self.kept]
+        self.fixed = self.all_fixed[:, self.kept]
+        if not 0 < len(self.kept) < len(self.frame):
+            raise UnfittableError(
+                f"{len(self.frame)} rows cannot support {len(self.all_names)} fixed effects."
+            )
+        groups = dict.fromkeys(part.group for part in formula.random)
+        self.blocks = [self._random_block(group) for group in groups]
+
+    def matrix(self, terms: Sequence[Term], frame: pd.DataFrame) -> tuple[list[str], Matrix]:
+        names: list[str] = []
+        columns: list[Matrix] = []
+        spanned: list[set[Variable]] = []
+        for term in terms:
+            parts = {"": np.ones(len(frame))}
+            for variable in term:
+                # A factor gives up a level only if the term without it is in the model.
+                contrast = any(set(term) - {variable} <= earlier for earlier in spanned)
+                width = len(self.levels.get(variable, ".."))
+                if len(names) + len(parts) * (width - 1) > MOST_COLUMNS:
+                    raise UnfittableError(
+                        f"'{variable}' takes the model past {MOST_COLUMNS} columns. "
+                        f"Make it a random effect: (1 | {variable.column})."
+                    )
+                parts = {
+                    f"{left}:{right}" if left else right: old * new
+                    for right, new in self._columns(variable, frame, contrast).items()
+                    for left, old in parts.items()
+                }
+            if spanned or not term or any(variable in self.levels for variable in term):
+                spanned.append(set(term))
+            names += [name or "(Intercept)" for name in parts]
+            columns += parts.values()
+        return names, np.array(columns).reshape(len(names), len(frame)).T
+
+    def estimable(self, weights: Matrix) -> Matrix | None:
+        """Weights on all columns as weights on those kept; None if aliasing hides the answer."""
+        if self.dropped:
+            aliases = np.linalg.lstsq(self.fixed, self.all_fixed)[0]
+            scale = max(1, np.abs(weights).max())
+            if not np.allclose(weights[self.kept] @ aliases, weights, atol=1e-6 * scale):
+                return None
+        return weights[self.kept]
+
+    def _columns(
+        self, variable: Variable, frame: pd.DataFrame, contrast: bool
+    ) -> dict[str, Matrix]:
+        if variable not in self.levels:
+            return {str(variable): self._numbers(variable, frame)}
+        levels, values = self.levels[variable], _labels(frame[variable.column])
+        shift = 1 / len(levels) if contrast else 0.0  # simple coding
+        return {f"{variable}{level}": (values == level) - shift for level in levels[contrast:]}
+
+    def _numbers(self, variable: Variable, frame: pd.DataFrame) -> Matrix:
+        fitted = self.frame[variable.column]
+        if not pd.api.types.is_numeric_dtype(fitted) or variable.function == "factor":
+            raise UnfittableError(f"'{variable}' needs numbers, but has '{fitted.iloc[0]}'.")
+        values = frame[variable.column].to_numpy(dtype=float)
+        with np.errstate(all="ignore"):
+            if variable.function in ("center", "scale"):
+                values = values - fitted.mean()
+                values = values / fitted.std() if variable.function == "scale" else values
+            elif variable.function:
+                values = np.log(values) if variable.function == "log" else np.sqrt(values)
+        if not np.isfinite(values).all():
+            stray = frame[variable.column].to_numpy()[~np.isfinite(values)][0]
+            raise UnfittableError(f"'{variable}' is undefined for the value {stray}.")
+        return values
+
+    def _random_block(self, group: Term) -> RandomBlock:
+        name = ":".join(variable.column for variable in group)
+        grouped = self.frame.groupby([variable.column for variable in group], observed=True)
+        if grouped.ngroups < 2:
+            raise UnfittableError(f"The grouping factor '{name}' has only one level in these rows.")
+        names, values, shapes = [], [], []
+        for part in (part for part in self.formula.random if part.group == group):
+            part_names, matrix = self.matrix(part.terms, self.frame)
+            size = len(part_names)
+            if grouped.ngroups * (size if part.correlated else 1) >= len(self.frame):
+                raise UnfittableError(
+                    f"{len(self.frame)} rows cannot support {size} random effects for each of "
+                    f"the {grouped.ngroups} levels of '{name}'."
+                )
+            names += part_names
+            values.append(matrix)
+            shapes.append(np.tri(size) if part.correlated else np.eye(size))
+        codes = grouped.ngroup().to_numpy()
+        free = block_diag(*shapes).astype(bool)
+        return RandomBlock(name, codes, grouped.ngroups, names, np.hstack(values), free)
+
+
+def _is_numeric(values: "pd.Series[Any]") -> bool:
+    return pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
+
+
+def _labels(values: "pd.Series[Any]") -> NDArray[np.object_]:
+    if pd.api.types.is_float_dtype(values) and (values % 1 == 0).all():
+        values = values.astype(int)  # a column with gaps is read as floats
+    return values.astype(str).to_numpy(dtype=object)
+
+
+def _levels(values: "pd.Series[Any]", reference: str | None) -> list[str]:
+    """The reference first, then the rest in their declared order, or as they come."""
+    present = list(dict.fromkeys(_labels(values)))
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        present = [str(level) for level in values.cat.categories if str(level) in present]
+    elif _is_numeric(values):
+        present.sort(key=float)
+    elif reference is None:
+        reference = min(present, key=str.lower)
+    if reference is not None and reference not in present:
+        raise TreeprobeError(
+            f"The column '{values.name}' has no level '{reference}'. {suggest(reference, present)}"
+        )
+    return sorted(present, key=lambda level: level != reference)
+
+
+def _independent_columns(matrix: Matrix) -> list[int]:
+    """The columns that earlier ones do not span. Like lme4, this drops the later of aliases."""
+    kept: list[int] = []
+    basis = np.empty((min(matrix.shape), 0))
+    for index, column in enumerate(np.linalg.qr(matrix, mode="r").T):
+        rest = column - basis @ (basis.T @ column)
+        rest -= basis @ (basis.T @ rest)
+        if np.linalg.norm(rest) > ALIASING_TOLERANCE * np.linalg.norm(column):
+            kept.append(index)
+            basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
+    return kept

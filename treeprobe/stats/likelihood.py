@@ -1,0 +1,135 @@
+"""The restricted likelihood of a linear mixed model, with its exact gradient.
+
+The rows' covariance is sigma^2 (I + sum of Z (I x T T') Z') over the grouping factors, and
+theta holds the free entries of each lower-triangular T. Cross-products are formed once, so
+an evaluation does not touch the rows. The factor with the most effects is eliminated level
+by level; only the other factors and the fixed effects meet in a dense matrix.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg, sparse
+
+from treeprobe.stats.design import Design, Matrix, RandomBlock, UnfittableError
+
+MOST_DENSE_EFFECTS = 3000
+
+
+@dataclass
+class Evaluation:
+    log_determinant: float
+    residual: float  # the penalised residual sum of squares
+    determinant_gradient: Matrix
+    residual_gradient: Matrix
+    coefficients: Matrix
+    covariance: Matrix  # of the coefficients, in units of sigma^2
+
+
+class Likelihood:
+    def __init__(self, design: Design) -> None:
+        rows, self.fixed_count = design.fixed.shape
+        self.df = rows - self.fixed_count
+        no_effects = RandomBlock(
+            "", np.zeros(rows, np.intp), 1, [], np.empty((rows, 0)), np.empty((0, 0), bool)
+        )
+        self.blocks = sorted(design.blocks, key=lambda b: -b.levels * len(b.names)) or [no_effects]
+        if sum(b.levels * len(b.names) for b in self.blocks[1:]) > MOST_DENSE_EFFECTS:
+            raise UnfittableError(
+                f"Besides its largest grouping factor, the model has over {MOST_DENSE_EFFECTS} "
+                "random effects. Remove a grouping factor or some slopes."
+            )
+        # Unit-sized columns, and least-squares residuals for y, keep the digits of the sums.
+        self.scales = [np.sqrt((b.values**2).mean(axis=0)).clip(1e-300) for b in self.blocks]
+        basis, triangle = np.linalg.qr(design.fixed)
+        self._to_columns = linalg.solve_triangular(triangle, np.eye(self.fixed_count))
+        self._offset = basis.T @ design.response
+        self._basis_determinant = 2 * np.log(np.abs(np.diag(triangle))).sum()
+        residuals = design.response - basis @ self._offset
+        if np.abs(residuals).max() <= 1e-12 * np.abs(design.response).max():
+            raise UnfittableError("The fixed effects leave no variation to model.")
+
+        first, *others = map(_indicators, self.blocks, self.scales)
+        dense = np.column_stack([basis, residuals])
+        rest = sparse.hstack([*others, sparse.csr_array((rows, 0))], format="csr")
+        mixed = rest.T @ dense
+        self._rest_rest = np.block([[(rest.T @ rest).toarray(), mixed], [mixed.T, dense.T @ dense]])
+        shape = self.blocks[0].levels, len(self.blocks[0].names)
+        first_rest = np.hstack([(first.T @ rest).toarray(), first.T @ dense])
+        self._first_rest = first_rest.reshape(*shape, len(self._rest_rest))
+        own = first.T @ (self.blocks[0].values / self.scales[0])
+        self._first_first = own.reshape(*shape, shape[1])
+
+    @property
+    def start(self) -> Matrix:
+        return np.concatenate([np.eye(len(block.names))[block.free] for block in self.blocks])
+
+    def factors(self, theta: Matrix) -> list[Matrix]:
+        """Each block's T, for its unit-sized columns."""
+        factors = []
+        for block in self.blocks:
+            values, theta = np.split(theta, [block.free.sum()])
+            factors.append(np.zeros(block.free.shape))
+            factors[-1][block.free] = values
+        return factors
+
+    def criterion(self, theta: Matrix) -> tuple[float, Matrix]:
+        """The REML criterion with sigma profiled out, and its gradient."""
+        at = self.evaluate(theta)
+        value = at.log_determinant + self.df * (1 + np.log(2 * np.pi * at.residual / self.df))
+        return value, at.determinant_gradient + self.df / at.residual * at.residual_gradient
+
+    def evaluate(self, theta: Matrix) -> Evaluation:
+        first, *others = factors = self.factors(theta)
+        own, cross = self._first_first, self._first_rest
+        inner = np.eye(len(first)) + first.T @ own @ first
+        shrinkage = first @ np.linalg.inv(inner) @ first.T
+        shrunk = shrinkage @ cross
+        reduced = self._rest_rest - np.tensordot(cross, shrunk, ([0, 1], [0, 1]))
+
+        effects = len(reduced) - 1 - self.fixed_count
+        stretch = np.eye(len(reduced) - 1)
+        spans = []
+        for block, factor in zip(self.blocks[1:], others, strict=True):
+            start = spans[-1].stop if spans else 0
+            spans.append(slice(start, start + block.levels * len(factor)))
+            stretch[spans[-1], spans[-1]] = np.kron(np.eye(block.levels), factor)
+        system = stretch.T @ reduced[:-1, :-1] @ stretch
+        system[range(effects), range(effects)] += 1
+        root = np.linalg.cholesky(system)
+        half = linalg.solve_triangular(root, stretch.T, lower=True, check_finite=False)
+        inverse = half.T @ half
+        solution = inverse @ reduced[:-1, -1]
+        to_residual = np.append(-solution, 1)
+
+        # For each block, Z'WZ per level and Z'W[rest, X, y], where W undoes the first block.
+        products = [(own - own @ shrinkage @ own, cross - own @ shrunk)]
+        for block, span in zip(self.blocks[1:], spans, strict=True):
+            of_block = reduced[span].reshape(block.levels, len(block.names), -1)
+            square = of_block[:, :, span].reshape(block.levels, len(block.names), block.levels, -1)
+            products.append((np.einsum("iaib->iab", square), of_block))
+        determinant_gradient, residual_gradient = [], []
+        for block, factor, (square, wide) in zip(self.blocks, factors, products, strict=True):
+            through = np.tensordot(wide[..., :-1], inverse, 1)
+            trace = square.sum(axis=0) - np.tensordot(through, wide[..., :-1], ([0, 2], [0, 2]))
+            scores = wide @ to_residual
+            determinant_gradient.append((2 * trace @ factor)[block.free])
+            residual_gradient.append((-2 * scores.T @ scores @ factor)[block.free])
+
+        determinant = np.linalg.slogdet(inner)[1].sum() + 2 * np.log(np.diag(root)).sum()
+        return Evaluation(
+            log_determinant=determinant + self._basis_determinant,
+            residual=reduced[-1] @ to_residual,
+            determinant_gradient=np.concatenate(determinant_gradient),
+            residual_gradient=np.concatenate(residual_gradient),
+            coefficients=self._to_columns @ (self._offset + solution[effects:]),
+            covariance=self._to_columns @ inverse[effects:, effects:] @ self._to_columns.T,
+        )
+
+
+def _indicators(block: RandomBlock, scales: Matrix) -> sparse.csr_array:
+    """Z, shaped (rows, levels * effects)."""
+    rows, size = block.values.shape
+    columns = block.codes[:, None] * size + np.arange(size)
+    parts = (block.values / scales).ravel(), columns.ravel(), np.arange(rows + 1) * size
+    return sparse.csr_array(parts, shape=(rows, block.levels * size))
