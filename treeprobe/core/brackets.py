@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 MOST_LEVELS = 100
-_TOKEN = re.compile(r"\[\s*(\w+)\s*:\s*([^\[\]\s]+)\s*\]|([\[(])\s*([^\[\]()\s]*)|[\])]|[^\[\]()\s]+")
+_TOKEN = re.compile(
+    r"\[\s*(\w+)\s*:\s*([^\[\]\s]+)\s*\]|([\[(])\s*([^\[\]()\s]*)|[\])]|[^\[\]()\s]+"
+)
 
 
 @dataclass(eq=False)

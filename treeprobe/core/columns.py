@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 BUILT_IN = (
     "condition", "sentence_id", "sentence", "pair", "first_word", "second_word", "first_pieces",
-    "second_pieces", "probe", "model", "layer", "rank", "seed", "linear_distance",
+    "second_pieces", "first_position", "second_position", "probe", "model", "layer", "rank", "seed", "linear_distance",
     "squared_distance", "path_length", "in_mst", "node_count",
 )  # fmt: skip
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from treeprobe.core.files import write_record
 from treeprobe.core.parquet import read_table, write_table
 
 
@@ -60,6 +61,12 @@ def write_sentences(path: Path, sentences: Sequence[Sentence], source: Mapping[s
     columns = {f.name: [getattr(s, f.name) for s in sentences] for f in fields(Sentence)}
     provenance = {**source, "corpus_hash": corpus_hash(sentences)}
     write_table(path, pa.table(columns, schema=SCHEMA), "sentences", provenance)
+
+
+def write_counts(path: Path, sentences: Sequence[Sentence]) -> None:
+    """The corpus's size as JSON, for the planner, which does not read Parquet."""
+    words = sum(len(sentence.words) for sentence in sentences)
+    write_record(path, "counts", {"sentences": len(sentences), "words": words})
 
 
 def read_sentences(path: Path) -> list[Sentence]:

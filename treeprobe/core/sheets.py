@@ -70,7 +70,9 @@ def read_sheet(path: Path, wanted: Collection[str], decimal: Decimal = "auto") -
             )
         elif any(cells) and cells[: len(names)] != header:
             sheet.row_numbers.append(number)
-            for values, cell in zip(sheet.columns.values(), cells + [""] * len(names), strict=False):
+            for values, cell in zip(
+                sheet.columns.values(), cells + [""] * len(names), strict=False
+            ):
                 values.append(cell)
     for name, values in sheet.columns.items():
         try:

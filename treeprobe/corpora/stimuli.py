@@ -1,8 +1,9 @@
 """Makes a condition's sentences from its templates or its table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from treeprobe.core.columns import reserved_names
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
@@ -105,9 +106,13 @@ def quick_sample(sentences: list[Sentence], per_cell: int, cells: Sequence[str])
 
 
 def read_condition(
-    path: Path, condition: str, spaces: bool = True, decimal: Decimal = "auto"
+    path: Path,
+    condition: str,
+    spaces: bool = True,
+    decimal: Decimal = "auto",
+    quick: Mapping[str, Any] | None = None,
 ) -> list[Sentence]:
     stimuli = Stimuli(pick_source(load_sources(path, decimal), condition), spaces)
     sentences = stimuli.expand()
     raise_if_any(stimuli.problems)
-    return sentences
+    return quick_sample(sentences, **quick) if quick else sentences

@@ -82,7 +82,9 @@ class Grid:
             raise ValueError(f"no entry of the slot '{slot}' has a form '{form}'.")
         return forms
 
-    def _spread(self, reference: str, convert: Callable[[str], object] = str) -> NDArray[np.generic]:
+    def _spread(
+        self, reference: str, convert: Callable[[str], object] = str
+    ) -> NDArray[np.generic]:
         """A value for each entry, shaped to broadcast over the grid."""
         shape = [1] * len(self.shape)
         shape[self.axes[self._slot_of(reference)]] = -1

@@ -1,8 +1,7 @@
 """Chooses the device, and gives each process a GPU of its own."""
 
 import ctypes
-import fcntl
-import getpass
+import os
 import sys
 import tempfile
 import time
@@ -13,6 +12,7 @@ from pathlib import Path
 import torch
 
 from treeprobe.core.errors import TreeprobeError
+from treeprobe.core.locks import take_lock
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 
@@ -38,18 +38,26 @@ def claim_device(name: str) -> Iterator[torch.device]:
 @contextmanager
 def claim_one(names: Sequence[str], seconds_between_tries: float = 0.5) -> Iterator[int]:
     """Wait for one of the named GPUs to be free, and hold it. A lock dies with its process."""
-    folder = Path(tempfile.gettempdir()) / f"treeprobe-{getpass.getuser()}"
+    folder = Path(tempfile.gettempdir()) / f"treeprobe-{os.getuid()}"
     folder.mkdir(exist_ok=True)
     while True:
         for index, name in enumerate(names):
             with (folder / f"gpu-{name}.lock").open("w") as lock:
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    continue
-                yield index
-                return
+                if take_lock(lock, wait=False):
+                    yield index
+                    return
         time.sleep(seconds_between_tries)
+
+
+@contextmanager
+def single_threaded() -> Iterator[None]:
+    """Run each torch operation on one thread, so the core count cannot change a number."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def keep_freed_memory() -> None:

@@ -12,7 +12,7 @@ from treeprobe.core.encoding import Encoding
 from treeprobe.core.errors import DamagedFileError, TreeprobeError
 from treeprobe.core.sentences import Sentence
 from treeprobe.core.vectors import Storage, VectorFile, create_vectors, require_space
-from treeprobe.neural.devices import claim_device, keep_freed_memory
+from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded
 from treeprobe.neural.embedder import Embedder
 
 
@@ -32,9 +32,8 @@ def embed_corpus(
 
     A file already at one of the paths lends its vectors to the sentences that it has.
     """
-    torch.set_num_threads(1)
     keep_freed_memory()
-    with ExitStack() as stack:
+    with single_threaded(), ExitStack() as stack:
         embedder = Embedder(
             folder, encoding, stack.enter_context(claim_device(device)), remote_code
         )

@@ -38,13 +38,6 @@ class Embedder:
         tokenizer, limit = self.network.tokenizer, self.network.max_length
         return split_into_pieces(tokenizer, sentences, self.encoding.tokenization, limit)
 
-    def vectors(self, sentences: Sequence[Sentence], layer: int) -> list[NDArray[np.float32]]:
-        """Each sentence's (words, width) vectors, in memory."""
-        found: dict[int, NDArray[np.float32]] = {}
-        pieces = dict(enumerate(self.split(sentences)))
-        self.stream(pieces, [layer], lambda _, index, vectors: found.update({index: vectors}))
-        return [found[index] for index in pieces]
-
     def stream(
         self,
         pieces: Mapping[int, Pieces],

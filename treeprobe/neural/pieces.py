@@ -66,7 +66,9 @@ def _align(
     special: list[int],
 ) -> Pieces:
     size = len(sentence.words)
-    ends = list(accumulate(len(w) + g for w, g in zip(sentence.words, sentence.spaced, strict=True)))
+    ends = list(
+        accumulate(len(w) + g for w, g in zip(sentence.words, sentence.spaced, strict=True))
+    )
     starts, counts, spaced = [0] * size, [0] * size, list(sentence.spaced)
     for position, (begin, end) in enumerate(offsets):
         if special[position]:

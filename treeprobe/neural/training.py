@@ -14,7 +14,7 @@ from treeprobe.core.progress import progress
 from treeprobe.core.sentences import Sentence
 from treeprobe.core.trees import tree_depths, tree_distances
 from treeprobe.core.vectors import VectorFile, word_offsets
-from treeprobe.neural.devices import claim_device, keep_freed_memory
+from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded
 
 # The recipe's step size suits vectors whose entries are of about unit size, as BERT's are.
 WORKABLE_SCALE = (0.1, 2.0)
@@ -98,7 +98,7 @@ def train_probe(
     task: Task,
     rank: int,
     seed: int,
-    recipe: Recipe = Recipe(),  # noqa: B008
+    recipe: Recipe = Recipe(),
     device: str = "auto",
     label: str = "Training",
 ) -> Probe:
@@ -109,9 +109,8 @@ def train_probe(
             f"A probe of rank {rank} is too wide for {train[1].encoding.model}, whose vectors "
             f"have {train[1].width} dimensions. Lower the rank."
         )
-    torch.set_num_threads(1)  # the same probe whatever the core count
     keep_freed_memory()
-    with claim_device(device) as claimed:
+    with single_threaded(), claim_device(device) as claimed:
         splits = []
         for sentences, file in (train, dev):
             file.require_corpus(sentences)

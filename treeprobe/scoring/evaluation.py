@@ -30,7 +30,9 @@ def evaluate_linear(sentences: Sequence[Sentence]) -> dict[str, Any]:
     return _evaluate({"distance": distances, "depth": depths}, sentences)
 
 
-def _evaluate(predicted: Mapping[str, Predictions], sentences: Sequence[Sentence]) -> dict[str, Any]:
+def _evaluate(
+    predicted: Mapping[str, Predictions], sentences: Sequence[Sentence]
+) -> dict[str, Any]:
     scores: dict[str, Any] = {"sentences": len(sentences)}
     if "distance" in predicted:
         scores |= distance_metrics(predicted["distance"], sentences)

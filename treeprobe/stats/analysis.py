@@ -82,7 +82,9 @@ def analyse(
             result["contrasts"], result["contrasts_by_distance"] = compare_conditions(
                 fit, fitted, conditions, common
             )
-            seen = {name: fitted["linear_distance"][fitted["condition"] == name] for name in present}
+            seen = {
+                name: fitted["linear_distance"][fitted["condition"] == name] for name in present
+            }
             result["lines"] = _fitted_lines(fit, {name: sorted(set(d)) for name, d in seen.items()})
         except UnfittableError as error:
             notes.append(f"The conditions were not compared. {error}")

@@ -42,7 +42,9 @@ class MixedFit:
         self.is_singular = any((np.abs(np.diag(f)) < SINGULAR_BELOW).any() for f in factors)
         self._factors = {
             block.group: factor / scale[:, None]
-            for block, factor, scale in zip(likelihood.blocks, factors, likelihood.scales, strict=True)
+            for block, factor, scale in zip(
+                likelihood.blocks, factors, likelihood.scales, strict=True
+            )
         }
 
         # Satterthwaite needs the variance parameters' own covariance: theta and log sigma^2.

@@ -37,7 +37,9 @@ def read_data(path: Path, formula: Formula, decimal: Decimal = "auto") -> pd.Dat
             for stray in stray_words(values)
         ]
     raise_if_any(sheet.problems)
-    frame = pd.DataFrame({name: typed(pd.Series(v, dtype=str)) for name, v in sheet.columns.items()})
+    frame = pd.DataFrame(
+        {name: typed(pd.Series(v, dtype=str)) for name, v in sheet.columns.items()}
+    )
     for name in frame:
         if set(map(str.upper, sheet.columns[name])) - {""} == {"TRUE", "FALSE"}:
             frame[name] = frame[name].str.upper().map({"TRUE": True, "FALSE": False})

@@ -1,0 +1,9 @@
+channels: [conda-forge]
+dependencies:
+  - python=3.12.15
+  - h5py=3.16.0
+  - numpy=2.5.4
+  - pyarrow=25.0.0
+  - safetensors=0.8.0
+  - scipy=1.18.1
+  - tqdm=4.70.1

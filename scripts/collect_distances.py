@@ -1,0 +1,8 @@
+from pathlib import Path
+from typing import Any
+
+from treeprobe.stats.collect import collect_distances
+
+
+def main(tables: list[Path], distances: Path, **settings: Any) -> None:
+    collect_distances(tables, distances, **settings)

@@ -1,0 +1,19 @@
+from pathlib import Path
+
+from treeprobe.core.files import write_record
+from treeprobe.core.probe import Probe
+from treeprobe.core.sentences import read_sentences
+from treeprobe.core.vectors import VectorFile
+from treeprobe.scoring.evaluation import evaluate_probes
+
+
+def main(
+    probes: list[Path], sentences: list[Path], vectors: list[Path], scores: Path, splits: list[str]
+) -> None:
+    loaded = [Probe.load(path) for path in probes]
+    by_split = {
+        split: evaluate_probes(loaded, read_sentences(corpus), VectorFile(file))
+        for split, corpus, file in zip(splits, sentences, vectors, strict=True)
+    }
+    curves = {probe.task: probe.provenance["loss_curve"] for probe in loaded}
+    write_record(scores, "scores", {"splits": by_split, "loss_curves": curves})

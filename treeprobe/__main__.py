@@ -1,0 +1,5 @@
+import sys
+
+from treeprobe.cli import main
+
+sys.exit(main())

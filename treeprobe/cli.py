@@ -1,0 +1,87 @@
+"""The `treeprobe` command. A subcommand's module is imported only when it runs."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from treeprobe import __version__
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.core.job import explain_os_error
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="treeprobe",
+        description="Ask whether a language model's geometry reflects a syntactic contrast.",
+    )
+    parser.add_argument("--version", action="version", version=f"treeprobe {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def add(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    init = add("init", "Make a project with an example study.")
+    init.add_argument("folder", type=Path, metavar="DIR")
+
+    add("run", "Run the workflow in the current folder. Takes Snakemake's arguments.")
+
+    check = add("check", "Check a study, a stimulus file or a treebank, without a model.")
+    check.add_argument("path", type=Path, metavar="PATH")
+
+    fit = add("fit", "Fit a linear mixed model to a CSV, TSV, xlsx or Parquet table.")
+    fit.add_argument("table", type=Path, metavar="TABLE")
+    fit.add_argument("--formula", required=True, help="in lme4 syntax")
+    fit.add_argument(
+        "--reference", action="append", default=[], metavar="COLUMN=LEVEL",
+        help="a factor's reference level (default: the first in alphabetical order)",
+    )  # fmt: skip
+    for command in (check, fit):
+        command.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
+        command.add_argument(
+            "--decimal", choices=("auto", "point", "comma"), default="auto",
+            help="a table's decimal mark, where it is ambiguous",
+        )  # fmt: skip
+
+    parse = add("parse", "Parse sentences, one per line.")
+    parse.add_argument("file", type=Path, nargs="?", metavar="FILE", help="default: standard input")
+    formats = parse.add_mutually_exclusive_group()
+    for name, text in (("json", "JSON"), ("conllu", "CoNLL-U"), ("latex", "tikz-dependency")):
+        formats.add_argument(
+            f"--{name}", dest="style", action="store_const", const=name, help=f"print {text}"
+        )
+    parse.add_argument("--pictures", type=Path, metavar="DIR", help="save PDF and PNG figures here")
+    parse.add_argument("--model", help="default: bert-large-cased, or that of the given probes")
+    parse.add_argument("--distance-probe", type=Path, metavar="FILE")
+    parse.add_argument("--depth-probe", type=Path, metavar="FILE")
+    parse.add_argument("--device", choices=("auto", "cpu", "cuda", "mps"), default="auto")
+
+    convert = add("import-probe", "Convert a .params probe from Hewitt and Manning's code.")
+    convert.add_argument("source", type=Path, metavar="PARAMS")
+    convert.add_argument("output", type=Path, metavar="OUTPUT")
+    convert.add_argument("--task", choices=("distance", "depth"), required=True)
+    convert.add_argument("--layer", type=int, required=True, help="as the original code counts")
+    convert.add_argument("--model", default="bert-large-cased", help="default: %(default)s")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words[:1] == ["run"]:
+        options = {"command": "run", "arguments": words[1:]}
+    else:
+        options = vars(build_parser().parse_args(words))
+    name = str(options.pop("command")).replace("-", "_")
+    try:
+        return int(importlib.import_module(f"treeprobe.commands.{name}").main(**options))
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except TreeprobeError as error:
+        print(f"Error: {error}", file=sys.stderr)
+    except OSError as error:
+        print(f"Error: {explain_os_error(error)}", file=sys.stderr)
+    except KeyboardInterrupt:
+        return 130
+    return 1

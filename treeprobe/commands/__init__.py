@@ -1,0 +1,1 @@
+"""One module per subcommand, each with a `main` that returns the exit status."""

@@ -1,0 +1,62 @@
+"""treeprobe check: what a study, stimulus file or treebank holds, and what is wrong with it."""
+
+import json
+import re
+from dataclasses import asdict
+from pathlib import Path
+
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.core.numbers import Decimal
+from treeprobe.corpora.check import (
+    Findings,
+    check_stimulus_file,
+    check_study,
+    check_treebank,
+    describe,
+)
+from treeprobe.neural.fetch import cached_folder
+from treeprobe.plan.config import load_config, local_config
+from treeprobe.plan.models import Model
+from treeprobe.plan.study import Study, find_study
+
+_TREEBANK_NAME = re.compile(r"\.(conll\w*|gz)$", re.IGNORECASE)
+_TREEBANK_START = re.compile(rb"(\xef\xbb\xbf)?(\s*#.*\n)*\s*1(-\d+)?(\t[^\t\n]+){7,9}\r?\n")
+
+
+def main(path: Path, as_json: bool, decimal: Decimal) -> int:
+    try:
+        findings = _check(path, decimal)
+    except TreeprobeError as error:
+        findings = Findings()
+        findings.add("error", error.problems)
+    print(json.dumps(asdict(findings), indent=1) if as_json else describe(findings, False))
+    if errors := findings.messages("error"):
+        raise TreeprobeError(*errors)
+    return 0
+
+
+def _check(path: Path, decimal: Decimal) -> Findings:
+    if not path.is_file():
+        if not (found := find_study(str(path))):
+            cause = "the folder has no study.yaml" if path.is_dir() else "there is no such file"
+            raise TreeprobeError(f"{path}: {cause}.")
+        path = found
+    if path.name == "study.yaml":
+        return _check_study(path)
+    with path.open("rb") as file:
+        if _TREEBANK_NAME.search(path.name) or _TREEBANK_START.match(file.read(10_000)):
+            return check_treebank(path)
+    return check_stimulus_file(path, decimal)
+
+
+def _check_study(path: Path) -> Findings:
+    study = Study(path, load_config(local_config()))
+    _ = study.published
+    models = [Model.named(name, study.config) for name in study.design["models"]]
+    folders = [
+        model.folder or cached_folder(model.config.source, model.config.revision)
+        for model in models
+        if not model.config.hdf5
+    ]
+    files = {name: source.path for name, source in study.sources.items()}
+    return check_study(path, files, study.design, list(filter(None, folders)), **study.reading)

@@ -1,0 +1,40 @@
+"""treeprobe parse: sentences in, trees out."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from treeprobe.core.text_files import decode
+from treeprobe.parsing import Parse, parse
+from treeprobe.plan.config import local_config
+
+
+def main(file: Path | None, style: str | None, pictures: Path | None, **options: Any) -> int:
+    if file is None or str(file) == "-":
+        source, data = "Standard input", sys.stdin.buffer.read()
+    else:
+        source, data = str(file), file.read_bytes()
+    parses = parse(decode(data, source), config=local_config(), source=source, **options)
+    if style == "json":
+        print(json.dumps([each.to_dict() for each in parses]))
+    elif style == "conllu":
+        print("".join(f"{each.to_conllu()}\n" for each in parses), end="")
+    elif style == "latex":
+        print("\n\n".join(each.to_latex() for each in parses))
+    else:
+        print("\n\n".join(f"{each.sentence.text}\n{each}" for each in parses))
+    if pictures:
+        _save_pictures(parses, pictures)
+    return 0
+
+
+def _save_pictures(parses: list[Parse], folder: Path) -> None:
+    from treeprobe.report.style import figure_style
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with figure_style():
+        for number, each in enumerate(parses, start=1):
+            for kind, figure in each.figures().items():
+                for suffix in ("pdf", "png"):
+                    figure.savefig(folder / f"{number}-{kind}.{suffix}")

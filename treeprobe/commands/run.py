@@ -1,0 +1,24 @@
+"""treeprobe run: Snakemake, pointed at the installed workflow."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+from treeprobe.plan.paths import WORKFLOW
+
+_SETS_CORES = re.compile(r"-[cj].*|--(cores|jobs|profile|executor)(=.*)?")
+
+
+def snakemake_command(arguments: list[str]) -> list[str]:
+    command = [sys.executable, "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")]
+    if not Path("profiles/default").is_dir():
+        command += ["--workflow-profile", str(WORKFLOW / "profiles" / "default")]
+    if not any(map(_SETS_CORES.fullmatch, arguments)) and "SNAKEMAKE_PROFILE" not in os.environ:
+        command.append("--cores=all")
+    return command + arguments
+
+
+def main(arguments: list[str]) -> int:
+    command = snakemake_command(arguments)
+    os.execv(command[0], command)

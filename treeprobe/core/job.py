@@ -1,0 +1,74 @@
+"""Runs one workflow job: its log, and what the user is told when it fails."""
+
+import contextlib
+import errno
+import io
+import sys
+import traceback
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import TextIO
+
+from treeprobe.core.errors import DamagedFileError, TreeprobeError
+from treeprobe.core.locks import locked
+
+FAILURE_SUFFIX = ".failure"
+
+
+class _Tee(io.TextIOBase):
+    def __init__(self, terminal: TextIO, log: TextIO) -> None:
+        self._streams = terminal, log
+
+    def write(self, text: str) -> int:
+        for stream in self._streams:
+            with contextlib.suppress(OSError):  # a full disk must not hide its own message
+                stream.write(text)
+                stream.flush()
+        return len(text)
+
+
+def run_job(work: Callable[[], None], log: Path, remakable: Collection[Path]) -> int:
+    """The exit status. A failure leaves its cause beside the log, for the run's last words.
+
+    `remakable` are the inputs that a rule makes again if they are removed.
+    """
+    failure = log.with_suffix(FAILURE_SUFFIX)
+    try:
+        log.parent.mkdir(parents=True, exist_ok=True)
+        # The lock also makes this job wait for its twin from a killed run.
+        with locked(failure), log.open("w", encoding="utf-8") as file:
+            failure.write_text(f"The job was stopped: killed, or out of memory or time. See {log}")
+            tee = _Tee(sys.stderr, file)
+            with contextlib.redirect_stdout(tee), contextlib.redirect_stderr(tee):
+                try:
+                    work()
+                except Exception as error:
+                    cause = _explain(error, remakable)
+                    if cause is None:
+                        traceback.print_exc(file=file)
+                        cause = f"Unexpected {error!r}. The traceback is in {log}"
+                    print(f"Error: {cause}")
+                    failure.write_text(cause, encoding="utf-8")
+                    return 1
+            failure.unlink(missing_ok=True)
+    except OSError as error:
+        print(f"Error: {explain_os_error(error)}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _explain(error: Exception, remakable: Collection[Path]) -> str | None:
+    if isinstance(error, DamagedFileError) and error.path in remakable:
+        error.path.unlink(missing_ok=True)
+        return f"{error} It has been removed; run again to remake it."
+    if isinstance(error, TreeprobeError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "The job ran out of memory."
+    return explain_os_error(error) if isinstance(error, OSError) else None
+
+
+def explain_os_error(error: OSError) -> str:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "The disk is full. Free some space and run again; finished results are kept."
+    return f"{error.filename}: {error.strerror}." if error.filename else str(error)

@@ -1,0 +1,177 @@
+"""Checks a study, a stimulus file or a treebank, without loading a model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from treeprobe.core.cost import cpu_core_seconds, vector_bytes
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.core.numbers import Decimal
+from treeprobe.core.sentences import Sentence
+from treeprobe.core.sources import load_sources, pick_source
+from treeprobe.corpora import design_faults
+from treeprobe.corpora.stimuli import Stimuli, missing_targets, quick_sample, require_size
+from treeprobe.corpora.treebank import read_treebank
+
+SAMPLES = 3
+
+
+@dataclass
+class Findings:
+    sentences: int = 0
+    words: int = 0
+    problems: list[dict[str, str]] = field(default_factory=list)
+    conditions: dict[str, dict[str, Any]] = field(default_factory=dict)
+    cells: dict[str, dict[str, dict[int, int]]] = field(default_factory=dict)
+    estimate: dict[str, float] = field(default_factory=dict)
+
+    def add(self, severity: str, messages: Sequence[str]) -> None:
+        self.problems += [{"severity": severity, "message": m} for m in dict.fromkeys(messages)]
+
+    def messages(self, severity: str) -> list[str]:
+        return [problem["message"] for problem in self.problems if problem["severity"] == severity]
+
+    def count(self, name: str, sentences: Sequence[Sentence]) -> None:
+        self.sentences += len(sentences)
+        self.words += sum(len(sentence.words) for sentence in sentences)
+        picks = sorted({len(sentences) * step // SAMPLES for step in range(SAMPLES)})
+        self.conditions[name] = {
+            "sentences": len(sentences),
+            "samples": [_marked(sentences[index]) for index in picks if sentences],
+            "covariates": list(dict.fromkeys(key for s in sentences for key in s.covariates)),
+        }
+
+
+def _marked(sentence: Sentence) -> str:
+    names = {position: name for name, position in sentence.targets.items()}
+    return " ".join(f"[{names[i]}: {w}]" if i in names else w for i, w in enumerate(sentence.words))
+
+
+def check_treebank(path: Path) -> Findings:
+    findings = Findings()
+    findings.count(path.name, read_treebank(path))
+    return findings
+
+
+def check_stimulus_file(path: Path, decimal: Decimal = "auto") -> Findings:
+    """A table or template file on its own, where no study says which words must be marked."""
+    sources = load_sources(path, decimal)
+    findings = Findings()
+    conditions = _expand({n or path.stem: Stimuli(s) for n, s in sources.items()}, findings, path)
+    everything = [sentence for sentences in conditions.values() for sentence in sentences]
+    marks = list(dict.fromkeys(name for sentence in everything for name in sentence.targets))
+    findings.add(
+        "warning", missing_targets(everything, marks) + design_faults.duplicates(conditions)
+    )
+    return findings
+
+
+def check_study(
+    study_file: object,
+    files: Mapping[str, Path],
+    design: Mapping[str, Any],
+    tokenizers: Sequence[Path] = (),
+    spaces: bool = True,
+    decimal: Decimal = "auto",
+    quick: Mapping[str, Any] | None = None,
+) -> Findings:
+    """`files` gives each condition's file, and `tokenizers` the model folders at hand."""
+    findings = Findings()
+    loaded = {path: load_sources(path, decimal) for path in dict.fromkeys(files.values())}
+    stimuli = {}
+    for name, path in files.items():
+        try:
+            stimuli[name] = Stimuli(pick_source(loaded[path], name), spaces)
+        except TreeprobeError as error:
+            findings.add("error", error.problems)
+    conditions = _expand(stimuli, findings, study_file, quick)
+    pairs = {name: (first, second) for name, (first, second, _) in design["pairs"].items()}
+    everything = [sentence for sentences in conditions.values() for sentence in sentences]
+    findings.add("error", missing_targets(everything, [t for pair in pairs.values() for t in pair]))
+    if conditions and all(conditions.values()):
+        errors, warnings = design_faults.formula_faults(study_file, conditions, design)
+        findings.add("error", errors)
+        findings.add("warning", warnings)
+    if findings.messages("error"):
+        return findings
+
+    findings.cells = {name: design_faults.cells(conditions, pair) for name, pair in pairs.items()}
+    unused = [
+        f"{path}: the rows of '{name}' are not used, as the study has no such condition."
+        for path, sources in loaded.items()
+        for name in sources
+        if name is not None and name not in files
+    ]
+    findings.add("warning", unused + design_faults.duplicates(conditions))
+    for name, cells in findings.cells.items():
+        findings.add("warning", design_faults.cell_faults(name, cells))
+    findings.add("warning", design_faults.nested_factors(conditions))
+    for folder in tokenizers:
+        findings.add("warning", design_faults.piece_differences(conditions, pairs, folder))
+    findings.estimate = _estimate(findings.words, design)
+    return findings
+
+
+def _expand(
+    stimuli: Mapping[str, Stimuli],
+    findings: Findings,
+    name: object,
+    quick: Mapping[str, Any] | None = None,
+) -> dict[str, list[Sentence]]:
+    require_size(sum(each.count for each in stimuli.values()), name)
+    conditions = {}
+    for condition, each in stimuli.items():
+        sentences = each.expand()
+        conditions[condition] = (
+            quick_sample(sentences, **quick) if quick and sentences else sentences
+        )
+        findings.count(condition, conditions[condition])
+    findings.add("error", [problem for each in stimuli.values() for problem in each.problems])
+    return conditions
+
+
+def _estimate(words: int, design: Mapping[str, Any]) -> dict[str, float]:
+    models = design["models"].values()
+    return {
+        "cpu_core_seconds": sum(
+            cpu_core_seconds(words, m["layers"][-1], m["width"]) for m in models
+        ),
+        "disk_bytes": sum(
+            vector_bytes(words, m["width"], m["storage"]) * len(m["layers"]) for m in models
+        ),
+        "probes_to_train": design["probes_to_train"],
+    }
+
+
+def describe(findings: Findings, with_problems: bool = True) -> str:
+    """The findings as text for a terminal."""
+    lines = [f"{findings.sentences:,} sentences, {findings.words:,} words"] * bool(
+        findings.sentences
+    )
+    for name, condition in findings.conditions.items():
+        lines += ["", f"{name}: {condition['sentences']:,} sentences"]
+        lines += [f"  {sample}" for sample in condition["samples"]]
+    for pair, cells in findings.cells.items():
+        distances = sorted({distance for counts in cells.values() for distance in counts})
+        width = max(map(len, cells))
+        lines += ["", f"Sentences by linear distance, for {pair}:"]
+        lines.append(" " * (width + 2) + "".join(f"{distance:>7}" for distance in distances))
+        lines += [
+            f"  {name:<{width}}" + "".join(f"{counts.get(d, '-'):>7}" for d in distances)
+            for name, counts in cells.items()
+        ]
+    if estimate := findings.estimate:
+        lines += [
+            "",
+            f"Embedding takes about {estimate['cpu_core_seconds'] / 120:,.1f} minutes on 2 CPU "
+            f"cores, and {estimate['disk_bytes'] / 1e6:,.0f} MB of disk.",
+        ]
+        if estimate["probes_to_train"]:
+            lines.append(
+                f"{estimate['probes_to_train']} of the probes do not ship, so a treebank is also "
+                "embedded and they are trained."
+            )
+    shown = [p for p in findings.problems if with_problems or p["severity"] == "warning"]
+    lines += ["", *(f"{p['severity'].capitalize()}: {p['message']}" for p in shown)]
+    return "\n".join(lines).strip()

@@ -1,0 +1,30 @@
+"""Downloads a treebank file and checks it against its SHA-256."""
+
+import shutil
+import urllib.request
+from http.client import HTTPException
+from pathlib import Path
+from urllib.error import URLError
+
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.core.files import atomic_path, sha256_of
+
+TIMEOUT_SECONDS = 60
+
+
+def download(url: str, sha256: str, output: Path) -> None:
+    with atomic_path(output) as partial:
+        try:
+            with urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as reply:
+                with partial.open("wb") as file:
+                    shutil.copyfileobj(reply, file)
+        except (URLError, HTTPException, ConnectionError, TimeoutError, ValueError) as error:
+            raise TreeprobeError(
+                f"{url} could not be downloaded ({error}). Check the network, or download it "
+                "yourself and give the treebank's 'folder' in config.yaml."
+            ) from error
+        if (found := sha256_of(partial)) != sha256:
+            raise TreeprobeError(
+                f"{url}: the download has the SHA-256 {found}, not {sha256}, and was discarded. "
+                "Run again; if that repeats, the file at this address has changed."
+            )

@@ -1,0 +1,66 @@
+"""Lets one job per layer share forward passes, and keep vectors across reruns.
+
+Snakemake deletes an output before it remakes it. Each vector file is therefore a hard link
+to a copy in a hidden folder beside it, which costs no space and outlives the deletion. The
+first job of a corpus fills that folder for the layers that share its pass; the others link.
+"""
+
+import os
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from treeprobe.core.encoding import Encoding
+from treeprobe.core.errors import DamagedFileError
+from treeprobe.core.files import read_record
+from treeprobe.core.locks import locked
+from treeprobe.core.sentences import Sentence, corpus_hash
+from treeprobe.core.vectors import VectorFile
+
+
+def provide_layer(
+    output: Path,
+    encoding: Encoding,
+    shared_layers: Sequence[int],
+    sentences: Sequence[Sentence],
+    identity: str,
+    embed: Callable[[Mapping[int, Path]], int],
+) -> None:
+    """Make `output`. `identity` must change with everything but the sentences and layer."""
+    layer = encoding.layer
+    store = output.parent / ".kept" / identity
+    store.mkdir(parents=True, exist_ok=True)
+    for outdated in set(store.parent.iterdir()) - {store}:
+        shutil.rmtree(outdated, ignore_errors=True)
+    paths = {each: store / f"layer-{each}.safetensors" for each in {layer, *shared_layers}}
+    wanted = corpus_hash(sentences), encoding.revision  # an unpinned revision can move
+
+    with locked(store / f"{min(paths)}.lock"):
+        computed = 0
+        if not _holds(paths[layer], wanted):
+            computed = embed({n: path for n, path in paths.items() if not _holds(path, wanted)})
+        print(f"{output}: {computed:,} of {len(sentences):,} sentences went through the model.")
+        output.unlink(missing_ok=True)
+        try:
+            os.link(paths[layer], output)
+        except OSError:  # no hard links on this file system: keep one copy, and lose the reuse
+            paths[layer].rename(output)
+
+
+def _holds(path: Path, wanted: tuple[str, str]) -> bool:
+    try:
+        file = VectorFile(path)
+    except (FileNotFoundError, DamagedFileError):
+        return False
+    return (file.corpus_hash, file.encoding.revision) == wanted
+
+
+def model_folder(manifest: Path) -> Path:
+    """The folder that a manifest names, if its weights are still whole."""
+    record: dict[str, Any] = read_record(manifest, "model")
+    folder = Path(record["folder"])
+    for name, size in record["sizes"].items():
+        if not (folder / name).is_file() or (folder / name).stat().st_size != size:
+            raise DamagedFileError(manifest, f"{folder / name} is gone or cut short")
+    return folder

@@ -1,0 +1,152 @@
+"""The keys of config.yaml. docs/configuration.md describes each one."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from treeprobe.core.encoding import Pooling, Tokenization
+from treeprobe.core.schema import OneOrMore, Settings, validate
+from treeprobe.core.text_files import read_yaml
+from treeprobe.plan.paths import is_plain_name
+
+SPLITS = ("train", "dev", "test")
+
+
+def _plain(name: str) -> str:
+    if not is_plain_name(name):
+        raise ValueError(f"'{name}' names a folder, so use only letters, digits, '.', '_' and '-'.")
+    return name
+
+
+def _layers(value: Any) -> Any:
+    return None if value == "all" else value if isinstance(value, list) else [value]
+
+
+Name = Annotated[str, AfterValidator(_plain)]
+TreebankName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]  # dots part a probe's name
+Count = Annotated[int, Field(gt=0)]
+Index = Annotated[int, Field(ge=0)]
+Seeds = Annotated[OneOrMore[Index], Field(min_length=1)]
+Layers = Annotated[Annotated[list[Index], Field(min_length=1)] | None, BeforeValidator(_layers)]
+
+
+class ModelConfig(Settings):
+    source: str = ""
+    revision: str = ""
+    pooling: Pooling = "mean"
+    tokenization: Tokenization = "standard"
+    token_type: Index = 0
+    trust_remote_code: bool = False
+    hdf5: dict[str, Path] = {}
+    depth: Index | None = None
+    width: Count | None = None
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if bool(self.source) == bool(self.hdf5):
+            raise ValueError("give either 'source' (a hub name or a folder) or 'hdf5'.")
+        return self
+
+
+class TreebankFile(Settings):
+    path: Path | None = None
+    url: str = ""
+    sha256: Annotated[str, Field(pattern="^([0-9a-f]{64})?$")] = ""
+    words: Count | None = None
+
+    @model_validator(mode="after")
+    def _pinned(self) -> Self:
+        if bool(self.path) == bool(self.url) or (self.url and not self.sha256):
+            raise ValueError("give either a path, or a 'url' with its 'sha256'.")
+        return self
+
+
+def _path_or_url(value: Any) -> Any:
+    return {"url" if "://" in value else "path": value} if isinstance(value, str) else value
+
+
+Split = Annotated[TreebankFile | None, BeforeValidator(_path_or_url)]
+
+
+class TreebankConfig(Settings):
+    train: Split = None
+    dev: Split = None
+    test: Split = None
+    folder: Path | None = None
+    punctuation: list[str] = []
+    credit: str = ""
+
+
+class Training(Settings):
+    epochs: Count = 40
+    batch_sentences: Count = 20
+    learning_rate: float = Field(default=0.001, gt=0)
+    whiten: Annotated[bool | None, BeforeValidator(lambda v: None if v == "auto" else v)] = None
+
+
+class Sweep(Settings):
+    models: Annotated[OneOrMore[str], Field(min_length=1)]
+    treebank: str = "ewt"
+    layers: Layers = None
+    ranks: Annotated[OneOrMore[Count], Field(min_length=1)] = [128]
+    seeds: Seeds = [0]
+    tasks: Annotated[OneOrMore[Literal["distance", "depth"]], Field(min_length=1)] = ["distance"]
+    baselines: OneOrMore[Literal["linear", "layer0", "decay0", "proj0", "untrained"]] = ["linear"]
+    transfer: OneOrMore[str] = []
+
+
+class Config(Settings):
+    studies: OneOrMore[str] = []
+    sweeps: dict[Name, Sweep] = {}
+    models: dict[Name, ModelConfig] = {}
+    treebanks: dict[TreebankName, TreebankConfig] = {}
+    training: Training = Training()
+    shipped_probes: bool = True
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    layers_per_job: Annotated[
+        Count | None, BeforeValidator(lambda value: None if value == "auto" else value)
+    ] = None
+    storage: Literal["float32", "float16"] = "float32"
+
+
+@cache
+def catalog() -> dict[str, dict[str, dict[str, Any]]]:
+    text = Path(__file__).with_name("catalog.yaml").read_text(encoding="utf-8")
+    return dict(yaml.safe_load(text))
+
+
+def load_config(given: Mapping[str, Any], source: str = "config.yaml") -> Config:
+    """Validate a config, with the catalog's models and treebanks filled in."""
+    merged = {key: value for key, value in given.items() if value is not None}
+    for section, complete in (("models", _complete_model), ("treebanks", _complete_treebank)):
+        own = merged.get(section, {})
+        if isinstance(own, Mapping):
+            completed = {name: complete(name, entry) for name, entry in own.items()}
+            merged[section] = catalog()[section] | completed
+    return validate(Config, merged, source)
+
+
+def _complete_model(name: str, entry: Any) -> Any:
+    """An entry inherits the pins of the catalog model with its source, or else its name."""
+    entry = {"source": entry} if isinstance(entry, str) else entry
+    if not isinstance(entry, Mapping) or "hdf5" in entry:
+        return entry
+    models = catalog()["models"]
+    source = entry.get("source") or models.get(name, {}).get("source")
+    return next((known for known in models.values() if known["source"] == source), {}) | dict(entry)
+
+
+def _complete_treebank(name: str, entry: Any) -> Any:
+    if not isinstance(entry, Mapping) or any(split in entry for split in SPLITS):
+        return entry
+    return catalog()["treebanks"].get(name, {}) | dict(entry)
+
+
+def local_config() -> dict[str, Any]:
+    """The config of the project in the current folder, if there is one."""
+    content = read_yaml(Path("config.yaml")) if Path("config.yaml").is_file() else {}
+    return {key: content[key] for key in Config.model_fields if content.get(key)}

@@ -1,0 +1,149 @@
+"""Resolves a model's name in the config to its origin, conventions and shape."""
+
+import contextlib
+import json
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from treeprobe.core.encoding import Encoding
+from treeprobe.core.errors import TreeprobeError, suggest
+from treeprobe.core.files import digest_of, write_text
+from treeprobe.plan.config import Config, ModelConfig
+from treeprobe.plan.fingerprints import folder_digest
+from treeprobe.plan.paths import RESULTS
+
+# What `+suffix` after a model's name changes.
+SUFFIXES: dict[str, dict[str, Any]] = {
+    "": {},
+    "original": {"tokenization": "wordpiece", "token_type": 1},
+    "untrained": {"variant": "untrained"},
+    "decay0": {"variant": "decay0"},
+    "proj0": {"variant": "proj0"},
+}
+
+
+@dataclass
+class Model:
+    base: str  # its key in the config
+    suffix: str
+    config: ModelConfig
+
+    @classmethod
+    def named(cls, name: str, config: Config, place: str = "config.yaml") -> "Model":
+        base, _, suffix = name.partition("+")
+        if base not in config.models:
+            raise TreeprobeError(
+                f"{place}: there is no model '{base}'. {suggest(base, config.models)} "
+                "Define others under 'models' in config.yaml."
+            )
+        if suffix not in SUFFIXES or (suffix and config.models[base].hdf5):
+            raise TreeprobeError(f"{place}: the model '{base}' has no variant '{suffix}'.")
+        return cls(base, suffix, config.models[base])
+
+    @cached_property
+    def folder(self) -> Path | None:
+        """Where a local model lies; None for one from the hub."""
+        source = self.config.source
+        if source and (folder := Path(source).expanduser()).is_dir():
+            if not (folder / "config.json").is_file():
+                raise TreeprobeError(f"{folder}: a model's folder must hold its config.json.")
+            return folder
+        if source.startswith((".", "/", "~")):
+            raise TreeprobeError(f"config.yaml, key models.{self.base}: no folder {source} exists.")
+        return None
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        config = self.config
+        name, revision = config.source or self.base, config.revision
+        if self.folder:
+            name, revision = self.folder.resolve().name, folder_digest(self.folder)
+        plain = Encoding(name, revision, 0, config.pooling, config.tokenization, config.token_type)
+        return replace(plain, **SUFFIXES[self.suffix])
+
+    @cached_property
+    def shape(self) -> tuple[int, int]:
+        """The last layer's number and the vectors' width."""
+        if self.config.depth is not None and self.config.width:
+            return self.config.depth, self.config.width
+        if self.config.hdf5:
+            return self._hdf5_shape()
+        described = self._described()
+        described = described.get("text_config", described)
+        depths = ("num_hidden_layers", "n_layer", "n_layers", "encoder_layers", "num_layers")
+        widths = ("hidden_size", "n_embd", "d_model", "dim", "emb_dim", "n_embed")
+        depth, width = (next(filter(None, map(described.get, k)), 0) for k in (depths, widths))
+        if not depth or not width:
+            raise TreeprobeError(
+                f"config.yaml, key models.{self.base}: the model's config.json does not say its "
+                "size in a known way. Set 'depth' and 'width'."
+            )
+        return depth, width
+
+    def layers(self, wanted: list[int] | None, place: str) -> list[int]:
+        """The layers asked for, or all of them."""
+        depth = 0 if self.suffix in ("decay0", "proj0") else self.shape[0]
+        if beyond := [layer for layer in wanted or () if layer > depth]:
+            raise TreeprobeError(
+                f"{place}: {self.base} has no layer {beyond[0]}: its layers are 0 to {depth}."
+            )
+        return list(dict.fromkeys(wanted or range(depth + 1)))
+
+    def require_rank(self, rank: int, place: str) -> None:
+        if rank > self.shape[1]:
+            raise TreeprobeError(
+                f"{place}: rank {rank} is more than the {self.shape[1]} dimensions of {self.base}."
+            )
+
+    def require_fit(self, probe: Encoding, file: Path) -> None:
+        """Refuse a probe that was trained on other vectors than this model makes."""
+        self.layers([probe.layer], str(file))
+        revision = self.encoding.revision or probe.revision  # unpinned: known after the download
+        own = replace(self.encoding, layer=probe.layer, revision=revision)
+        probe.require_same(own, str(file), f"the model {self.base}")
+
+    def _described(self) -> dict[str, Any]:
+        """The model's config.json, which for a hub model is fetched once."""
+        if self.folder:
+            path = self.folder / "config.json"
+        else:
+            source, revision = self.config.source, self.config.revision
+            path = RESULTS / "models" / ".configs" / f"{digest_of([source, revision])}.json"
+            if not path.is_file():
+                from huggingface_hub import hf_hub_download
+
+                try:
+                    fetched = hf_hub_download(source, "config.json", revision=revision or None)
+                except Exception as error:  # the hub client's errors share no base class
+                    raise TreeprobeError(
+                        f"config.yaml, key models.{self.base}: '{source}' is not a folder, and "
+                        f"the hub did not give it ({str(error).splitlines()[0]})."
+                    ) from error
+                write_text(path, Path(fetched).read_text(encoding="utf-8"))
+        try:
+            return dict(json.loads(path.read_bytes()))
+        except ValueError as error:
+            raise TreeprobeError(f"{path}: not valid JSON ({error}).") from error
+
+    def _hdf5_shape(self) -> tuple[int, int]:
+        from treeprobe.core.hdf5 import hdf5_shape
+
+        return hdf5_shape(next(iter(self.config.hdf5.values())))
+
+
+def model_for(encoding: Encoding, config: Config, place: object) -> str:
+    """The name of the configured model that makes the vectors that a probe file needs."""
+    for suffix, (base, entry) in product(SUFFIXES, config.models.items()):
+        if encoding.model in (entry.source, base, Path(entry.source).resolve().name):
+            name = f"{base}+{suffix}" if suffix else base
+            with contextlib.suppress(TreeprobeError):
+                Model.named(name, config).require_fit(encoding, Path())
+                return name
+    raise TreeprobeError(
+        f"{place}: the probe needs {encoding.model} at revision '{encoding.revision}', with "
+        f"{encoding.pooling} pooling, {encoding.tokenization} tokenization and token type "
+        f"{encoding.token_type}. Define that under 'models' in config.yaml."
+    )

@@ -1,0 +1,113 @@
+"""Everything that a config asks for: its studies and sweeps, and the vectors they need."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from treeprobe.core.errors import TreeprobeError, suggest
+from treeprobe.plan import paths
+from treeprobe.plan.config import load_config
+from treeprobe.plan.models import Model
+from treeprobe.plan.probes import Point
+from treeprobe.plan.study import Study, find_study, known_studies
+from treeprobe.plan.sweeps import sweep_entries
+from treeprobe.plan.treebanks import Treebank
+
+
+class Project:
+    """Making one validates the config and its studies, before any job starts."""
+
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        self.config = load_config(config)
+        self._models: dict[str, Model] = {}
+        self._studies: dict[str, Study] = {}
+        for name in self.config.studies:
+            study = self._load_study(name)
+            if self._studies.setdefault(study.name, study).path != study.path:
+                raise TreeprobeError(f"config.yaml, key studies: two are named {study.name}.")
+            _ = study.sources, study.design, study.published
+        self.study_names = list(self._studies)
+        self.sweeps = {
+            name: sweep_entries(name, sweep, self.config)
+            for name, sweep in self.config.sweeps.items()
+        }
+        for (name, corpus), _ in self.needed_layers.items():
+            kind, treebank, split = corpus.split("/")
+            if kind == "treebanks":
+                self.treebank(treebank).sha256(split)
+            if self.model(name).config.hdf5:
+                self.hdf5_file(name, corpus)
+
+    def reports(self, quick: bool = False) -> list[str]:
+        suffix = paths.QUICK_SUFFIX * quick
+        targets = [self.study(name + suffix).output("report.html") for name in self.study_names]
+        sweeps = [] if quick else self.sweeps
+        return targets + [paths.SWEEP.format(sweep=name, file="report.html") for name in sweeps]
+
+    def model(self, name: str) -> Model:
+        if name not in self._models:
+            self._models[name] = Model.named(name, self.config)
+        return self._models[name]
+
+    def treebank(self, name: str) -> Treebank:
+        return Treebank.named(name, self.config)
+
+    def study(self, name: str) -> Study:
+        """A study by the name of its results, whether or not the config lists it."""
+        if name not in self._studies:
+            full = name.removesuffix(paths.QUICK_SUFFIX)
+            if full != name and not find_study(name):
+                self._studies[name] = Study(self.study(full).path, self.config, quick=True)
+            else:
+                self._studies[name] = self._load_study(name)
+        return self._studies[name]
+
+    def _load_study(self, name: str) -> Study:
+        if not (path := find_study(name)):
+            raise TreeprobeError(
+                f"config.yaml, key studies: there is no studies/{name}/study.yaml. "
+                + suggest(name, known_studies())
+            )
+        return Study(path, self.config)
+
+    def hdf5_file(self, model: str, corpus: str) -> Path:
+        key = corpus.partition("/")[2]
+        path = self.model(model).config.hdf5.get(key)
+        if not path or not path.is_file():
+            raise TreeprobeError(f"config.yaml, key models.{model}.hdf5: '{key}' needs a file.")
+        return path
+
+    @cached_property
+    def needed_layers(self) -> dict[tuple[str, str], set[int]]:
+        """By model and corpus, the layers that the configured studies and sweeps use."""
+        needed: dict[tuple[str, str], set[int]] = defaultdict(set)
+
+        def need_scores(point: Point, tested: str) -> None:
+            splits = [(point.treebank, "train"), (point.treebank, "dev")]
+            splits += [(tested, split) for split in self.treebank(tested).scored_splits]
+            for treebank, split in splits:
+                needed[point.model, self.treebank(treebank).corpus(split)].add(point.layer)
+
+        for study in map(self.study, self.study_names):
+            for probe in study.probes.values():
+                for folder in study.folders:
+                    needed[probe.model, study.corpus(folder)].add(probe.layer)
+                if probe.point and not probe.file:
+                    need_scores(probe.point, probe.point.treebank)
+        for entries in self.sweeps.values():
+            for entry in entries:
+                need_scores(entry.point, entry.tested)
+        return dict(needed)
+
+    def layers_in_pass(self, model: str, corpus: str, layer: int, size: int | None) -> list[int]:
+        """The layers that share a forward pass with this one, `size` at a time or all."""
+        kind, name, _ = corpus.split("/")
+        needed = self.needed_layers.get((model, corpus), set())
+        if kind == "studies":
+            needed = {p.layer for p in self.study(name).probes.values() if p.model == model}
+        layers = sorted(needed | {layer})
+        size = size or len(layers)
+        start = layers.index(layer) // size * size
+        return layers[start : start + size]

@@ -1,0 +1,113 @@
+"""Threads, memory, time, GPUs and disk, scaled to the model and the corpus."""
+
+import json
+import math
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from treeprobe.core.cost import cpu_core_seconds, vector_bytes
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.plan import paths
+from treeprobe.plan.project import Project
+
+UNKNOWN_WORDS = 250_000  # a corpus that is not made yet is taken to be EWT's size
+SPARE_DISK = 1.02
+
+
+@cache
+def local_gpus() -> int:
+    """The NVIDIA GPUs that jobs on this machine can see, found without loading torch."""
+    if not shutil.which("nvidia-smi"):
+        return 0
+    listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, check=False)
+    count = sum(line.startswith("GPU ") for line in listing.stdout.splitlines())
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        names = [name for name in visible.split(",") if name.strip() not in ("", "-1")]
+        return len(names) if count else 0
+    return count
+
+
+def gpus_per_job(project: Project) -> int:
+    device = project.config.device
+    return int(device in ("cuda", "mps") or (device == "auto" and local_gpus() > 0))
+
+
+def embedding_threads(project: Project) -> int:
+    """Snakemake lowers this to --cores."""
+    return 1 if gpus_per_job(project) else os.cpu_count() or 1
+
+
+def corpus_words(project: Project, corpus: str) -> int | None:
+    kind, name, split = corpus.split("/")
+    if kind == "treebanks" and (words := project.treebank(name).words(split)):
+        return words
+    try:
+        return int(json.loads(Path(paths.COUNTS.format(corpus=corpus)).read_bytes())["words"])
+    except (OSError, ValueError):
+        return None
+
+
+def needs(project: Project, rule: str, wildcards: dict[str, str]) -> tuple[float, float]:
+    """A first attempt's megabytes and minutes, with room to spare on a slow CPU."""
+
+    def words(*corpora: str) -> int:
+        return sum(corpus_words(project, corpus) or UNKNOWN_WORDS for corpus in corpora)
+
+    if rule == "embed":
+        depth, width = project.model(wildcards["model"]).shape
+        size = words(wildcards["corpus"])
+        weights = 4e-6 * (16 * depth * width**2 + 100_000 * width)
+        seconds = cpu_core_seconds(size, int(wildcards["layer"]), width)
+        return 1200 + weights + size / 2000, 10 + seconds / 60
+    if rule == "train_probe":
+        width, bank = (
+            project.model(wildcards["model"]).shape[1],
+            project.treebank(wildcards["treebank"]),
+        )
+        size, epochs = (
+            words(bank.corpus("train"), bank.corpus("dev")),
+            project.config.training.epochs,
+        )
+        operations = 6 * size * width * int(wildcards["rank"]) * epochs
+        return 1200 + size * width * 6e-6, 10 + operations / 30e9 / 60
+    if "study" in wildcards:
+        study = project.study(wildcards["study"])
+        folders = [wildcards["condition"]] if "condition" in wildcards else list(study.folders)
+        size = words(*map(study.corpus, folders))
+        if rule in ("collect_distances", "fit_models", "report_study"):
+            size *= len(study.probes) * len(study.pairs)
+        return 1000 + size / 2000, 10 + size / 500_000
+    return 2000, 10
+
+
+def scaled(amount: float, attempt: int) -> int:
+    """Each retry doubles the request."""
+    return math.ceil(amount * 2 ** (attempt - 1))
+
+
+def require_disk(project: Project, pending: Iterable[dict[str, Any]]) -> str:
+    """Say how much disk the pending treebank vectors take, and refuse if it is not there."""
+    total, unknown = 0, False
+    for job in pending:
+        output = Path(paths.VECTORS.format(**job))
+        if job["corpus"].startswith("treebanks/") and not any(output.parent.rglob(output.name)):
+            words = corpus_words(project, job["corpus"])
+            unknown |= words is None
+            width = project.model(job["model"]).shape[1]
+            total += vector_bytes(words or 0, width, project.config.storage)
+    free = shutil.disk_usage(paths.RESULTS).free
+    statement = (
+        f"Treebank word vectors need {total / 1e9:.2f} GB of disk; {free / 1e9:.2f} GB is free."
+    )
+    if total * SPARE_DISK > free:
+        raise TreeprobeError(
+            f"{statement} Free some space, sweep fewer layers, or set 'storage: float16'."
+        )
+    if unknown:
+        return f"{statement} That leaves out treebanks that are not downloaded yet."
+    return statement if total else ""

@@ -1,0 +1,197 @@
+"""A study's folder, resolved to its conditions, probes and the settings of each stage."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from treeprobe.core.brackets import parse_brackets
+from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
+from treeprobe.core.schema import validate
+from treeprobe.core.sheets import SHEET_SUFFIXES
+from treeprobe.core.sources import TEMPLATE_SUFFIXES, Source, load_sources, pick_source
+from treeprobe.core.text_files import read_yaml
+from treeprobe.plan import paths
+from treeprobe.plan.config import Config
+from treeprobe.plan.models import Model, model_for
+from treeprobe.plan.probes import Point, StudyProbe, find_shipped, read_header
+from treeprobe.plan.study_schema import Condition, ProbeChoice, Published, StudyFile
+from treeprobe.plan.treebanks import Treebank
+
+
+@dataclass
+class Study:
+    path: Path  # of study.yaml
+    config: Config
+    quick: bool = False
+    _loaded: dict[Path, dict[str | None, Source]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.file = validate(StudyFile, read_yaml(self.path), self.path)
+        self.conditions = self.file.conditions or self._conditions_in_table()
+        self.folders = {paths.slug(name): name for name in self.conditions}
+        if len({folder.lower() for folder in self.folders}) < len(self.conditions):
+            raise TreeprobeError(f"{self.path}: two conditions differ only in case. Rename one.")
+        reference = self.file.analysis.reference or next(iter(self.conditions))
+        if reference not in self.conditions:
+            raise TreeprobeError(
+                f"{self.path}, key analysis.reference: there is no condition '{reference}'. "
+                + suggest(reference, self.conditions)
+            )
+        self.order = sorted(self.conditions, key=lambda name: name != reference)
+
+    @property
+    def name(self) -> str:
+        return paths.slug(self.path.resolve().parent.name) + paths.QUICK_SUFFIX * self.quick
+
+    def output(self, file: str) -> str:
+        return paths.STUDY.format(study=self.name, file=file)
+
+    def corpus(self, folder: str) -> str:
+        return paths.STUDY_CORPUS.format(study=self.name, condition=folder)
+
+    def _sources_in(self, name: str, key: str) -> dict[str | None, Source]:
+        path = self.path.parent / name
+        if not path.is_file():
+            raise TreeprobeError(f"{self.path}, key {key}: there is no file {path}.")
+        if path not in self._loaded:
+            self._loaded[path] = load_sources(path, self.file.decimal)
+        return self._loaded[path]
+
+    def _conditions_in_table(self) -> dict[str, Condition]:
+        sources = self._sources_in(self.file.stimuli, "stimuli") if self.file.stimuli else {}
+        if not sources or None in sources:
+            raise TreeprobeError(
+                f"{self.path}: list the 'conditions', or name as 'stimuli' a table that has a "
+                "condition column."
+            )
+        return {str(name): Condition() for name in sources}
+
+    def _source(self, name: str) -> Source:
+        key = f"conditions.{name}"
+        if own := self.conditions[name].file:
+            return pick_source(self._sources_in(own, f"{key}.file"), name)
+        if self.file.stimuli:
+            sources = self._sources_in(self.file.stimuli, "stimuli")
+            if None in sources:
+                raise TreeprobeError(f"{sources[None].path}: it needs a 'condition' column.")
+            return pick_source(sources, name)
+        suffixes = TEMPLATE_SUFFIXES + SHEET_SUFFIXES
+        found = [name + end for end in suffixes if (self.path.parent / (name + end)).is_file()]
+        if len(found) != 1:
+            raise TreeprobeError(
+                f"{self.path}, key {key}: expected one file {name}.yaml, .csv, .tsv or .xlsx, "
+                f"found {' and '.join(found) or 'none'}. Name it with 'file'."
+            )
+        return pick_source(self._sources_in(found[0], key), name)
+
+    @cached_property
+    def sources(self) -> dict[str, Source]:
+        sources, problems = {}, []
+        for name in self.conditions:
+            try:
+                sources[name] = self._source(name)
+            except TreeprobeError as error:
+                problems += error.problems
+        raise_if_any(list(dict.fromkeys(problems)))
+        return sources
+
+    @cached_property
+    def probes(self) -> dict[str, StudyProbe]:
+        """By name, the report's main probe first."""
+        probes: dict[str, StudyProbe] = {}
+        for number, choice in enumerate(self.file.probes, start=1):
+            for probe in self._resolve(choice, f"{self.path}, key probes[{number}]"):
+                if probes.setdefault(probe.name, probe) != probe:
+                    raise TreeprobeError(f"{self.path}: two probe files are named {probe.name}.")
+        return probes
+
+    def _resolve(self, choice: ProbeChoice, place: str) -> list[StudyProbe]:
+        if choice.file:
+            file = self.path.parent / choice.file
+            header = read_header(file)
+            if header["task"] != "distance":
+                raise TreeprobeError(f"{place}: {file} is a depth probe; a study needs distances.")
+            name = choice.model or model_for(header["encoding"], self.config, place)
+            Model.named(name, self.config, place).require_fit(header["encoding"], file)
+            return [StudyProbe(name, header["encoding"].layer, file=file)]
+        model = Model.named(choice.model, self.config, place)
+        model.require_rank(choice.rank, place)
+        Treebank.named(choice.treebank, self.config, place)
+        points = [
+            Point(choice.model, choice.treebank, layer, choice.rank, seed)
+            for layer in model.layers(choice.layers, place)
+            for seed in choice.seeds
+        ]
+        return [StudyProbe(p.model, p.layer, p, find_shipped(p, self.config)) for p in points]
+
+    @cached_property
+    def published(self) -> dict[str, Any] | None:
+        if not self.file.published:
+            return None
+        path = self.path.parent / self.file.published
+        if not path.is_file():
+            raise TreeprobeError(f"{self.path}, key published: there is no file {path}.")
+        return validate(Published, read_yaml(path), path).model_dump()
+
+    @cached_property
+    def node_counts(self) -> dict[str, dict[str, int]]:
+        """For each condition with a tree, the nodes between each pair's words."""
+        counts: dict[str, dict[str, int]] = {name: {} for name in self.conditions}
+        for name, condition in self.conditions.items():
+            for label, pair in self.file.pairs.items() if condition.tree else ():
+                try:
+                    counts[name][label] = len(parse_brackets(condition.tree).between(*pair.words))
+                except ValueError as error:
+                    raise TreeprobeError(f"{self.path}, key conditions.{name}: {error}") from error
+        return counts
+
+    @property
+    def pairs(self) -> dict[str, tuple[str, str, int]]:
+        return {name: (*pair.words, pair.expected) for name, pair in self.file.pairs.items()}
+
+    @property
+    def predictors(self) -> dict[str, dict[str, str]]:
+        return {name: condition.predictors for name, condition in self.conditions.items()}
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """How to turn its files into sentences."""
+        quick = self.file.quick.model_dump() if self.quick else None
+        return {"spaces": self.file.spaces, "decimal": self.file.decimal, "quick": quick}
+
+    @property
+    def design(self) -> dict[str, Any]:
+        """What the design check looks at, besides the sentences."""
+        layers: dict[str, set[int]] = {}
+        for probe in self.probes.values():
+            layers.setdefault(probe.model, set()).add(probe.layer)
+        analysis = self.file.analysis
+        return {
+            "pairs": self.pairs,
+            "formulas": [text for text in (analysis.formula, analysis.follow_up) if text],
+            "predictors": self.predictors,
+            "trees": [name for name, counts in self.node_counts.items() if counts],
+            "models": {
+                name: {
+                    "layers": sorted(wanted),
+                    "width": Model.named(name, self.config).shape[1],
+                    "storage": self.config.storage,
+                }
+                for name, wanted in layers.items()
+            },
+            "probes_to_train": sum(probe.file is None for probe in self.probes.values()),
+        }
+
+
+def find_study(name: str) -> Path | None:
+    """The study.yaml of a folder, or of a study by name here or among those that ship."""
+    for folder in (Path("studies") / name, Path(name), paths.WORKFLOW / "studies" / name):
+        if (folder / "study.yaml").is_file():
+            return folder / "study.yaml"
+    return None
+
+
+def known_studies() -> list[str]:
+    roots = Path("studies"), paths.WORKFLOW / "studies"
+    return sorted({path.parent.name for root in roots for path in root.glob("*/study.yaml")})

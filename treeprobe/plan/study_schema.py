@@ -1,0 +1,130 @@
+"""The keys of study.yaml. docs/study-format.md describes each one."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from treeprobe.core.brackets import parse_brackets
+from treeprobe.core.columns import reserved_names
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.core.formula import parse_formula
+from treeprobe.core.numbers import Decimal
+from treeprobe.core.schema import OneOrMore, Settings
+from treeprobe.core.sheets import column_name
+from treeprobe.plan.config import Count, Layers, Seeds
+
+
+def _formula(text: str) -> str:
+    try:
+        return parse_formula(text).text if text else text
+    except TreeprobeError as error:
+        raise ValueError(str(error)) from error
+
+
+def _tree(text: str) -> str:
+    if text:
+        parse_brackets(text)
+    return text
+
+
+def _predictors(values: dict[str, str]) -> dict[str, str]:
+    named = {column_name(name): value for name, value in values.items()}
+    if problems := reserved_names(named):
+        raise ValueError(" ".join(problems))
+    return named
+
+
+def _conditions(value: Any) -> Any:
+    """Accept a list of names, and a name with nothing after it."""
+    if isinstance(value, list) and all(isinstance(name, str) for name in value):
+        value = dict.fromkeys(value)
+    return (
+        {name: entry or {} for name, entry in value.items()} if isinstance(value, dict) else value
+    )
+
+
+FormulaText = Annotated[str, AfterValidator(_formula)]
+Target = Annotated[str, AfterValidator(str.lower)]
+Number = Annotated[float, Field(allow_inf_nan=False)]
+
+
+class Condition(Settings):
+    file: str = ""
+    description: str = ""
+    predictors: Annotated[dict[str, str], AfterValidator(_predictors)] = {}
+    tree: Annotated[str, AfterValidator(_tree)] = ""
+
+
+class Pair(Settings):
+    words: tuple[Target, Target]
+    expected: Count = 1
+
+    @model_validator(mode="after")
+    def _two_words(self) -> Self:
+        if self.words[0] == self.words[1]:
+            raise ValueError("a pair needs two different target words.")
+        return self
+
+
+class ProbeChoice(Settings):
+    model: str = ""
+    layers: Layers = None
+    treebank: str = "ewt"
+    rank: Count = 128
+    seeds: Seeds = [0]
+    file: str = ""
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        given = self.model_fields_set
+        if not ({"file"} <= given <= {"file", "model"} or {"model", "layers"} <= given - {"file"}):
+            raise ValueError("give 'model' and 'layers', or the 'file' of a probe.")
+        if self.file and given - {"file", "model"}:
+            raise ValueError("a probe's file fixes its layer, rank, seed and treebank.")
+        return self
+
+
+class Analysis(Settings):
+    formula: Annotated[FormulaText, Field(min_length=1)] = "squared_distance ~ condition"
+    follow_up: FormulaText = ""
+    reference: str = ""
+    filter: bool = True
+
+
+class Quick(Settings):
+    per_cell: Count = 20
+    cells: OneOrMore[Annotated[str, AfterValidator(column_name)]] = ["length"]
+
+
+class PublishedEffect(Settings):
+    estimate: Number
+    se: Number | None = None
+    df: Number | None = None
+    t: Number | None = None
+    p: Number | None = None
+
+
+class Published(Settings):
+    source: str
+    coefficients: dict[str, PublishedEffect] = {}
+    variances: dict[str, Number] = {}
+    correlations: dict[str, list[Number]] = {}
+    r2: tuple[Number, Number] | None = None
+    cells: dict[str, dict[int, tuple[int, Count]]] = {}
+
+
+class StudyFile(Settings):
+    title: str = ""
+    description: str = ""
+    stimuli: str = ""
+    conditions: Annotated[dict[str, Condition], BeforeValidator(_conditions)] = {}
+    pairs: Annotated[dict[str, Pair], Field(min_length=1)]
+    probes: Annotated[OneOrMore[ProbeChoice], Field(min_length=1)] = [
+        ProbeChoice(model="bert-large-cased", layers=[17], rank=1024)
+    ]
+    analysis: Analysis = Analysis()
+    spaces: bool = True
+    decimal: Decimal = "auto"
+    quick: Quick = Quick()
+    published: str = ""
+    notes: OneOrMore[str] = []

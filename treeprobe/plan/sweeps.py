@@ -1,0 +1,49 @@
+"""Expands a sweep into the probes that it trains and the scores that it reports."""
+
+from dataclasses import dataclass
+from itertools import product
+
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.plan.config import Config, Sweep
+from treeprobe.plan.models import Model
+from treeprobe.plan.probes import Point
+from treeprobe.plan.treebanks import Treebank
+
+
+@dataclass(frozen=True)
+class Entry:
+    point: Point  # its task may name both, as `distance+depth`
+    model: str  # the swept model, also where the point is one of its baselines
+    baseline: str
+    tested: str
+
+
+def sweep_entries(name: str, sweep: Sweep, config: Config) -> list[Entry]:
+    place = f"config.yaml, key sweeps.{name}"
+    treebanks = list(dict.fromkeys([sweep.treebank, *sweep.transfer]))
+    for treebank in treebanks:
+        Treebank.named(treebank, config, place)
+    task = "+".join(task for task in ("distance", "depth") if task in sweep.tasks)
+    entries = []
+    for key in sweep.models:
+        model = Model.named(key, config, place)
+        model.require_rank(max(sweep.ranks), place)
+        layers = model.layers(sweep.layers, place)
+        series = {
+            "": (key, layers),
+            "layer0": (key, [0]),
+            "decay0": (f"{model.base}+decay0", [0]),
+            "proj0": (f"{model.base}+proj0", [0]),
+            "untrained": (f"{model.base}+untrained", layers),
+        }
+        for baseline, (variant, its_layers) in series.items():
+            if baseline and baseline not in sweep.baselines:
+                continue
+            if variant != key and model.config.hdf5:
+                raise TreeprobeError(f"{place}: '{baseline}' needs a model, and {key} is a file.")
+            entries += [
+                Entry(Point(variant, sweep.treebank, *where, task), key, baseline, tested)
+                for where in product(its_layers, sweep.ranks, sweep.seeds)
+                for tested in treebanks
+            ]
+    return list(dict.fromkeys(entries))

@@ -1,0 +1,175 @@
+"""Connects the plan to Snakemake: inputs, params, resources, commands and hooks."""
+
+import json
+import re
+import shlex
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from snakemake.io import ancient
+
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.core.files import digest_of
+from treeprobe.core.job import FAILURE_SUFFIX, explain_os_error
+from treeprobe.core.locks import take_lock
+from treeprobe.plan import paths, resources, steps
+from treeprobe.plan.fingerprints import code_fingerprint
+from treeprobe.plan.project import Project
+
+TORCH_RULES = ("embed", "train_probe")
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """End with the message alone, where Snakemake would print a traceback."""
+    try:
+        yield
+    except TreeprobeError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {explain_os_error(error)}")
+
+
+class Wiring:
+    def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
+        with plain_errors():
+            self.project = Project(config)
+        self.workflow = workflow
+        self._steps: dict[tuple[str, ...], steps.Step] = {}
+        gpus = 1 if self.project.config.device == "mps" else resources.local_gpus()
+        if gpus and "gpu" not in workflow.global_resources and not self._profile_sets("gpu"):
+            workflow.register_resource("gpu", gpus)
+
+    def _profile_sets(self, resource: str) -> bool:
+        return resource in self.workflow.resource_settings.overwrite_resources.get("embed", {})
+
+    @property
+    def imported_models(self) -> str:
+        """A pattern for the models whose vectors come from HDF5 files."""
+        names = [name for name, model in self.project.config.models.items() if model.hdf5]
+        return "|".join(map(re.escape, names)) or "(?!)"
+
+    def _step(self, rule: str, wildcards: Any) -> steps.Step:
+        key = (rule, *wildcards)
+        if key not in self._steps:
+            with plain_errors():
+                self._steps[key] = getattr(steps, rule)(self.project, **dict(wildcards.items()))
+        return self._steps[key]
+
+    def reports(self, quick: bool = False) -> Callable[[Any], list[str]]:
+        def targets(wildcards: Any) -> list[str]:
+            with plain_errors():
+                if not (reports := self.project.reports(quick)):
+                    raise TreeprobeError(
+                        "There is nothing to run. List 'studies' or 'sweeps' in config.yaml, or "
+                        "start a project with 'treeprobe init DIR'."
+                    )
+                return reports
+
+        return targets
+
+    def inputs(self, rule: str) -> Callable[[Any], dict[str, Any]]:
+        def inputs_of(wildcards: Any) -> dict[str, Any]:
+            step = self._step(rule, wildcards)
+            return step.inputs | ({"gate": ancient(step.gate)} if step.gate else {})
+
+        return inputs_of
+
+    def identity(self, rule: str) -> Callable[[Any], str]:
+        """The one param that Snakemake tracks: a hash of settings, file content and code."""
+
+        def identity_of(wildcards: Any) -> str:
+            step = self._step(rule, wildcards)
+            # A download is pinned by its checksum, whatever code fetched it.
+            code = "" if rule.startswith("fetch_") else code_fingerprint(rule)
+            return digest_of([step.settings, step.content, code])
+
+        return identity_of
+
+    def command(self, rule: str) -> Callable[..., str]:
+        """The job's shell command. Snakemake does not track a param that takes `input`."""
+
+        def command_of(
+            wildcards: Any, input: Any, output: Any, threads: int, resources: Any
+        ) -> str:
+            step = self._step(rule, wildcards)
+            values = step.settings | step.context
+            if rule in TORCH_RULES:
+                values |= self._placement(rule, wildcards, threads, resources)
+            job = {
+                "inputs": dict(input.items()),
+                "files": step.files | dict(output.items()),
+                "values": values,
+            }
+            launcher = paths.WORKFLOW / "scripts" / "launch.py"
+            text = json.dumps(job, default=str, ensure_ascii=False)
+            # On standard input, since one argument may hold only 128 kB.
+            return f"{shlex.join([*self._python(), str(launcher), rule])} <<< {shlex.quote(text)}"
+
+        return command_of
+
+    def _python(self) -> list[str]:
+        methods = self.workflow.deployment_settings.deployment_method
+        # -I keeps PYTHONPATH and the user's own packages out of a Conda environment.
+        return ["python", "-I"] if "conda" in map(str, methods) else [sys.executable, "-P"]
+
+    def _placement(self, rule: str, wildcards: Any, threads: int, granted: Any) -> dict[str, Any]:
+        config, has_gpu = self.project.config, bool(granted.get("gpu"))
+        placement: dict[str, Any] = {"device": config.device}
+        if config.device == "auto" and not has_gpu:
+            placement["device"] = "cpu"
+        if rule == "embed":
+            size = config.layers_per_job or granted.get("layers_per_job") or int(has_gpu) or None
+            where = wildcards.model, wildcards.corpus, int(wildcards.layer)
+            placement["shared_layers"] = self.project.layers_in_pass(*where, size)
+            placement["threads"] = threads
+        return placement
+
+    def torch_environment(self, wildcards: Any, resources: Any) -> str:
+        on_cuda = resources.get("gpu") and self.project.config.device in ("auto", "cuda")
+        return f"../envs/{'neural-cuda' if on_cuda else 'neural'}.yaml"
+
+    def memory(self, rule: str) -> Callable[[Any, int], int]:
+        return self._request(rule, 0)
+
+    def minutes(self, rule: str) -> Callable[[Any, int], int]:
+        return self._request(rule, 1)
+
+    def _request(self, rule: str, which: int) -> Callable[[Any, int], int]:
+        def request(wildcards: Any, attempt: int) -> int:
+            needs = resources.needs(self.project, rule, dict(wildcards.items()))
+            return resources.scaled(needs[which], attempt)
+
+        return request
+
+    def on_start(self) -> None:
+        """Claim the results folder with a lock that a killed run cannot leave behind."""
+        self._started = time.time() - 1
+        with plain_errors():
+            paths.RESULTS.mkdir(exist_ok=True)
+            self._lock = (paths.RESULTS / ".lock").open("a")
+            if not take_lock(self._lock, wait=False):
+                raise TreeprobeError("Another run is using this folder. Wait for it, or stop it.")
+            pending = [
+                dict(job.wildcards.items())
+                for job in self.workflow.dag.needrun_jobs()
+                if job.rule.name in ("embed", "import_vectors")
+            ]
+            if statement := resources.require_disk(self.project, pending):
+                print(statement, file=sys.stderr)
+
+    def on_success(self) -> None:
+        for job in self.workflow.dag.finished_jobs:
+            if report := job.output.get("report"):
+                print(f"Report: {Path(report).absolute()}", file=sys.stderr)
+
+    def on_error(self) -> None:
+        """Repeat each failure's cause last, also of jobs that ran on another machine."""
+        files = paths.LOGS.rglob(f"*{FAILURE_SUFFIX}")
+        causes = [f.read_text("utf-8") for f in files if f.stat().st_mtime >= self._started]
+        for cause in dict.fromkeys(filter(None, causes)):
+            print(f"\nError: {cause}", file=sys.stderr)

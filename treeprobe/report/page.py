@@ -1,0 +1,62 @@
+"""A self-contained HTML page, whose figures are also saved as PDF and tables as CSV."""
+
+import base64
+import io
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+from matplotlib.figure import Figure
+
+from treeprobe import __version__
+from treeprobe.core.files import write_text
+from treeprobe.report import wording
+
+_FORMULA_START = re.compile(r"^(?=\s*[=+\-@]|[\t\r])")
+
+
+@dataclass
+class Page:
+    path: Path
+    figures: Path
+    tables: Path
+
+    def __post_init__(self) -> None:
+        self.figures.mkdir(parents=True, exist_ok=True)
+        self.tables.mkdir(parents=True, exist_ok=True)
+
+    def figure(self, name: str, figure: Figure) -> str:
+        """Save the PDF, and return the figure as an address for <img>."""
+        figure.savefig(self.figures / f"{name}.pdf", metadata={"CreationDate": None})
+        figure.set_layout_engine("none")  # laid out by the first save
+        svg = io.BytesIO()
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+        return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+
+    def table(self, name: str, rows: Any) -> None:
+        """Save rows as a CSV file in which a spreadsheet finds no formula."""
+        frame = pd.DataFrame(rows).rename(columns=_as_text)
+        for column in frame.select_dtypes(exclude=["number", "bool"]):
+            frame[column] = frame[column].map(_as_text)
+        if not frame.empty:
+            frame.to_csv(self.tables / f"{name}.csv", index=False, encoding="utf-8-sig")
+
+    def write(self, template: str, **values: Any) -> None:
+        environment = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+            autoescape=True,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        environment.filters |= wording.FILTERS
+        page = environment.get_template(template).render(version=__version__, **values)
+        write_text(self.path, page)
+
+
+def _as_text(value: object) -> object:
+    if isinstance(value, list):
+        return " ".join(map(str, value))
+    return _FORMULA_START.sub("'", value) if isinstance(value, str) else value
