@@ -1,9 +1,9 @@
 channels: [conda-forge]
 dependencies:
-  - python=3.12
-  - numpy=*
-  - pyarrow=*
-  - pytorch=*=cuda*
-  - safetensors=*
-  - tqdm=*
-  - transformers=*
+  - python=3.13.16
+  - numpy=2.5.4
+  - pyarrow=24.0.0
+  - pytorch=2.10.0=cuda*
+  - safetensors=0.7.0
+  - tqdm=4.70.1
+  - transformers=5.9.0

@@ -3,10 +3,14 @@
 from collections.abc import Iterable
 
 BUILT_IN = (
-    "condition", "sentence_id", "sentence", "pair", "first_word", "second_word", "first_pieces",
-    "second_pieces", "first_position", "second_position", "probe", "model", "layer", "rank", "seed", "linear_distance",
-    "squared_distance", "path_length", "in_mst", "node_count",
+    "condition", "sentence_id", "sentence", "pair", "probe", "model", "layer", "rank", "seed",
+    "first_word", "second_word", "first_position", "second_position", "first_pieces",
+    "second_pieces", "linear_distance", "squared_distance", "path_length", "in_mst", "node_count",
 )  # fmt: skip
+
+
+# A condition's own table also has each sentence's words and predicted tree.
+TREE_COLUMNS = ("words", "tree")
 
 
 def reserved_names(names: Iterable[str]) -> list[str]:
@@ -14,5 +18,5 @@ def reserved_names(names: Iterable[str]) -> list[str]:
     return [
         f"'{name}' is a column that treeprobe fills in. Use another name, such as 'my_{name}'."
         for name in names
-        if name in BUILT_IN
+        if name in BUILT_IN + TREE_COLUMNS
     ]

@@ -35,7 +35,7 @@ class Findings:
     def count(self, name: str, sentences: Sequence[Sentence]) -> None:
         self.sentences += len(sentences)
         self.words += sum(len(sentence.words) for sentence in sentences)
-        picks = sorted({len(sentences) * step // SAMPLES for step in range(SAMPLES)})
+        picks = sorted({(len(sentences) - 1) * step // (SAMPLES - 1) for step in range(SAMPLES)})
         self.conditions[name] = {
             "sentences": len(sentences),
             "samples": [_marked(sentences[index]) for index in picks if sentences],
@@ -144,6 +144,10 @@ def _estimate(words: int, design: Mapping[str, Any]) -> dict[str, float]:
     }
 
 
+def _duration(seconds: float) -> str:
+    return f"{seconds / 60:,.0f} minutes" if seconds >= 120 else f"{max(seconds, 2):.0f} seconds"
+
+
 def describe(findings: Findings, with_problems: bool = True) -> str:
     """The findings as text for a terminal."""
     lines = [f"{findings.sentences:,} sentences, {findings.words:,} words"] * bool(
@@ -164,7 +168,7 @@ def describe(findings: Findings, with_problems: bool = True) -> str:
     if estimate := findings.estimate:
         lines += [
             "",
-            f"Embedding takes about {estimate['cpu_core_seconds'] / 120:,.1f} minutes on 2 CPU "
+            f"Embedding takes about {_duration(estimate['cpu_core_seconds'] / 2)} on 2 CPU "
             f"cores, and {estimate['disk_bytes'] / 1e6:,.0f} MB of disk.",
         ]
         if estimate["probes_to_train"]:

@@ -1,10 +1,10 @@
 """Downloads a treebank file and checks it against its SHA-256."""
 
 import shutil
-import urllib.request
 from http.client import HTTPException
 from pathlib import Path
 from urllib.error import URLError
+from urllib.request import urlopen
 
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.core.files import atomic_path, sha256_of
@@ -15,9 +15,8 @@ TIMEOUT_SECONDS = 60
 def download(url: str, sha256: str, output: Path) -> None:
     with atomic_path(output) as partial:
         try:
-            with urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as reply:
-                with partial.open("wb") as file:
-                    shutil.copyfileobj(reply, file)
+            with urlopen(url, timeout=TIMEOUT_SECONDS) as reply, partial.open("wb") as file:
+                shutil.copyfileobj(reply, file)
         except (URLError, HTTPException, ConnectionError, TimeoutError, ValueError) as error:
             raise TreeprobeError(
                 f"{url} could not be downloaded ({error}). Check the network, or download it "

@@ -17,7 +17,7 @@ from treeprobe.core.vectors import VectorFile, word_offsets
 from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded
 
 # The recipe's step size suits vectors whose entries are of about unit size, as BERT's are.
-WORKABLE_SCALE = (0.1, 2.0)
+WORKABLE_SCALE = (0.25, 1.25)
 LEAST_IMPROVEMENT = 1e-4
 EPOCHS_WITHOUT_IMPROVEMENT = 5
 ROWS_PER_CHUNK = 8192

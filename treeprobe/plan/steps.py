@@ -234,6 +234,7 @@ def report_study(project: Project, study: str) -> Step:
                 "conditions": {n: design.conditions[n].model_dump() for n in design.order},
                 "pairs": design.pairs,
                 "filter": design.file.analysis.filter,
+                "compare": design.file.analysis.compare,
                 "published": design.published,
                 **design.file.model_dump(include={"title", "description", "notes"}),
             }

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -33,11 +34,14 @@ class Study:
         if len({folder.lower() for folder in self.folders}) < len(self.conditions):
             raise TreeprobeError(f"{self.path}: two conditions differ only in case. Rename one.")
         reference = self.file.analysis.reference or next(iter(self.conditions))
-        if reference not in self.conditions:
-            raise TreeprobeError(
-                f"{self.path}, key analysis.reference: there is no condition '{reference}'. "
-                + suggest(reference, self.conditions)
-            )
+        raise_if_any(
+            [
+                f"{self.path}, key analysis: there is no condition '{name}'. "
+                + suggest(name, self.conditions)
+                for name in chain([reference], *self.file.analysis.compare)
+                if name not in self.conditions
+            ]
+        )
         self.order = sorted(self.conditions, key=lambda name: name != reference)
 
     @property

@@ -89,6 +89,7 @@ class Analysis(Settings):
     follow_up: FormulaText = ""
     reference: str = ""
     filter: bool = True
+    compare: list[tuple[str, str]] = []
 
 
 class Quick(Settings):

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from treeprobe.core.brackets import parse_brackets
+from treeprobe.core.columns import TREE_COLUMNS
 from treeprobe.core.files import read_record
 from treeprobe.core.parquet import read_table
 from treeprobe.report.page import Page
@@ -33,7 +34,7 @@ def write_study_report(
     analyses = read_record(fits, "fits")["analyses"]
     main = analyses[0]["probe"]
     rows = pd.concat(read_table(path, "distances")[0].to_pandas() for path in tables)
-    page.table("distances", rows.drop(columns=["words", "tree"]))
+    page.table("distances", rows.drop(columns=list(TREE_COLUMNS)))
     for name in ("contrasts", "contrasts_by_distance"):
         page.table(name, [_labels(a) | row for a in analyses for row in a[name]])
     _export_fits(page, analyses)
@@ -47,11 +48,12 @@ def write_study_report(
             published = {} if number else study["published"] or {}
             sections.append(_section(page, study, analysis, of_pair, published, suffix))
     page.table("recovery", [{"pair": s["pair"]} | cell for s in sections for cell in s["cells"]])
+    first, *others = study["conditions"]
     page.write(
         "study.html",
         title=study["title"] or study["name"],
         study=study,
-        reference=next(iter(study["conditions"])),
+        featured=study["compare"] or [(name, first) for name in others],
         sections=sections,
         analyses=analyses if len(probes) > 1 else [],
         probe=probes[main] | {"name": main, "rank": analyses[0]["rank"]},
@@ -90,11 +92,12 @@ def _section(
     reference = (present or conditions)[0]
     their_lines = analysis["published_lines"] if published else []
     contrasts = [row | {"published": _published(row, their_lines)} for row in analysis["contrasts"]]
-    plotted = [
-        row
-        for row in analysis["contrasts_by_distance"]
-        if row["baseline"] == reference and "estimate" in row
-    ]
+    featured = {tuple(pair) for pair in study["compare"]} or {(c, reference) for c in conditions}
+
+    def is_featured(row: Record) -> bool:
+        return (row["condition"], row["baseline"]) in featured
+
+    plotted = [r for r in analysis["contrasts_by_distance"] if is_featured(r) and "estimate" in r]
     figure = distance_figure(kept, conditions, analysis["lines"], their_lines)
     return {
         **analysis,
@@ -103,7 +106,7 @@ def _section(
         "findings": [
             (contrast_sentence(row, analysis["fit"]["converged"]), row["published"])
             for row in contrasts
-            if row["baseline"] == reference
+            if is_featured(row)
         ],
         "cells": _cells(rows, published.get("cells", {})),
         "distance_figure": page.figure(f"distances{suffix}", figure),

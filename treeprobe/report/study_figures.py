@@ -1,6 +1,7 @@
 """A study's figures: distances with their fitted lines, and differences between conditions."""
 
 from collections.abc import Mapping, Sequence
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -47,22 +48,24 @@ def distance_figure(
 
 
 def contrast_figure(contrasts: Rows, conditions: Sequence[str]) -> Figure:
-    """One panel per condition: its difference from the reference, at each distance."""
-    names = list(dict.fromkeys(row["condition"] for row in contrasts))
+    """One panel per pair of conditions: their difference at each distance."""
+    names = list(dict.fromkeys((row["condition"], row["baseline"]) for row in contrasts))
     columns = min(len(names), 4)
     rows = -(-len(names) // columns)
     figure = Figure(figsize=(1 + 1.9 * max(columns, 2), 2.5 * rows))
     panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
-    for axes, name in zip(panels, names, strict=False):
+    for axes, (name, baseline) in zip(panels, names, strict=False):
         style = series_style(conditions.index(name)) | {"linestyle": "none", "markersize": 5}
         axes.axhline(0, color="grey", linewidth=0.7)
-        for row in (row for row in contrasts if row["condition"] == name):
+        for row in (
+            row for row in contrasts if (row["condition"], row["baseline"]) == (name, baseline)
+        ):
             few = min(row["condition_rows"], row["baseline_rows"]) < FEW_ROWS
             axes.errorbar(
                 row["distances"][0], row["estimate"], row["upper"] - row["estimate"], capsize=2,
                 markerfacecolor="white" if few else style["color"], **style,
             )  # fmt: skip
-        axes.set_title(f"{name} − {contrasts[0]['baseline']}", fontsize=9)
+        axes.set_title(fill(f"{name} − {baseline}", 28), fontsize=9)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     for unused in panels[len(names) :]:
         unused.set_axis_off()

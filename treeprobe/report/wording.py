@@ -42,6 +42,7 @@ def contrast_sentence(contrast: Mapping[str, Any], converged: bool) -> str:
     if obstacle := contrast.get("obstacle"):
         causes = {
             "no rows": "they have no fitted rows at a common linear distance",
+            "too few groups": "their rows come from too few levels of the grouping factors",
             "aliased": "the rows cannot separate their difference from the model's other terms",
         }
         return f"{condition} and {baseline} cannot be compared: {causes[obstacle]}."

@@ -1,6 +1,7 @@
 """A study's regression: one model per probe and word pair, with its follow-ups."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,7 @@ def analyse(
     formula: str,
     filter: bool = True,
     follow_up: str | None = None,
+    compare: Sequence[Sequence[str]] = (),
     published: Mapping[str, float] | None = None,
 ) -> dict[str, Any]:
     """Fit one probe and pair. `conditions` starts with the reference."""
@@ -80,7 +82,7 @@ def analyse(
         fitted = kept.loc[fit.design.frame.index]
         try:
             result["contrasts"], result["contrasts_by_distance"] = compare_conditions(
-                fit, fitted, conditions, common
+                fit, fitted, compare or [pair[::-1] for pair in combinations(conditions, 2)], common
             )
             seen = {
                 name: fitted["linear_distance"][fitted["condition"] == name] for name in present

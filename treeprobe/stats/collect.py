@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from treeprobe.core.columns import BUILT_IN
+from treeprobe.core.columns import BUILT_IN, TREE_COLUMNS
 from treeprobe.core.parquet import read_table, write_table
 from treeprobe.stats.tables import typed
 
@@ -23,7 +23,7 @@ def collect_distances(
     probes: dict[str, Any] = {}
     for path in tables:
         table, provenance = read_table(path, "distances")
-        parts.append(table.drop_columns(["words", "tree"]))
+        parts.append(table.drop_columns(list(TREE_COLUMNS)))
         probes |= provenance["probes"]
     joined = pa.concat_tables(parts, promote_options="default")
     frame = joined.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)

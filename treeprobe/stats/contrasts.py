@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -41,9 +40,9 @@ def is_fixed_effect(design: Design, column: str) -> bool:
 
 
 def compare_conditions(
-    fit: MixedFit, rows: pd.DataFrame, conditions: Sequence[str], common: Sequence[int]
+    fit: MixedFit, rows: pd.DataFrame, pairs: Sequence[Sequence[str]], common: Sequence[int]
 ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """Each later condition minus each earlier one: once overall, and once per distance.
+    """Each pair's first condition minus its second: once overall, and once per distance.
 
     The overall difference averages over the distances in `common`, those that the design
     gives every condition, at which both have rows. Its p is also given Holm-corrected.
@@ -53,7 +52,7 @@ def compare_conditions(
         return [], []
     by_distance = is_fixed_effect(design, "linear_distance")
     counts = pd.crosstab(rows["linear_distance"], rows["condition"])
-    counts = counts.reindex(columns=list(conditions), fill_value=0)
+    counts = counts.reindex(columns=list({name for pair in pairs for name in pair}), fill_value=0)
 
     def compare(condition: str, baseline: str, distances: list[int]) -> dict[str, Any]:
         cells = counts.loc[distances] if by_distance else counts
@@ -74,10 +73,12 @@ def compare_conditions(
         weights = design.estimable(np.mean(differences, axis=0))
         if weights is None or not weights.any():
             return result | {"obstacle": "aliased"}
-        return result | asdict(fit.test(weights))
+        test = fit.test(weights)
+        # Under 1 df the interval is astronomical: one side rests on a single group.
+        return result | (asdict(test) if test.df >= 1 else {"obstacle": "too few groups"})
 
     overall, each = [], []
-    for baseline, condition in combinations(conditions, 2):
+    for condition, baseline in pairs:
         both = (counts[condition] > 0) & (counts[baseline] > 0)
         shared = counts.index[both].tolist() if by_distance else []
         overall.append(compare(condition, baseline, [d for d in shared if d in common] or shared))

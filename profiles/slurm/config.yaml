@@ -1,0 +1,39 @@
+# ---- Set these for your cluster ----------------------------------------------------------
+default-resources:
+  # slurm_account: my-account
+  # slurm_partition: cpu
+  mem_mb: 2000
+
+set-resources:
+  embed: &gpu_jobs
+    gpu: 1  # 0 on a cluster with no GPUs
+    # gpu_model: a100
+    # slurm_partition: gpu
+    layers_per_job: 1
+  train_probe: *gpu_jobs
+# ------------------------------------------------------------------------------------------
+
+executor: slurm
+jobs: 50
+local-cores: 2
+latency-wait: 60
+retries: 2  # each doubles the job's memory and time
+keep-going: true
+
+set-threads:
+  embed: 4
+
+# Short CPU jobs share an allocation. GPU jobs must not: a group asks for the sum of its GPUs.
+groups:
+  make_stimuli: stimuli
+  read_treebank: treebanks
+  score_pairs: scoring
+  evaluate_probe: evaluation
+  collect_distances: summary
+  fit_models: summary
+  report_study: summary
+group-components:
+  stimuli: 4
+  treebanks: 3
+  scoring: 4
+  evaluation: 4

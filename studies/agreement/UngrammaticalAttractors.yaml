@@ -1,0 +1,17 @@
+lists: words.yaml
+slots: {subject: people, first: places, second: places, third: places, verb: verbs}
+distinct: [first, second, third]
+sample: {size: 48, balance: [subject, verb]}
+templates:
+  - text: "The [subject: {subject.sg}] near the {first.pl} [verb: {verb.pl}] the food."
+    covariates: {number: singular, attractors: 1}
+  - text: "The [subject: {subject.pl}] near the {first.sg} [verb: {verb.sg}] the food."
+    covariates: {number: plural, attractors: 1}
+  - text: "The [subject: {subject.sg}] near the {first.pl} behind the {second.pl} [verb: {verb.pl}] the food."
+    covariates: {number: singular, attractors: 2}
+  - text: "The [subject: {subject.pl}] near the {first.sg} behind the {second.sg} [verb: {verb.sg}] the food."
+    covariates: {number: plural, attractors: 2}
+  - text: "The [subject: {subject.sg}] near the {first.pl} behind the {second.pl} by the {third.pl} [verb: {verb.pl}] the food."
+    covariates: {number: singular, attractors: 3}
+  - text: "The [subject: {subject.pl}] near the {first.sg} behind the {second.sg} by the {third.sg} [verb: {verb.sg}] the food."
+    covariates: {number: plural, attractors: 3}
