@@ -1,5 +1,6 @@
 """Reads CSV, TSV and xlsx tables as people save them."""
 
+import contextlib
 import csv
 import io
 import re
@@ -121,19 +122,16 @@ def _text_rows(path: Path, text: str, headings: set[str]) -> tuple[list[Row], st
 
     # A tab wins ties, so the commas in a table of one column stay in their sentences.
     delimiter = max("\t,;|", key=evidence)
-    try:
+    with contextlib.suppress(TreeprobeError):
         return list(_split(path, lines, delimiter)), delimiter
-    except TreeprobeError:
-        if delimiter != "\t":
-            raise
+    if delimiter == "\t":  # typed by hand, with quotation marks that are just text
         return [(n, line.split("\t")) for n, line in enumerate(lines, 1)], delimiter
+    unpadded = [re.sub(rf'" +(?=[{delimiter}]|$)', '"', line) for line in lines]
+    return list(_split(path, unpadded, delimiter)), delimiter
 
 
 def _split(path: Path, lines: list[str], delimiter: str) -> Iterator[Row]:
-    # Spaces may pad a quoted cell on either side.
-    padding = re.compile(rf'(?<=") +(?=[{delimiter}] *"|$)')
-    tidy = (padding.sub("", line) if '" ' in line else line for line in lines)
-    reader = csv.reader(tidy, delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     number = 0
     try:
         for number, cells in enumerate(reader, start=1):

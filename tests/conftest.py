@@ -1,0 +1,47 @@
+import json
+
+import pytest
+from support import Project
+
+from treeprobe.cli import main
+from treeprobe.neural.fetch import download_model
+from treeprobe.plan.config import load_config
+from treeprobe.plan.models import Model
+
+
+@pytest.fixture(scope="session")
+def hub_model():
+    """The folder and encoding of a catalog model."""
+
+    def fetch(name):
+        model = Model.named(name, load_config({}))
+        return download_model(model.config.source, model.config.revision), model.encoding
+
+    return fetch
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """A small study on a real model, run once. Its path has a space and an accent."""
+    project = Project.create(tmp_path_factory.mktemp("finished") / "mon étude")
+    project.output = project.run("--cores", "2")
+    return project
+
+
+@pytest.fixture
+def project(finished, tmp_path):
+    """A copy of the finished project, to change."""
+    return finished.copy(tmp_path / "ma copie é")
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs `treeprobe`, and returns its output: parsed if JSON, the error if it must fail."""
+
+    def run(*arguments, fails=False):
+        status = main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        assert bool(status) == fails, err
+        return err if fails else json.loads(out) if "--json" in arguments else out
+
+    return run

@@ -1,0 +1,150 @@
+"""The design check, and the validation of studies and configs."""
+
+import re
+
+import pytest
+import yaml
+from support import ROOT
+
+from treeprobe.core.brackets import parse_brackets
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.corpora import template_schema
+from treeprobe.plan import config, study_schema
+from treeprobe.plan.project import Project
+from treeprobe.plan.study import known_studies
+
+BALANCED = [
+    f"{condition},[a: dog] {word} {filler} [b: runs],{word},{number}"
+    for condition, filler in (("A", "often"), ("B", "never"))
+    for number, word in enumerate("one two three four five six seven eight nine ten".split())
+]
+
+
+@pytest.fixture
+def check(tmp_path, cli, hub_model):
+    hub_model("bert-tiny")
+
+    def run(rows=BALANCED, fails=False, **settings):
+        study = {
+            "stimuli": "s.csv",
+            "pairs": {"ab": {"words": ["a", "b"]}},
+            "probes": {"model": "bert-tiny", "layers": 1},
+        }
+        (tmp_path / "study.yaml").write_text(yaml.safe_dump(study | settings))
+        (tmp_path / "s.csv").write_text("\n".join(["condition,sentence,item,count", *rows]))
+        found = cli("check", tmp_path, "--json", fails=fails)
+        return found if fails else "\n".join(p["message"] for p in found["problems"])
+
+    return run
+
+
+def test_a_sound_design_has_no_problems(check):
+    assert check() == ""
+
+
+@pytest.mark.parametrize(
+    ("rows", "warning"),
+    [
+        ([*BALANCED, BALANCED[0]], r"Duplicate sentences \(1\).*row 2.*row 22"),
+        (
+            [*BALANCED, "A,[a: dog] [b: runs],one,1"],
+            "Empty cells.*B at 0.*\nThin cells.*A at 0 has 1",
+        ),
+        (
+            [row.replace("never", "") for row in BALANCED],
+            "share no linear distance, for ab: A and B",
+        ),
+        ([re.sub(r",\w+,(\d)$", rf",{row[0]},\1", row) for row in BALANCED], "'item' is nested"),
+        (
+            [row.replace("never [b: runs", "never [b: outmanoeuvres") for row in BALANCED],
+            "'b' has a different mean number of pieces",
+        ),
+    ],
+)
+def test_design_faults_are_warnings(check, rows, warning):
+    assert re.search(warning, check(rows))
+
+
+@pytest.mark.parametrize(
+    ("settings", "error"),
+    [
+        (
+            {"analysis": {"formula": "squared_distance ~ iten"}},
+            "'iten', which is no column. Did you mean 'item'",
+        ),
+        ({"analysis": {"formula": "y ~ eval(x)"}}, "key analysis.formula: .*'eval' is not one of"),
+        ({"analysis": {"reference": "C"}}, "there is no condition 'C'"),
+        ({"analisys": {}}, "key analisys: unknown key. Did you mean 'analysis'"),
+        ({"pairs": {"ab": {"words": ["a", "c"]}}}, "(?s)row 2: no word is marked 'c'.*row 21"),
+        ({"probes": {"model": "bert-tiny", "layers": 3}}, "has no layer 3: its layers are 0 to 2"),
+        ({"probes": {"model": "bert-tin", "layers": 1}}, "Did you mean 'bert-tiny'"),
+        ({"conditions": {"A": {"tree": "[S [a: x] y]"}}}, r"must mark one word as \[b: word\]"),
+        ({"conditions": ["A", "Bb"]}, "no row has the condition 'Bb'"),
+        ({"models": {"m": {"trust_remote_code": True}}}, "key models: unknown key"),
+    ],
+)
+def test_study_mistakes_are_errors(check, settings, error):
+    assert re.search(error, check(fails=True, **settings))
+
+
+def test_a_word_among_numbers_does_not_become_a_factor(check):
+    rows = [*BALANCED, "A,[a: cat] x y [b: runs],one,1O"]
+    error = check(rows, fails=True, analysis={"formula": "squared_distance ~ Count"})
+    assert "row 22, column count: '1O' is not a number" in error
+
+
+@pytest.mark.parametrize("name", known_studies())
+def test_shipped_studies_are_sound_and_need_no_training(cli, name):
+    found = cli("check", ROOT / "studies" / name, "--json")
+    assert found["sentences"] > 0
+    assert found["estimate"]["probes_to_train"] == 0
+
+
+def test_the_wh_trees_have_the_papers_node_counts():
+    counts = Project({}).study("wh-complements").node_counts
+    assert [each["wh-verb"] for each in counts.values()] == [11, 13, 15, 18, 22]
+    tree = parse_brackets("(S (NP [s: dogs]) (VP (V [v: bark]) loudly))")
+    assert [node.label for node in tree.between("s", "v")] == ["NP", "S", "VP", "V"]
+
+
+@pytest.mark.parametrize(
+    ("given", "error"),
+    [
+        ({"devise": "cpu"}, "key devise: unknown key. Did you mean 'device'"),
+        (
+            {"sweeps": {"s": {"models": "gpt2", "rank": 1}}},
+            "sweeps.s.rank: .* Did you mean 'ranks'",
+        ),
+        ({"sweeps": {"s": {"models": "gpt2", "ranks": 1024}}}, "more than the 768 dimensions"),
+        ({"device": "gpu"}, "key device: input should be 'auto'"),
+        ({"studies": "wh-complement"}, "Did you mean 'wh-complements'"),
+        ({"treebanks": {"t": {"train": "https://example.org/t"}}}, "'url' with its 'sha256'"),
+        (
+            {"treebanks": {"ewt": {"folder": "gone"}}, "sweeps": {"s": {"models": "gpt2"}}},
+            "no file gone/en_ewt",
+        ),
+    ],
+)
+def test_config_mistakes_are_named(given, error):
+    with pytest.raises(TreeprobeError, match=f"config.yaml.*{error}"):
+        Project(given)
+
+
+@pytest.mark.parametrize(
+    "change", [{"models": {"bert-large-cased": {"pooling": "first"}}}, {"training": {"epochs": 3}}]
+)
+def test_a_shipped_probe_stands_in_only_for_its_own_settings(change):
+    [probe] = Project(change).study("wh-complements").probes.values()
+    assert probe.file is None
+
+
+@pytest.mark.parametrize(
+    ("module", "page"),
+    [(config, "configuration"), (study_schema, "study-format"), (template_schema, "study-format")],
+)
+def test_every_key_is_documented(module, page):
+    text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+    models = [m for m in vars(module).values() if getattr(m, "__module__", "") == module.__name__]
+    keys = {key for model in models for key in getattr(model, "model_fields", ())}
+    assert keys
+    assert [key for key in keys if not re.search(rf"[`.]{key}`", text)] == []

@@ -1,0 +1,113 @@
+"""A run that is killed, or meets a full disk or a damaged file, loses nothing."""
+
+import hashlib
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+from support import Project, assert_same_tables
+
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.corpora.download import download
+from treeprobe.neural import fetch
+
+VECTORS = "results/vectors/bert-tiny/studies/toy/Near/layer-1.safetensors"
+
+
+def kill_when(project, has_happened):
+    process, deadline = project.start(), time.monotonic() + 180
+    while not has_happened():
+        assert process.poll() is None
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+
+
+@pytest.mark.slow
+def test_killed_in_embedding_and_in_training_it_still_ends_with_identical_tables(
+    finished, tmp_path
+):
+    project = Project.create(tmp_path / "project")
+    folder = project.folder / "results/vectors/bert-tiny/treebanks/toy/train"
+    kill_when(project, lambda: any(folder.glob(".kept/*/.*.partial")))
+    assert not list(folder.rglob("layer-1.safetensors"))
+
+    # An absurd number of tiny steps keeps the job training until it is killed.
+    project.config(training={"epochs": 10**6, "batch_sentences": 1, "learning_rate": 1e-6})
+    log = project.folder / "results/logs/train_probe/bert-tiny/toy/distance/1/16/0.log"
+    kill_when(project, lambda: log.is_file() and "dev_loss" in log.read_text())
+    assert not list(project.folder.glob("results/probes/*.safetensors"))
+
+    shutil.copy(finished.folder / "config.yaml", project.folder)
+    project.run("--cores", "1")
+    assert_same_tables(project, finished)
+
+
+@pytest.mark.slow
+def test_a_full_disk(finished, project):
+    folder = project.folder / "results/studies/toy/conditions"
+    shutil.rmtree(folder)
+    folder.mkdir()
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=4k", "none", folder], check=False
+    ).returncode:
+        pytest.skip("needs the right to mount a small file system")
+    try:
+        assert (
+            "Error: The disk is full" in project.run("--forcerun", "score_pairs", fails=True)[-500:]
+        )
+        assert not [path for path in folder.rglob("*") if path.is_file()]
+    finally:
+        subprocess.run(["umount", folder], check=True)
+    project.run()
+    assert_same_tables(project, finished)
+
+
+def test_a_truncated_embedding_is_named_and_remade(finished, project):
+    os.truncate(project.folder / VECTORS, 50_000)
+    assert f"Error: {VECTORS}: the file is damaged" in project.run(fails=True)[-600:]
+    project.run()
+    assert_same_tables(project, finished)
+
+
+def test_a_corrupt_treebank_download_is_discarded(tmp_path):
+    source, output = tmp_path / "served", tmp_path / "out" / "bank.conllu"
+    sha256 = hashlib.sha256(b"whole").hexdigest()
+    source.write_bytes(b"who")
+    with pytest.raises(TreeprobeError, match=f"not {sha256}, and was discarded"):
+        download(source.as_uri(), sha256, output)
+    assert not list(output.parent.iterdir())
+    source.write_bytes(b"whole")
+    download(source.as_uri(), sha256, output)
+    assert output.read_bytes() == b"whole"
+
+
+def test_a_treebank_by_url_is_fetched_and_fetched_again_if_damaged(project):
+    source = project.folder / "dev.conllu"
+    sha256 = hashlib.sha256(source.read_bytes()).hexdigest()
+    project.config(
+        studies=[], treebanks={"web": {"dev": {"url": source.as_uri(), "sha256": sha256}}}
+    )
+    project.write(f"results/downloads/{sha256}.conllu", "cut sho")
+    target = "results/sentences/treebanks/web/dev/sentences.parquet"
+    assert "It has been removed; run again" in project.run(target, fails=True)
+    project.run(target)
+    assert (project.folder / target).is_file()
+
+
+def test_corrupt_model_weights_are_downloaded_again(tmp_path, monkeypatch, hub_model):
+    original, encoding = hub_model("bert-tiny")
+    whole = fetch.snapshot_download
+    monkeypatch.setattr(
+        fetch, "snapshot_download", lambda *a, **k: whole(*a, **k, cache_dir=tmp_path)
+    )
+    weights = fetch.download_model(encoding.model, encoding.revision) / "model.safetensors"
+    with weights.open("r+b") as file:
+        file.seek(1_000_000)
+        file.write(b"corrupt")
+    fetch.download_model(encoding.model, encoding.revision)
+    assert weights.read_bytes() == (original / "model.safetensors").read_bytes()

@@ -1,0 +1,193 @@
+"""The fitter against lme4, statsmodels and the likelihood written out in full."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from statsmodels.stats.multitest import multipletests
+from support import ROOT
+
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.core.formula import parse_formula
+from treeprobe.stats.analysis import analyse
+from treeprobe.stats.contrasts import holm
+from treeprobe.stats.design import Design
+from treeprobe.stats.likelihood import Likelihood
+from treeprobe.stats.mixed import fit_mixed
+from treeprobe.stats.optimum import derivatives
+
+DATA = ROOT / "tests/data/mixed-models"
+CONDITIONS = ["BareVP", "SingTP", "SingCP", "DoubTP", "DoubCP"]
+PAPER = "squared_distance ~ condition * linear_distance + (1 + condition | verb)"
+
+
+def oracle(name):
+    return json.loads((DATA / f"{name}.json").read_text())
+
+
+def study_rows(name="a_paper"):
+    rows = pd.read_csv(DATA / f"{name}.csv").assign(in_mst=True)
+    rows.columns = ["verb", "condition", "linear_distance", "squared_distance", "in_mst"]
+    return rows.astype({"condition": pd.CategoricalDtype(CONDITIONS)})
+
+
+def simulated(seed, rows=150):
+    draw = np.random.default_rng(seed)
+    frame = pd.DataFrame({"x": draw.normal(size=rows), "f": draw.choice(list("abc"), rows)})
+    frame["y"] = draw.normal(size=rows) + frame["x"]
+    for name, levels in (("g", 12), ("h", 5)):
+        frame[name] = codes = draw.integers(levels, size=rows)
+        frame["y"] += draw.normal(size=levels)[codes] + draw.normal(size=levels)[codes] * frame["x"]
+    return frame
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in DATA.glob("*.csv")))
+def test_fit_matches_lme4(cli, name):
+    expected = oracle(name)
+    formula = expected["formula"].replace("SingTP + SingCP + DoubTP + DoubCP", "EmbedType")
+    found = cli(
+        "fit",
+        DATA / f"{name}.csv",
+        "--formula",
+        formula,
+        "--reference",
+        "EmbedType=BareVP",
+        "--json",
+    )
+    assert found["converged"]
+    assert found["reml_criterion"] == pytest.approx(expected["reml_criterion"], abs=1e-3)
+    for key in ("n_obs", "n_groups", "dropped_columns", "is_singular"):
+        assert found[key] == expected[key]
+    for ours, theirs in zip(found["fixed_effects"], expected["fixed_effects"], strict=True):
+        assert ours["term"] == theirs["term"]
+        for key, tolerance in (("estimate", 1e-3), ("se", 1e-3), ("df", 1e-2), ("p", 1e-2)):
+            assert ours[key] == pytest.approx(theirs[key], rel=tolerance)
+    for table, key in (("variance_components", "sd"), ("correlations", "correlation")):
+        ours, theirs = (sorted(row[key] for row in fit[table]) for fit in (found, expected))
+        assert ours == pytest.approx(theirs, abs=1e-4)
+    assert found["r2"] == pytest.approx({k: expected["r2"][k] for k in found["r2"]}, abs=1e-4)
+
+
+def test_differences_and_means_match_emmeans():
+    found, expected = analyse(study_rows(), CONDITIONS, PAPER), oracle("a_paper")["emmeans"]
+    at_8 = [row for row in found["contrasts_by_distance"] if row["distances"] == [8]]
+    for ours, theirs in zip(at_8, expected["pairwise"], strict=True):
+        assert f"{ours['baseline']} - {ours['condition']}" == theirs["contrast"]
+        assert [-ours["estimate"], ours["se"], ours["df"]] == pytest.approx(
+            [theirs["estimate"], theirs["se"], theirs["df"]], rel=1e-3
+        )
+    means = [point["mean"] for point in found["lines"] if point["linear_distance"] == 8]
+    assert means == pytest.approx([row["estimate"] for row in expected["means"]], rel=1e-5)
+    assert found["contrasts"][0]["distances"] == [8, 9, 10]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_fit_matches_statsmodels(seed):
+    frame = simulated(seed, rows=400)
+    theirs = smf.mixedlm("y ~ x", frame, groups="g", re_formula="~x").fit(method="bfgs", gtol=1e-8)
+    ours = fit_mixed(frame, "y ~ x + (x | g)")
+    assert ours.reml_criterion == pytest.approx(-2 * theirs.llf, abs=1e-4)
+    assert np.allclose(ours.coefficients, theirs.fe_params, atol=1e-4)
+    assert np.allclose(ours.random_covariance("g"), theirs.cov_re, atol=1e-3)
+
+
+@pytest.mark.parametrize("formula", ["y ~ x", "y ~ 0 + f + x", "y ~ 0 + f / x"])
+def test_without_random_effects_it_is_least_squares(formula):
+    theirs, ours = smf.ols(formula, simulated(0)).fit(), fit_mixed(simulated(0), formula).summary()
+    for key, expected in (("estimate", theirs.params), ("p", theirs.pvalues)):
+        assert sorted(row[key] for row in ours["fixed_effects"]) == pytest.approx(sorted(expected))
+
+
+@pytest.mark.parametrize("random", ["(x | g) + (x | h)", "(f || g) + (1 | h)", "(1 | h / g)"])
+def test_criterion_and_gradient_equal_the_dense_likelihood(random):
+    design = Design(parse_formula(f"y ~ x * f + {random}"), simulated(1))
+    likelihood, fixed, y = Likelihood(design), design.fixed, design.response
+    theta = np.random.default_rng(0).normal(size=len(likelihood.start))
+    covariance = np.eye(len(y))
+    for block, factor, scale in zip(
+        likelihood.blocks, likelihood.factors(theta), likelihood.scales, strict=True
+    ):
+        effects = block.values / scale @ factor
+        covariance += effects @ effects.T * (block.codes[:, None] == block.codes)
+    weights = np.linalg.inv(covariance)
+    information = fixed.T @ weights @ fixed
+    residuals = y - fixed @ np.linalg.solve(information, fixed.T @ weights @ y)
+    df = len(y) - fixed.shape[1]
+    expected = np.linalg.slogdet(covariance)[1] + np.linalg.slogdet(information)[1]
+    expected += df * (1 + np.log(2 * np.pi * (residuals @ weights @ residuals) / df))
+
+    value, gradient = likelihood.criterion(theta)
+    assert value == pytest.approx(expected)
+    assert np.allclose(
+        gradient, derivatives(lambda t: likelihood.criterion(t)[0], theta), atol=1e-5
+    )
+
+
+def test_units_do_not_change_the_tests():
+    frame = simulated(2)
+    rescaled = frame.assign(x=frame["x"] * 1e4, y=frame["y"] * 1e-3 + 1e3)
+    plain, odd = (
+        fit_mixed(f, "y ~ x + (x | g)").summary()["fixed_effects"][1] for f in (frame, rescaled)
+    )
+    assert [odd["t"], odd["df"]] == pytest.approx([plain["t"], plain["df"]], rel=1e-4)
+
+
+def test_holm_matches_statsmodels():
+    p = np.random.default_rng(0).random(12) ** 3
+    assert holm(p.tolist()) == pytest.approx(multipletests(p, method="holm")[1])
+
+
+def test_a_fit_that_stops_short_says_so():
+    summary = fit_mixed(study_rows(), PAPER, iterations=2).summary()
+    assert not summary["converged"]
+    assert "did not converge" in summary["messages"][-1]
+
+
+def test_an_aliased_condition_is_compared_only_where_it_has_rows():
+    found = analyse(study_rows("e_rank_deficient"), CONDITIONS, PAPER)
+    [row] = [
+        r for r in found["contrasts"] if (r["condition"], r["baseline"]) == ("DoubTP", "BareVP")
+    ]
+    assert row["distances"] == [8]
+    assert row["se"] > 0
+
+
+@pytest.mark.parametrize(
+    ("formula", "terms"),
+    [
+        ("y ~ a * b", ["", "a", "b", "a:b"]),
+        ("y ~ b:a + a - 1", ["a", "b:a"]),
+        ("y ~ (a + b + c)^2 - a:c", ["", "a", "b", "c", "a:b", "b:c"]),
+        ("y ~ a / b + log(`c d`)", ["", "a", "log(c d)", "a:b"]),
+        ("y ~ (1 | g)", [""]),
+    ],
+)
+def test_formulas_expand_as_in_r(formula, terms):
+    assert [":".join(map(str, term)) for term in parse_formula(formula).fixed] == terms
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["y", "y ~", "y ~ x +", "y ~ (1 | g", "y ~ x | g", "y ~ x * (1 | g)", "y ~ {x}", "y ~ I(x)",
+     "y ~ __import__('os').getcwd()", "y ~ " + "*".join("abcdefghij"), "y ~ " + "(" * 500],
+)  # fmt: skip
+def test_anything_else_is_refused(formula):
+    with pytest.raises(TreeprobeError, match="cannot be read"):
+        parse_formula(formula)
+
+
+def test_fit_reads_spreadsheets_and_parquet_alike(tmp_path, cli):
+    frame = simulated(0)
+    frame.loc[3, "x"] = np.nan
+    frame.to_parquet(tmp_path / "t.parquet")
+    frame.rename(columns=str.upper).to_csv(tmp_path / "t.csv", sep=";", decimal=",", na_rep="NA")
+    first, second = (
+        cli("fit", tmp_path / name, "--formula", "y ~ x + f + (1 | g)", "--json")
+        for name in ("t.parquet", "t.csv")
+    )
+    assert first["n_obs"] == second["n_obs"] == 149
+    assert first["reml_criterion"] == pytest.approx(second["reml_criterion"])
+    assert "Fixed effects" in cli("fit", tmp_path / "t.csv", "--formula", "y ~ x")
+    assert "no column" in cli("fit", tmp_path / "t.parquet", "--formula", "y ~ z", fails=True)

@@ -1,0 +1,159 @@
+"""Each change reruns exactly the jobs that depend on it."""
+
+import re
+import shutil
+
+import pytest
+from support import NOUNS, ROOT, Project, assert_same_tables, condition_file, jobs_in, toy_treebank
+
+CHECK = {"check_design/toy"}
+REPORT = {"report_study/toy"}
+FIT = {"fit_models/toy"} | REPORT
+SUMMARIES = {"collect_distances/toy"} | FIT
+BOTH = ("Near", "Behind")
+PROBE = {"model": "bert-tiny", "layers": [1], "treebank": "toy", "rank": 16}
+
+
+def scoring(conditions=BOTH, model="bert-tiny", layer=1, seed=0):
+    name = f"{model}.toy.distance-layer{layer}-rank16-seed{seed}"
+    return {f"score_pairs/toy/{condition}/{name}" for condition in conditions} | SUMMARIES
+
+
+def training(model="bert-tiny", layer=1, seed=0):
+    return {f"train_probe/{model}/toy/distance/{layer}/16/{seed}"} | scoring(
+        BOTH, model, layer, seed
+    )
+
+
+def embedding(model="bert-tiny", layer=1):
+    corpora = ["treebanks/toy/train", "treebanks/toy/dev", *(f"studies/toy/{c}" for c in BOTH)]
+    return {f"embed/{model}/{corpus}/{layer}" for corpus in corpora} | training(model, layer)
+
+
+def condition(name):
+    return (
+        {f"make_stimuli/toy/{name}", f"embed/bert-tiny/studies/toy/{name}/1"}
+        | scoring([name])
+        | CHECK
+    )
+
+
+EVALUATION = {"evaluate_probe/toy/bert-tiny/toy/distance/1/16/0"}
+
+
+def touch_and_comment(project):
+    for path in [*project.folder.glob("studies/*/*"), *project.folder.glob("*.*")]:
+        path.touch()
+    project.write("studies/toy/Near.yaml", "# A comment.\n" + condition_file("near the dog"))
+    project.config(layers_per_job=1, device="cpu")
+
+
+def add_condition(project):
+    project.write("studies/toy/By.yaml", condition_file("by the old dog"))
+    project.study(conditions=[*BOTH, "By"])
+
+
+def add_model(project):
+    project.config(
+        models={"last": {"source": "google/bert_uncased_L-2_H-128_A-2", "pooling": "last"}}
+    )
+    project.study(probes=[PROBE, PROBE | {"model": "last"}])
+
+
+def edit_condition(project):
+    project.write("studies/toy/Near.yaml", condition_file("near the dog", [*NOUNS[1:], "pilot"]))
+
+
+CHANGES = {
+    "nothing": (lambda project: None, set()),
+    "dates, comments and placement": (touch_and_comment, set()),
+    "a condition edited": (edit_condition, condition("Near")),
+    "a condition added": (add_condition, condition("By")),
+    "a condition removed": (lambda p: p.study(conditions=["Near"]), CHECK | SUMMARIES),
+    "a layer added": (
+        lambda p: p.study(probes=[PROBE | {"layers": [1, 2]}]),
+        CHECK | embedding(layer=2),
+    ),
+    "a seed added": (
+        lambda p: p.study(probes=[PROBE | {"seeds": [0, 1]}]),
+        CHECK | training(seed=1),
+    ),
+    "a model added": (add_model, CHECK | {"fetch_model/last"} | embedding("last")),
+    "the formula": (lambda p: p.study(analysis={"filter": False}), CHECK | FIT),
+    "the pairs": (
+        lambda p: p.study(pairs={"vo": {"words": ["verb", "object"]}}),
+        CHECK | scoring(),
+    ),
+    "the title": (lambda p: p.study(title="New"), REPORT),
+    "pooling": (
+        lambda p: p.config(models={"bert-tiny": {"pooling": "first"}}),
+        embedding() | EVALUATION,
+    ),
+    "the revision": (
+        lambda p: p.config(models={"bert-tiny": {"revision": "main"}}),
+        CHECK | {"fetch_model/bert-tiny"} | embedding() | EVALUATION,
+    ),
+    "the treebank": (
+        lambda p: p.write("train.conllu", toy_treebank(200, 2)),
+        {"read_treebank/toy/train", "embed/bert-tiny/treebanks/toy/train/1"}
+        | training()
+        | EVALUATION,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_a_change_plans_exactly_its_jobs(project, name):
+    change, expected = CHANGES[name]
+    change(project)
+    assert jobs_in(project.run("--dry-run", "--cores", "1")) == expected
+
+
+@pytest.mark.parametrize(
+    ("file", "addition", "expected"),
+    [
+        ("treeprobe/neural/embedder.py", "# A comment.", set()),
+        ("treeprobe/report/wording.py", "NEW = 1", REPORT),
+        ("treeprobe/report/templates/base.html", "<p>", REPORT),
+        ("treeprobe/stats/likelihood.py", "NEW = 1", FIT),
+        ("treeprobe/scoring/pairs.py", "NEW = 1", scoring()),
+        ("scripts/train_probe.py", "NEW = 1", training() | EVALUATION),
+        ("treeprobe/neural/pieces.py", "NEW = 1", embedding() | EVALUATION),
+    ],
+)
+def test_code_reruns_the_stages_that_use_it(project, tmp_path, file, addition, expected):
+    checkout = tmp_path / "checkout"
+    for part in ("treeprobe", "scripts", "rules", "envs", "profiles"):
+        shutil.copytree(ROOT / part, checkout / part, copy_function=shutil.copy)
+    shutil.copy(ROOT / "Snakefile", checkout)
+    with (checkout / file).open("a") as code:
+        code.write(f"\n{addition}\n")
+    project.environment = {"PYTHONPATH": str(checkout)}
+    assert jobs_in(project.run("--dry-run")) == expected
+
+
+def test_only_changed_sentences_pass_through_the_model(project):
+    edit_condition(project)
+    output = project.run()
+    assert jobs_in(output) == condition("Near")
+    assert re.findall(r"(\d+ of \d+) sentences went through", output) == ["6 of 48"]
+    assert set(project.table().query("condition == 'Near'")["noun"]) == {*NOUNS[1:], "pilot"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["a condition edited", "a condition added", "a layer added", "the pairs", "the formula"],
+        ["the treebank", "pooling", "a seed added", "a condition removed"],
+    ],
+)
+def test_reruns_end_with_the_tables_of_a_run_from_scratch(project, tmp_path, names):
+    scratch = Project.create(tmp_path / "scratch")
+    for name in names:
+        for each in (project, scratch):
+            CHANGES[name][0](each)
+        planned = jobs_in(project.run("--dry-run"))
+        assert jobs_in(project.run()) == planned
+    scratch.run()
+    assert_same_tables(project, scratch, rtol=1e-4)

@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+import torch
+from support import random_heads
+
+from treeprobe.core.encoding import Encoding
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.core.sentences import Sentence
+from treeprobe.core.trees import tree_depths, tree_distances
+from treeprobe.core.vectors import VectorFile, create_vectors
+from treeprobe.neural.training import Examples, Recipe, train_probe
+from treeprobe.scoring.evaluation import evaluate_probes
+
+WIDTH = 24
+RECIPE = Recipe(epochs=30, learning_rate=0.02)
+
+
+def planted(path, count, seed, outlier=0.0, layer=0):
+    """Sentences whose vectors embed their trees exactly, beside noise, in a rotated space."""
+    draw = np.random.default_rng(seed)
+    rotation = np.linalg.qr(np.random.default_rng(9).normal(size=(WIDTH, WIDTH)))[0]
+    sentences = [
+        Sentence([str(i)] * n, [True] * n, [False] * n, "", random_heads(draw, n), ["dep"] * n)
+        for i, n in enumerate(draw.integers(1, 10, count))
+    ]
+    pieces = np.ones(sum(len(s.words) for s in sentences), np.int32)
+    with create_vectors(path, sentences, pieces, WIDTH, Encoding("toy", "1", layer)) as writer:
+        for index, sentence in enumerate(sentences):
+            vectors = draw.normal(size=(len(sentence.heads), WIDTH)) * (np.arange(WIDTH) >= 12)
+            for word in range(len(vectors)):
+                node = word
+                while sentence.heads[node] >= 0:
+                    vectors[word, node], node = 1, sentence.heads[node]
+            vectors[0, -1] += outlier  # as GPT-2 has on the first word
+            writer.write(index, vectors @ rotation)
+    return sentences, VectorFile(path)
+
+
+@pytest.mark.parametrize("task", ["distance", "depth"])
+def test_loss_and_gradient_equal_autograd_on_all_pair_differences(tmp_path, task):
+    sentences, file = planted(tmp_path / "v", 30, 0)
+    projection = (0.3 * torch.randn(WIDTH, 8, generator=torch.manual_seed(0))).requires_grad_()
+    batch = np.array([17, 3, 8, 21, 4, 29, 0])
+    expected = 0
+    for index in batch:
+        points = torch.from_numpy(file.read(index, index + 1)) @ projection
+        if task == "distance":
+            predicted, gold = (points[:, None] - points).square().sum(-1), tree_distances
+        else:
+            predicted, gold = points.square().sum(-1), tree_depths
+        expected += (predicted - torch.from_numpy(gold(sentences[index].heads))).abs().mean() / len(
+            batch
+        )
+    expected.backward()
+
+    gradient = torch.empty(WIDTH, 8)
+    examples = Examples(sentences, file.read(), task, torch.device("cpu"))
+    assert examples.loss(batch, projection.detach(), gradient) == pytest.approx(
+        expected.item(), 1e-5
+    )
+    assert torch.allclose(gradient, projection.grad, atol=1e-5)
+
+
+@pytest.mark.parametrize("outlier", [0, 3000])
+def test_training_finds_planted_trees_whatever_the_activations(tmp_path, outlier):
+    train, dev = planted(tmp_path / "t", 400, 0, outlier), planted(tmp_path / "d", 60, 1, outlier)
+    probes = [train_probe(train, dev, task, 16, 0, RECIPE) for task in ("distance", "depth")]
+    scores = evaluate_probes(probes, *dev)
+    assert min(scores["uuas"], scores["root_accuracy"], scores["uas"]) > 0.95
+    assert probes[0].provenance["recipe"]["whiten"] == bool(outlier)
+
+
+def test_training_is_seeded_and_follows_its_schedule(tmp_path):
+    train, dev = planted(tmp_path / "t", 100, 0), planted(tmp_path / "d", 20, 1)
+    first, again, other = (train_probe(train, dev, "distance", 4, s, RECIPE) for s in (0, 0, 1))
+    assert np.array_equal(first.projection, again.projection)
+    assert not np.allclose(first.projection, other.projection)
+
+    curve = first.provenance["loss_curve"]
+    losses = [epoch["dev_loss"] for epoch in curve]
+    stalled = next(i for i in range(1, len(losses)) if losses[i] >= losses[i - 1])
+    assert [e["learning_rate"] for e in curve[stalled : stalled + 2]] == pytest.approx(
+        [0.02, 0.002]
+    )
+    examples = Examples(dev[0], dev[1].read(), "distance", torch.device("cpu"))
+    kept = examples.loss(np.arange(20), torch.from_numpy(first.projection), None)
+    assert kept == pytest.approx(min(losses), abs=2e-4)
+
+
+def test_a_probe_is_refused_on_other_vectors(tmp_path):
+    train = planted(tmp_path / "t", 20, 0)
+    probe = train_probe(train, train, "distance", 4, 0, Recipe(epochs=1))
+    with pytest.raises(TreeprobeError, match="layer is 0 for the probe and 5 for the vectors"):
+        evaluate_probes([probe], *planted(tmp_path / "d", 20, 0, layer=5))
+    with pytest.raises(TreeprobeError, match="computed from other sentences"):
+        evaluate_probes([probe], train[0][::-1], train[1])

@@ -1,0 +1,152 @@
+"""The whole workflow, through Snakemake, on a small real model."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import torch
+import transformers
+from support import ROOT, condition_file, jobs_in
+
+from treeprobe.core.probe import Probe
+
+
+def test_the_study_runs_from_stimuli_to_report(finished, hub_model):
+    table = finished.table()
+    assert table["condition"].value_counts().to_dict() == {"Near": 48, "Behind": 48}
+    row = table.iloc[-1]
+    assert row["sentence"] == "The farmer behind the dog calls the cat."
+    labels = ["pair", "model", "layer", "seed", "linear_distance", "noun", "verb"]
+    assert row[labels].tolist() == ["subject-verb", "bert-tiny", 1, 0, 3, "farmer", "calls"]
+    assert (table["in_mst"] == (table["path_length"] == 1)).all()
+
+    folder = hub_model("bert-tiny")[0]
+    encoded = transformers.AutoTokenizer.from_pretrained(folder)(
+        row["sentence"], return_tensors="pt"
+    )
+    with torch.no_grad():
+        output = transformers.AutoModel.from_pretrained(folder)(
+            **encoded, output_hidden_states=True
+        )
+    states = output.hidden_states[1][0].numpy()
+    probe = Probe.load(next(finished.folder.glob("results/probes/*.safetensors")))
+    expected = (((states[2] - states[6]) @ probe.projection) ** 2).sum()
+    assert row["squared_distance"] == pytest.approx(expected, rel=1e-4)
+
+    means = table.groupby("condition")["squared_distance"].mean()
+    effect = finished.table("coefficients").set_index("term").loc["conditionBehind", "estimate"]
+    assert effect == pytest.approx(means["Behind"] - means["Near"])
+
+    results = finished.folder / "results/studies/toy"
+    page = (results / "report.html").read_text(encoding="utf-8")
+    assert f"{abs(effect):.3f}" in page
+    assert not re.search(r'(src|href)="(?!data:)', page)
+    assert (results / "figures/distances.pdf").read_bytes().startswith(b"%PDF")
+    assert len(pd.read_csv(results / "tables/distances.csv")) == 96
+    assert f"Report: {results}/report.html" in finished.output
+
+
+def test_users_text_stays_text(project):
+    name = "=<b>é/$(touch ran) {x} 'q'"
+    project.write("studies/toy/odd.yaml", condition_file("near <script>$x_$", ["=cmd", "dog"]))
+    tree = "[S [subject: a] [VP [verb: b] $c$]]"
+    conditions = {"Near": {}, name: {"file": "odd.yaml", "tree": tree, "predictors": {"odd": "no"}}}
+    project.study(conditions=conditions, title="<script>")
+    project.run()
+    table = project.table().set_index("condition")
+    assert table.loc[name, ["noun", "odd", "node_count"]].iloc[0].tolist() == ["=cmd", "no", 2]
+    results = project.folder / "results/studies/toy"
+    page = (results / "report.html").read_text(encoding="utf-8")
+    assert "<script" not in page
+    assert "<b>é" not in page
+    exported = pd.read_csv(results / "tables/distances.csv")
+    assert {f"'{name}", "'=cmd"} <= {*exported["condition"], *exported["noun"]}
+    assert not list(project.folder.rglob("ran"))
+
+
+def test_the_quick_variant_is_a_balanced_sample_of_the_same_rows(project):
+    project.study(quick={"per_cell": 2, "cells": "verb"})
+    project.run("quick")
+    quick = project.table(study="toy-quick")
+    assert quick.groupby(["condition", "verb"]).size().tolist() == [2] * 12
+    full = project.table().set_index("sentence").loc[quick["sentence"], "squared_distance"]
+    assert quick["squared_distance"].tolist() == pytest.approx(full.tolist(), rel=1e-5)
+
+
+def test_a_bad_config_stops_before_any_job(project):
+    output = project.run("--config", "devise=cpu", fails=True)
+    assert "key devise: unknown key. Did you mean 'device'?" in output
+    assert not jobs_in(output)
+
+
+def test_a_faulty_design_stops_before_any_model_time_and_says_why_last(project):
+    project.write("studies/toy/Near.yaml", condition_file("by").replace("[verb:", "[vreb:"))
+    output = project.run(fails=True)
+    assert not any(job.startswith("embed") for job in jobs_in(output))
+    assert re.search(r"Error: .*Near.yaml, template 1: no word is marked 'verb'", output[-500:])
+
+
+def test_a_sweep_that_cannot_fit_the_disk_is_refused_at_once(project):
+    huge = {"url": "https://example.org/huge.conllu", "sha256": "0" * 64, "words": 10**13}
+    project.config(
+        treebanks={"huge": {"train": huge, "dev": huge}},
+        studies=[],
+        sweeps={"s": {"models": "bert-tiny", "treebank": "huge"}},
+    )
+    output = project.run(fails=True)
+    assert re.search(r"need 30720000\.00 GB of disk; [\d.]+ GB is free", output)
+    assert not jobs_in(output)
+
+
+@pytest.mark.slow
+def test_a_sweep_reports_probes_against_baselines(project):
+    sweep = {
+        "models": "bert-tiny", "treebank": "toy", "layers": 1, "ranks": 16,
+        "tasks": ["distance", "depth"], "baselines": ["linear", "decay0"], "transfer": "other",
+    }  # fmt: skip
+    files = {"train": "train.conllu", "dev": "dev.conllu"}
+    project.config(treebanks={"toy": files, "other": {"test": "dev.conllu"}}, sweeps={"s": sweep})
+    project.run()
+    best = pd.read_csv(project.folder / "results/sweeps/s/tables/best.csv").fillna(
+        {"baseline": "-"}
+    )
+    scores = best.set_index(["tested", "baseline"])[["uuas", "root_accuracy", "uas"]]
+    assert (scores.loc["toy", "-"] > scores.loc["toy", "linear"] + 0.2).all()
+    pd.testing.assert_frame_equal(scores.loc["toy"], scores.loc["other"])
+    assert "Decay0" in (project.folder / "results/sweeps/s/report.html").read_text(encoding="utf-8")
+
+
+def test_lint_is_clean_and_snakemakes_report_has_captions(project):
+    assert "in a good condition" in project.run("--lint")
+    project.run("--report", "all.zip")
+    assert (project.folder / "all.zip").stat().st_size > 10_000
+
+
+def test_another_workflow_can_use_this_one_as_a_module(project):
+    project.write(
+        "Snakefile",
+        'from treeprobe.plan.paths import WORKFLOW\nconfigfile: "config.yaml"\n'
+        'module treeprobe:\n    snakefile: str(WORKFLOW / "Snakefile")\n    config: config\n'
+        "use rule * from treeprobe as treeprobe_*\n"
+        'rule mine:\n    input: "results/studies/toy/coefficients.parquet"\n    output: "copy"\n'
+        '    shell: "cp {input} {output}"\n',
+    )
+    project.study(analysis={"formula": "squared_distance ~ 1", "filter": False})
+    project.command = (sys.executable, "-m", "snakemake", "--cores", "1")
+    assert "rule treeprobe_fit_models" in project.run("mine")
+    assert pd.read_parquet(project.folder / "copy")["term"].tolist() == ["(Intercept)"]
+
+
+def test_imports_flow_one_way_and_planning_is_light():
+    subprocess.run(
+        [Path(sys.executable).with_name("lint-imports"), "--no-cache"], cwd=ROOT, check=True
+    )
+    code = (
+        "import sys; from treeprobe.plan.project import Project; from treeprobe.plan import steps;"
+        "Project({'studies': 'wh-complements'}); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"torch", "numpy", "pandas", "pyarrow"} & set(loaded)
