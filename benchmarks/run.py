@@ -105,7 +105,7 @@ def float16(scratch: Path) -> None:
         trees.append(undirected_trees(distances, sample.sentences))
     error = np.abs(pairs[1] / pairs[0] - 1)
     changed = sum(exact != rounded for exact, rounded in zip(*trees, strict=True))
-    print(f"relative error of squared distances: median {np.median(error):.1e}, most {error.max():.1e}")
+    print(f"relative error of distances: median {np.median(error):.1e}, most {error.max():.1e}")
     print(f"trees that change: {changed} of {SAMPLE}")
 
 
@@ -136,7 +136,11 @@ def stimuli(scratch: Path) -> None:
         lists = {slot: [f"{slot}{n}" for n in range(size)] for slot, size in slots.items()}
         text = "The [a: {a}] near the old {c} [b: {b}] the food."
         (scratch / "A.yaml").write_text(json.dumps({"text": text, "slots": lists}))
-        print("{:,} sentences: {:.1f} s, {:.2f} GB".format(subjects * 1000, *command("check", scratch)))
+        print(
+            "{:,} sentences: {:.1f} s, {:.2f} GB".format(
+                subjects * 1000, *command("check", scratch)
+            )
+        )
 
 
 if __name__ == "__main__":

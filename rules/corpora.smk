@@ -1,9 +1,9 @@
 """In: condition files and treebanks. Out: the design check, and a table of sentences for each."""
 
 
+# It runs first and alone, so that its failure stops the run. As an input of the other jobs it
+# would rerun them all, and as an ancient() one it would hide their own changes.
 rule check_design:
-    input:
-        unpack(plan.inputs("check_design")),
     output:
         findings=paths.fill(paths.STUDY, file="design.json"),
     params:
@@ -11,9 +11,9 @@ rule check_design:
         command=plan.command("check_design"),
     log:
         paths.log("check_design", "study"),
-    resources:
-        mem_mb=plan.memory("check_design"),
-        runtime=plan.minutes("check_design"),
+    localrule: True
+    priority: 1
+    threads: resources.ALL_CORES
     conda:
         "../envs/corpora.yaml"
     shell:
@@ -21,8 +21,6 @@ rule check_design:
 
 
 rule make_stimuli:
-    input:
-        unpack(plan.inputs("make_stimuli")),
     output:
         sentences=paths.fill(paths.SENTENCES, corpus=paths.STUDY_CORPUS),
         counts=paths.fill(paths.COUNTS, corpus=paths.STUDY_CORPUS),

@@ -1,10 +1,11 @@
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core.files import read_record, write_record
+from treeprobe.core.errors import raise_if_any
+from treeprobe.core.files import write_record
 from treeprobe.corpora.check import check_study, describe
+from treeprobe.neural.fetch import folders_at_hand
 
 
 def main(
@@ -12,12 +13,11 @@ def main(
     study_file: str,
     conditions: list[str],
     sources: list[Path],
-    manifests: Sequence[Path] = (),
+    origins: list[list[str]],
     **settings: Any,
 ) -> None:
-    folders = [Path(read_record(manifest, "model")["folder"]) for manifest in manifests]
     files = dict(zip(conditions, sources, strict=True))
-    found = check_study(study_file, files, tokenizers=folders, **settings)
-    # The jobs behind this one raise its errors. Failing here would rerun them all later.
-    print(describe(found, with_problems=False))
+    found = check_study(study_file, files, tokenizers=folders_at_hand(origins), **settings)
+    raise_if_any(found.messages("error"))
+    print(describe(found))
     write_record(findings, "design", asdict(found))

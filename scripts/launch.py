@@ -33,8 +33,6 @@ def as_paths(files: dict[str, Any]) -> dict[str, Any]:
 
 def main(rule: str, log: str) -> int:
     load_library()
-    from treeprobe.core.errors import raise_if_any
-    from treeprobe.core.files import read_record
     from treeprobe.core.job import run_job
 
     if not rule.startswith("fetch_"):
@@ -46,9 +44,6 @@ def main(rule: str, log: str) -> int:
     ]
 
     def work() -> None:
-        if gate := inputs.pop("gate", None):
-            problems = read_record(gate, "design")["problems"]
-            raise_if_any([p["message"] for p in problems if p["severity"] == "error"])
         script = runpy.run_path(str(SCRIPTS / f"{rule}.py"))
         script["main"](**inputs, **as_paths(job["files"]), **job["values"])
 

@@ -1,4 +1,5 @@
 import os
+import re
 import threading
 import time
 import uuid
@@ -52,6 +53,6 @@ def test_with_gpus_each_layer_is_a_job_of_its_own(project, tmp_path):
     output = project.run(
         "--printshellcmds", "results/vectors/bert-tiny/studies/toy/Near/layer-2.safetensors"
     )
-    assert "Provided resources: gpu=2" in output
+    assert re.search(r"Provided resources: gpu=\D*2", output)
     assert "gpu=1" in output
     assert '"shared_layers": [2]' in output

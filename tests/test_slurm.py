@@ -49,8 +49,8 @@ def test_gpu_jobs_ask_for_one_gpu_and_short_jobs_are_grouped(cluster, finished, 
         assert ("Partition=accelerated" in job) == (job in on_gpu)
         assert "fetch_" not in job
         assert re.search(r"TimeLimit=00:[1-5]\d:00", job)
-    # The check, two reading groups, scoring, evaluation, and table + fit + report.
-    assert len(jobs) - len(on_gpu) == 6
+    # Two reading groups, scoring, evaluation, and table + fit + report.
+    assert len(jobs) - len(on_gpu) == 5
     assert_same_tables(project, finished)
 
 

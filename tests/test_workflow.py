@@ -1,5 +1,6 @@
 """The whole workflow, through Snakemake, on a small real model."""
 
+import hashlib
 import re
 import subprocess
 import sys
@@ -90,7 +91,11 @@ def test_a_faulty_design_stops_before_any_model_time_and_says_why_last(project):
 
 
 def test_a_sweep_that_cannot_fit_the_disk_is_refused_at_once(project):
-    huge = {"url": "https://example.org/huge.conllu", "sha256": "0" * 64, "words": 10**13}
+    huge = {
+        "url": "https://example.org/huge.conllu",
+        "sha256": hashlib.sha256().hexdigest(),
+        "words": 10**13,
+    }
     project.config(
         treebanks={"huge": {"train": huge, "dev": huge}},
         studies=[],

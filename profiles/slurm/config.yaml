@@ -18,7 +18,6 @@ jobs: 50
 local-cores: 2
 latency-wait: 60
 retries: 2  # each doubles the job's memory and time
-keep-going: true
 
 set-threads:
   embed: 4

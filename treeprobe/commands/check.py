@@ -14,9 +14,8 @@ from treeprobe.corpora.check import (
     check_treebank,
     describe,
 )
-from treeprobe.neural.fetch import cached_folder
+from treeprobe.neural.fetch import folders_at_hand
 from treeprobe.plan.config import load_config, local_config
-from treeprobe.plan.models import Model
 from treeprobe.plan.study import Study, find_study
 
 _TREEBANK_NAME = re.compile(r"\.(conll\w*|gz)$", re.IGNORECASE)
@@ -29,7 +28,7 @@ def main(path: Path, as_json: bool, decimal: Decimal) -> int:
     except TreeprobeError as error:
         findings = Findings()
         findings.add("error", error.problems)
-    print(json.dumps(asdict(findings), indent=1) if as_json else describe(findings, False))
+    print(json.dumps(asdict(findings), indent=1) if as_json else describe(findings))
     if errors := findings.messages("error"):
         raise TreeprobeError(*errors)
     return 0
@@ -52,11 +51,5 @@ def _check(path: Path, decimal: Decimal) -> Findings:
 def _check_study(path: Path) -> Findings:
     study = Study(path, load_config(local_config()))
     _ = study.published
-    models = [Model.named(name, study.config) for name in study.design["models"]]
-    folders = [
-        model.folder or cached_folder(model.config.source, model.config.revision)
-        for model in models
-        if not model.config.hdf5
-    ]
     files = {name: source.path for name, source in study.sources.items()}
-    return check_study(path, files, study.design, list(filter(None, folders)), **study.reading)
+    return check_study(path, files, study.design, folders_at_hand(study.origins), **study.reading)

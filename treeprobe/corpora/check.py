@@ -10,8 +10,9 @@ from treeprobe.core.errors import TreeprobeError
 from treeprobe.core.numbers import Decimal
 from treeprobe.core.sentences import Sentence
 from treeprobe.core.sources import load_sources, pick_source
+from treeprobe.core.targets import missing_targets
 from treeprobe.corpora import design_faults
-from treeprobe.corpora.stimuli import Stimuli, missing_targets, quick_sample, require_size
+from treeprobe.corpora.stimuli import Stimuli, quick_sample, require_size
 from treeprobe.corpora.treebank import read_treebank
 
 SAMPLES = 3
@@ -148,8 +149,8 @@ def _duration(seconds: float) -> str:
     return f"{seconds / 60:,.0f} minutes" if seconds >= 120 else f"{max(seconds, 2):.0f} seconds"
 
 
-def describe(findings: Findings, with_problems: bool = True) -> str:
-    """The findings as text for a terminal."""
+def describe(findings: Findings) -> str:
+    """The findings as text for a terminal, apart from the errors."""
     lines = [f"{findings.sentences:,} sentences, {findings.words:,} words"] * bool(
         findings.sentences
     )
@@ -176,6 +177,5 @@ def describe(findings: Findings, with_problems: bool = True) -> str:
                 f"{estimate['probes_to_train']} of the probes do not ship, so a treebank is also "
                 "embedded and they are trained."
             )
-    shown = [p for p in findings.problems if with_problems or p["severity"] == "warning"]
-    lines += ["", *(f"{p['severity'].capitalize()}: {p['message']}" for p in shown)]
+    lines += ["", *(f"Warning: {message}" for message in findings.messages("warning"))]
     return "\n".join(lines).strip()

@@ -75,16 +75,6 @@ def require_size(count: int, name: object) -> None:
         )
 
 
-def missing_targets(sentences: Sequence[Sentence], targets: Sequence[str]) -> list[str]:
-    problems = (
-        f"{sentence.place}: no word is marked '{name}'. Write [{name}: word]."
-        for sentence in sentences
-        for name in targets
-        if name not in sentence.targets
-    )
-    return list(dict.fromkeys(problems))
-
-
 def quick_sample(sentences: list[Sentence], per_cell: int, cells: Sequence[str]) -> list[Sentence]:
     """`per_cell` sentences for each combination of the covariates in `cells`.
 

@@ -1,6 +1,7 @@
 """Downloads a model into the Hugging Face cache, and records where it lies."""
 
 import sys
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -40,10 +41,17 @@ def download_model(source: str, revision: str, remote_code: bool = False) -> Pat
     return folder
 
 
-def cached_folder(source: str, revision: str) -> Path | None:
-    """The folder of a hub model, if it has been downloaded."""
-    found = try_to_load_from_cache(source, "config.json", revision=revision or None)
-    return Path(found).parent if isinstance(found, str) else None
+def folders_at_hand(origins: Iterable[Sequence[str]]) -> list[Path]:
+    """Of models given by source and revision, those that are local or already downloaded."""
+    folders = []
+    for source, revision in origins:
+        if Path(source).is_dir():
+            folders.append(Path(source))
+        elif isinstance(
+            file := try_to_load_from_cache(source, "config.json", revision=revision or None), str
+        ):
+            folders.append(Path(file).parent)
+    return folders
 
 
 def _remove_corrupt(folder: Path) -> bool:

@@ -16,6 +16,7 @@ from treeprobe.plan import paths
 from treeprobe.plan.project import Project
 
 UNKNOWN_WORDS = 250_000  # a corpus that is not made yet is taken to be EWT's size
+ALL_CORES = os.cpu_count() or 1  # Snakemake lowers this to --cores
 SPARE_DISK = 1.02
 
 
@@ -38,8 +39,7 @@ def gpus_per_job(project: Project) -> int:
 
 
 def embedding_threads(project: Project) -> int:
-    """Snakemake lowers this to --cores."""
-    return 1 if gpus_per_job(project) else os.cpu_count() or 1
+    return 1 if gpus_per_job(project) else ALL_CORES
 
 
 def corpus_words(project: Project, corpus: str) -> int | None:
@@ -87,7 +87,7 @@ def needs(project: Project, rule: str, wildcards: dict[str, str]) -> tuple[float
 
 def scaled(amount: float, attempt: int) -> int:
     """Each retry doubles the request."""
-    return math.ceil(amount * 2 ** (attempt - 1))
+    return math.ceil(math.ldexp(amount, attempt - 1))
 
 
 def require_disk(project: Project, pending: Iterable[dict[str, Any]]) -> str:

@@ -21,7 +21,6 @@ class Step:
     files: dict[str, Path | list[Path]] = field(default_factory=dict)
     content: object = None  # the hashes of those files
     context: dict[str, Any] = field(default_factory=dict)  # changes no result
-    gate: str = ""  # a design check that must have passed, and whose rerun means nothing
 
 
 def _sentences(corpus: str) -> str:
@@ -70,13 +69,11 @@ def read_treebank(project: Project, treebank: str, split: str) -> Step:
 
 def check_design(project: Project, study: str) -> Step:
     design = project.study(study)
-    models = [name for name in design.design["models"] if not project.model(name).config.hdf5]
     return Step(
-        inputs={"manifests": [paths.MODEL.format(model=project.model(m).base) for m in models]},
         settings={"conditions": list(design.sources), "design": design.design, **design.reading},
         files={"sources": [source.path for source in design.sources.values()]},
         content=[(source.digest, source.problems) for source in design.sources.values()],
-        context={"study_file": str(design.path)},
+        context={"study_file": str(design.path), "origins": design.origins},
     )
 
 
@@ -87,13 +84,11 @@ def make_stimuli(project: Project, study: str, condition: str) -> Step:
         settings={"condition": name, **design.reading},
         files={"source": design.sources[name].path},
         content=design.sources[name].digest,
-        gate=design.output("design.json"),
     )
 
 
 def embed(project: Project, model: str, corpus: str, layer: str) -> Step:
     resolved, storage = project.model(model), project.config.storage
-    kind, name, _ = corpus.split("/")
     encoding = asdict(resolved.encoding)
     return Step(
         inputs={
@@ -107,7 +102,6 @@ def embed(project: Project, model: str, corpus: str, layer: str) -> Step:
             "identity": digest_of([encoding, storage, code_fingerprint("embed")]),
         },
         context={"label": f"{model} on {corpus.partition('/')[2]}"},
-        gate=project.study(name).output("design.json") if kind == "studies" else "",
     )
 
 
@@ -186,7 +180,6 @@ def score_pairs(project: Project, study: str, condition: str, probe: str) -> Ste
             "vectors": _vectors(chosen.model, corpus, chosen.layer),
         },
         settings={"pairs": design.pairs, "labels": labels},
-        gate=design.output("design.json"),
     )
     if chosen.file:
         step.files["probe"], step.content = chosen.file, file_digest(chosen.file)
@@ -213,7 +206,6 @@ def fit_models(project: Project, study: str) -> Step:
             "published": {term: effect["estimate"] for term, effect in published.items()},
             **design.file.analysis.model_dump(exclude={"reference"}),
         },
-        gate=design.output("design.json"),
     )
 
 

@@ -165,6 +165,13 @@ class Study:
         return {"spaces": self.file.spaces, "decimal": self.file.decimal, "quick": quick}
 
     @property
+    def origins(self) -> list[tuple[str, str]]:
+        """The folder or hub name, and the revision, of each model that has a tokenizer."""
+        models = [Model.named(name, self.config) for name in self.design["models"]]
+        origins = [(str(m.folder or m.config.source), m.config.revision) for m in models]
+        return [origin for origin in dict.fromkeys(origins) if origin[0]]
+
+    @property
     def design(self) -> dict[str, Any]:
         """What the design check looks at, besides the sentences."""
         layers: dict[str, set[int]] = {}

@@ -10,8 +10,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from snakemake.io import ancient
-
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.core.files import digest_of
 from treeprobe.core.job import FAILURE_SUFFIX, explain_os_error
@@ -73,11 +71,7 @@ class Wiring:
         return targets
 
     def inputs(self, rule: str) -> Callable[[Any], dict[str, Any]]:
-        def inputs_of(wildcards: Any) -> dict[str, Any]:
-            step = self._step(rule, wildcards)
-            return step.inputs | ({"gate": ancient(step.gate)} if step.gate else {})
-
-        return inputs_of
+        return lambda wildcards: self._step(rule, wildcards).inputs
 
     def identity(self, rule: str) -> Callable[[Any], str]:
         """The one param that Snakemake tracks: a hash of settings, file content and code."""

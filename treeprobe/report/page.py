@@ -42,7 +42,9 @@ class Page:
         for column in frame.select_dtypes(exclude=["number", "bool"]):
             frame[column] = frame[column].map(_as_text)
         if not frame.empty:
-            frame.to_csv(self.tables / f"{name}.csv", index=False, encoding="utf-8-sig")
+            frame.convert_dtypes().to_csv(
+                self.tables / f"{name}.csv", index=False, encoding="utf-8-sig"
+            )
 
     def write(self, template: str, **values: Any) -> None:
         environment = jinja2.Environment(

@@ -27,7 +27,7 @@ def curve_figure(lines: pd.DataFrame, axis: str, metrics: Mapping[str, str]) -> 
             if len(line) > 1 or not line["baseline"].iloc[0]:
                 (handles[name],) = axes.plot(line[axis], line[metric], **style)
             elif line[metric].notna().all():
-                level = style | {"marker": "", "linewidth": 1}
+                level: dict[str, Any] = style | {"marker": "", "linewidth": 1}
                 handles[name] = axes.axhline(line[metric].iloc[0], **level)
         if axis == "rank":
             ranks = sorted(set(lines["rank"]) - {-1})

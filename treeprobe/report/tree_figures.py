@@ -28,9 +28,8 @@ def _centres(words: Sequence[str]) -> tuple[list[float], float]:
 
 def _canvas(width: float, bottom: float, top: float) -> tuple[Figure, Axes]:
     """Axes measured in inches."""
-    figure = Figure(
-        figsize=(min(width, MOST_INCHES), min(top - bottom, MOST_INCHES)), layout="none"
-    )
+    figure = Figure(figsize=(min(width, MOST_INCHES), min(top - bottom, MOST_INCHES)))
+    figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(bottom, top))
     axes.set_axis_off()
     return figure, axes
@@ -47,7 +46,7 @@ def arc_diagram(
     centres, width = _centres(words)
 
     def height(edge: Sequence[int]) -> float:
-        return 0.22 * abs(centres[edge[0]] - centres[edge[1]]) ** 0.75
+        return float(0.22 * abs(centres[edge[0]] - centres[edge[1]]) ** 0.75)
 
     top, bottom = (0.16 + max(map(height, edges), default=0) for edges in (above, below))
     figure, axes = _canvas(width, -bottom, top)

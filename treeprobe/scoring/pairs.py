@@ -7,11 +7,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from treeprobe.core.errors import TreeprobeError
+from treeprobe.core.errors import TreeprobeError, raise_if_any
 from treeprobe.core.files import sha256_of
 from treeprobe.core.parquet import write_table
 from treeprobe.core.probe import Probe
 from treeprobe.core.sentences import Sentence
+from treeprobe.core.targets import missing_targets
 from treeprobe.core.trees import path_length
 from treeprobe.core.vectors import VectorFile
 from treeprobe.scoring.batches import predict_chunks
@@ -60,6 +61,8 @@ def score_condition(
     output: Path,
 ) -> None:
     """`labels` gives the condition, model and probe columns."""
+    names = [name for pair in pairs.values() for name in (pair.first, pair.second)]
+    raise_if_any(missing_targets(sentences, names))
     probe = Probe.load(probe_path)
     if probe.task != "distance":
         raise TreeprobeError(f"{probe_path}: a study needs a distance probe; this is for depth.")

@@ -122,7 +122,7 @@ class Design:
         if not np.isfinite(values).all():
             stray = frame[variable.column].to_numpy()[~np.isfinite(values)][0]
             raise UnfittableError(f"'{variable}' is undefined for the value {stray}.")
-        return values
+        return np.asarray(values)
 
     def _random_block(self, group: Term) -> RandomBlock:
         name = ":".join(variable.column for variable in group)
@@ -153,7 +153,7 @@ def _is_numeric(values: "pd.Series[Any]") -> bool:
 def _labels(values: "pd.Series[Any]") -> NDArray[np.object_]:
     if pd.api.types.is_float_dtype(values) and (values % 1 == 0).all():
         values = values.astype(int)  # a column with gaps is read as floats
-    return values.astype(str).to_numpy(dtype=object)
+    return np.asarray(values.astype(str), dtype=object)
 
 
 def _levels(values: "pd.Series[Any]", reference: str | None) -> list[str]:
@@ -176,7 +176,7 @@ def _independent_columns(matrix: Matrix) -> list[int]:
     """The columns that earlier ones do not span. Like lme4, this drops the later of aliases."""
     kept: list[int] = []
     basis = np.empty((min(matrix.shape), 0))
-    for index, column in enumerate(np.linalg.qr(matrix, mode="r").T):
+    for index, column in enumerate(np.transpose(np.linalg.qr(matrix, mode="r"))):
         rest = column - basis @ (basis.T @ column)
         rest -= basis @ (basis.T @ rest)
         if np.linalg.norm(rest) > ALIASING_TOLERANCE * np.linalg.norm(column):

@@ -89,7 +89,7 @@ class Likelihood:
 
         effects = len(reduced) - 1 - self.fixed_count
         stretch = np.eye(len(reduced) - 1)
-        spans = []
+        spans: list[slice] = []
         for block, factor in zip(self.blocks[1:], others, strict=True):
             start = spans[-1].stop if spans else 0
             spans.append(slice(start, start + block.levels * len(factor)))

@@ -73,7 +73,8 @@ class MixedFit:
         return Estimate(*map(float, values))
 
     def random_covariance(self, group: str) -> Matrix:
-        return self.residual_variance * self._factors[group] @ self._factors[group].T
+        factor: Matrix = self._factors[group]
+        return self.residual_variance * factor @ factor.T
 
     def r_squared(self) -> dict[str, float]:
         """Nakagawa's, with the mean diagonal of ZGZ' as the random variance."""
