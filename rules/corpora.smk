@@ -12,7 +12,7 @@ rule check_design:
     log:
         paths.log("check_design", "study"),
     localrule: True
-    priority: 1
+    priority: 2
     threads: resources.ALL_CORES
     conda:
         "../envs/corpora.yaml"

@@ -12,6 +12,8 @@ rule embed:
         environment=plan.torch_environment,
     log:
         paths.log("embed", "model", "corpus", "layer"),
+    # It takes every core, so one-core training jobs would starve it and then run one at a time.
+    priority: 1
     threads: resources.embedding_threads(plan.project)
     resources:
         mem_mb=plan.memory("embed"),

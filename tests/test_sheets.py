@@ -31,6 +31,7 @@ VARIANTS = {
     "padded cells": CSV.replace('",', '" , ').encode(),
     "trailing delimiters": CSV.replace("\n", ",,\n").encode(),
     "non-breaking spaces": TSV.replace(" ", "\u00a0").encode(),
+    "full-width digits": TSV.replace("1.5", "１．５").encode(),
     "decomposed accents": unicodedata.normalize("NFD", TSV).encode(),
 }
 

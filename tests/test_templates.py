@@ -84,6 +84,10 @@ def test_linked_slots_forms_and_covariates(expand):
     assert (found[1].covariates, found[1].targets) == (expected, {"v": 1})
 
 
+def test_non_breaking_spaces_in_yaml_are_spaces(expand):
+    assert texts(expand("text: '{w}'\nslots:\n  w: [a b, c]".replace(" ", "\u00a0"))) == ["a b", "c"]
+
+
 def test_yaml_words_stay_words(expand):
     words = ["no", "on", "null", "NA", "007", "1e3", "~", "yes", "12:30"]
     assert texts(expand(f"text: '{{w}}'\nslots: {{w: [{', '.join(words)}]}}")) == words

@@ -7,6 +7,7 @@ from typing import Literal
 Decimal = Literal["auto", "point", "comma"]
 
 MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"])
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
 _WHOLE = r"(?:0|[1-9][0-9]*)"  # no leading zero: 007 is a word
 _EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
 _PLAIN = re.compile(rf"[-+]?(?:{_WHOLE}(?:\.[0-9]*)?|\.[0-9]+){_EXPONENT}")
@@ -43,9 +44,10 @@ def plain_numbers(values: Sequence[str], decimal: Decimal, usual: Decimal) -> li
     `usual` is the style that the file's kind makes safe to assume for 1.234.
     Raises ValueError with the position and cause where the column cannot settle it.
     """
-    present = set(values) - MISSING
+    present = {value.translate(_FULL_WIDTH) for value in set(values) - MISSING}
     if not all(any(p.fullmatch(value) for p in _STYLES.values()) for value in present):
         return list(values)
+    values = [value.translate(_FULL_WIDTH) for value in values]
     styles = list(_STYLES) if decimal == "auto" else [decimal]
     readings = {
         style: {value: _respell(value, style) for value in present}

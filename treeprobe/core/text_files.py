@@ -42,8 +42,9 @@ def decode(data: bytes, name: object) -> str:
 def read_yaml(path: Path) -> dict[str, Any]:
     """A YAML mapping in which every value is text, so `no`, `null` and `007` stay words."""
     try:
+        text = re.sub("[\u00a0\u202f]", " ", decode(path.read_bytes(), path))
         # Nodes only: no tag in the file can construct an object.
-        root = yaml.compose(decode(path.read_bytes(), path), Loader=yaml.BaseLoader)
+        root = yaml.compose(text, Loader=yaml.BaseLoader)
         if not isinstance(root, yaml.MappingNode):
             raise TreeprobeError(f"{path}: expected lines of the form 'key: value'.")
         return dict(_plain(root, path, [MOST_YAML_VALUES], {}))

@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 _TYPOGRAPHY = str.maketrans(
-    {"\u2019": "'", "\u2018": "'", "\u02bc": "'", "\u201c": '"', "\u201d": '"'}
+    {"\u2019": "'", "\u2018": "'", "\u02bc": "'", "\u201c": '"', "\u201d": '"', "\0": ""}
 )
 _MARKS = r"""!?;"()\[\]{}«»‹›„¿¡…—–。、，！？；：「」『』（）،؟।"""
 _WORD_CHARACTER = rf"[^\s{_MARKS},:.]"

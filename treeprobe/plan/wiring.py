@@ -143,6 +143,10 @@ class Wiring:
     def on_start(self) -> None:
         """Claim the results folder with a lock that a killed run cannot leave behind."""
         self._started = time.time() - 1
+        if self.workflow.local_exec:
+            # The limiter replans once a second for every job that has ever finished, which
+            # took a fifth of a core in a sweep. Only a cluster needs it.
+            self.workflow.scheduler.job_rate_limiter = None
         with plain_errors():
             paths.RESULTS.mkdir(exist_ok=True)
             self._lock = (paths.RESULTS / ".lock").open("a")

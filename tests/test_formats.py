@@ -1,0 +1,43 @@
+"""Files stored by a release must open in every later one. Never rewrite data/format-1."""
+
+import numpy as np
+import pytest
+from support import ROOT
+
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.core.files import read_record
+from treeprobe.core.parquet import read_table
+from treeprobe.core.probe import Probe
+from treeprobe.core.sentences import read_sentences
+from treeprobe.core.vectors import VectorFile
+from treeprobe.scoring.batches import predict_corpus
+
+STORED = ROOT / "tests/data/format-1"
+
+
+def test_sentences_vectors_and_probe_still_work_together():
+    sentences = read_sentences(STORED / "sentences.parquet")
+    first = sentences[0]
+    assert (first.text, first.targets) == ("The élève reads.", {"a": 1, "b": 2})
+    assert first.covariates == {"item": "007"}
+    vectors = VectorFile(STORED / "vectors.safetensors")
+    assert np.array_equal(vectors.read(), np.arange(20).reshape(10, 2))
+    distances = predict_corpus(Probe.load(STORED / "probe.safetensors"), sentences, vectors)
+    assert distances[0][0].tolist() == [0, 9, 36, 81]
+
+
+def test_tables_and_fits_still_open():
+    table, provenance = read_table(STORED / "distances.parquet", "distances")
+    assert table["squared_distance"].to_pylist() == [9, 36, 9]
+    assert provenance["probes"]["p"]["encoding"]["layer"] == 3
+    coefficients = read_table(STORED / "coefficients.parquet", "coefficients")[0]
+    assert coefficients["estimate"].to_pylist() == pytest.approx([18])
+    assert read_record(STORED / "fits.json", "fits")["analyses"][0]["fit"]["n_obs"] == 3
+
+
+def test_another_kind_or_a_newer_version_is_refused(tmp_path):
+    with pytest.raises(TreeprobeError, match="not a treeprobe probe file"):
+        Probe.load(STORED / "vectors.safetensors")
+    (tmp_path / "new.json").write_text('{"kind": "fits", "format_version": 99}')
+    with pytest.raises(TreeprobeError, match="format version 99"):
+        read_record(tmp_path / "new.json", "fits")
