@@ -43,7 +43,7 @@ def test_killed_in_embedding_and_in_training_it_still_ends_with_identical_tables
     assert not list(project.folder.glob("results/probes/*.safetensors"))
 
     shutil.copy(finished.folder / "config.yaml", project.folder)
-    project.run("--cores", "1")
+    assert "The last run was cut off" in project.run("--cores", "1")
     assert_same_tables(project, finished)
 
 

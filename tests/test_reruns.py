@@ -91,7 +91,7 @@ CHANGES = {
     ),
     "the revision": (
         lambda p: p.config(models={"bert-tiny": {"revision": "main"}}),
-        CHECK | {"fetch_model/bert-tiny"} | embedding() | EVALUATION,
+        {"fetch_model/bert-tiny"} | embedding() | EVALUATION,
     ),
     "the treebank": (
         lambda p: p.write("train.conllu", toy_treebank(200, 2)),

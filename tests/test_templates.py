@@ -85,7 +85,10 @@ def test_linked_slots_forms_and_covariates(expand):
 
 
 def test_non_breaking_spaces_in_yaml_are_spaces(expand):
-    assert texts(expand("text: '{w}'\nslots:\n  w: [a b, c]".replace(" ", "\u00a0"))) == ["a b", "c"]
+    assert texts(expand("text: '{w}'\nslots:\n  w: [a b, c]".replace(" ", "\u00a0"))) == [
+        "a b",
+        "c",
+    ]
 
 
 def test_yaml_words_stay_words(expand):

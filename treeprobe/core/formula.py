@@ -48,6 +48,12 @@ class Formula:
         return list(dict.fromkeys(variable for term in terms for variable in term))
 
     @property
+    def labels(self) -> list[str]:
+        """The columns whose values name levels, even if they look like numbers."""
+        factors = [variable for variable in self.predictors if variable.function == "factor"]
+        return [v.column for v in factors + [v for part in self.random for v in part.group]]
+
+    @property
     def columns(self) -> list[str]:
         groups = [variable for part in self.random for variable in part.group]
         return list(dict.fromkeys(v.column for v in [self.response, *self.predictors, *groups]))

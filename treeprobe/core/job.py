@@ -13,6 +13,7 @@ from treeprobe.core.errors import DamagedFileError, TreeprobeError
 from treeprobe.core.locks import locked
 
 FAILURE_SUFFIX = ".failure"
+STOPPED = "A job was stopped before it finished: killed, or out of memory or time."
 
 
 class _Tee(io.TextIOBase):
@@ -37,7 +38,7 @@ def run_job(work: Callable[[], None], log: Path, remakable: Collection[Path]) ->
         log.parent.mkdir(parents=True, exist_ok=True)
         # The lock also makes this job wait for its twin from a killed run.
         with locked(failure), log.open("w", encoding="utf-8") as file:
-            failure.write_text(f"The job was stopped: killed, or out of memory or time. See {log}")
+            failure.write_text(f"{STOPPED} See {log}")
             tee = _Tee(sys.stderr, file)
             with contextlib.redirect_stdout(tee), contextlib.redirect_stderr(tee):
                 try:
@@ -54,7 +55,18 @@ def run_job(work: Callable[[], None], log: Path, remakable: Collection[Path]) ->
     except OSError as error:
         print(f"Error: {explain_os_error(error)}", file=sys.stderr)
         return 1
+    except KeyboardInterrupt:
+        return 130
     return 0
+
+
+def collect_failures(logs: Path) -> list[str]:
+    """The causes that jobs have left since the last call."""
+    causes = []
+    for failure in sorted(logs.rglob(f"*{FAILURE_SUFFIX}")):
+        causes.append(failure.read_text(encoding="utf-8"))
+        failure.write_text("")  # not removed, as a job may still hold it as its lock
+    return list(dict.fromkeys(filter(None, causes)))
 
 
 def _explain(error: Exception, remakable: Collection[Path]) -> str | None:

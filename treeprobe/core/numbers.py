@@ -31,6 +31,15 @@ def holds_numbers(values: Collection[str]) -> bool:
     return bool(present) and all(map(is_number, present))
 
 
+def confused_labels(values: Collection[str]) -> list[str]:
+    """Two labels, such as 1.1 and 1.10, that would become one number; else nothing."""
+    spellings: dict[float, str] = {}
+    for value in sorted(set(values) - MISSING) if holds_numbers(values) else ():
+        if (first := spellings.setdefault(float(value), value)) != value:
+            return [first, value]
+    return []
+
+
 def stray_words(values: Collection[str]) -> list[str]:
     """The few values that keep a column of numbers from being read as numbers."""
     present = [value for value in dict.fromkeys(values) if value not in MISSING]

@@ -8,7 +8,7 @@ import errno
 import json
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -48,6 +48,7 @@ class VectorFile:
             raise DamagedFileError(path, error) from error
         self.encoding = Encoding(**record["encoding"])
         self.corpus_hash: str = record["corpus_hash"]
+        self.made_with: dict[str, str] = record["made_with"]
         self.storage = np.dtype(record["storage"])
         self._row_bytes = self.width * self.storage.itemsize
         self._start = path.stat().st_size - rows * self._row_bytes  # the vectors come last
@@ -111,6 +112,7 @@ def create_vectors(
     width: int,
     encoding: Encoding,
     storage: Storage = "float32",
+    made_with: Mapping[str, str] | None = None,
 ) -> Iterator[VectorWriter]:
     """Open a vector file, which appears under its name once every sentence is written."""
     offsets = word_offsets(sentences)
@@ -123,6 +125,7 @@ def create_vectors(
         "corpus_hash": corpus_hash(sentences),
         "storage": storage,
         "precision": "float32",
+        "made_with": made_with or {},
     }
     header: dict[str, object] = {"__metadata__": {STAMP_KEY: stamp("vectors", provenance)}}
     end = 0

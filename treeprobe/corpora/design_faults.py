@@ -9,7 +9,7 @@ from typing import Any
 from treeprobe.core.columns import BUILT_IN
 from treeprobe.core.errors import suggest
 from treeprobe.core.formula import Formula, parse_formula
-from treeprobe.core.numbers import MISSING, holds_numbers, stray_words
+from treeprobe.core.numbers import MISSING, confused_labels, holds_numbers, stray_words
 from treeprobe.core.sentences import Sentence
 from treeprobe.core.sheets import column_name
 
@@ -124,6 +124,12 @@ def formula_faults(
                 )
             elif name in levels:
                 errors += _stray_words(name, formula, conditions, levels[name])
+                values = [value for own in levels[name].values() for value in own]
+                if column in formula.labels and (pair := confused_labels(values)):
+                    errors.append(
+                        f"{study_file}: the levels {' and '.join(pair)} of '{name}' are one "
+                        "number. Spell them alike, or start each level with a letter."
+                    )
                 warnings += _gaps(name, formula, conditions, levels[name])
     return errors, warnings
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+import transformers
 
 from treeprobe.core.encoding import Encoding
 from treeprobe.core.errors import DamagedFileError, TreeprobeError
@@ -45,11 +46,16 @@ def embed_corpus(
         destination.mkdir(parents=True, exist_ok=True)
         require_space(destination, len(counts) * sum(widths.values()) * np.dtype(storage).itemsize)
 
+        made_with = {
+            "torch": str(torch.__version__),
+            "transformers": transformers.__version__,
+            "device": embedder.network.device.type,
+        }
         writers = {}
         for layer, path in paths.items():
             of_layer = replace(encoding, layer=layer)
             writers[layer] = stack.enter_context(
-                create_vectors(path, sentences, counts, widths[layer], of_layer, storage)
+                create_vectors(path, sentences, counts, widths[layer], of_layer, storage, made_with)
             )
             if earlier := _reusable(path, of_layer, storage):
                 known = {key.tobytes(): row for row, key in enumerate(earlier.keys)}

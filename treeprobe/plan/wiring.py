@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import sys
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.core.files import digest_of
-from treeprobe.core.job import FAILURE_SUFFIX, explain_os_error
+from treeprobe.core.job import STOPPED, collect_failures, explain_os_error
 from treeprobe.core.locks import take_lock
 from treeprobe.plan import paths, resources, steps
 from treeprobe.plan.fingerprints import code_fingerprint
@@ -142,7 +141,6 @@ class Wiring:
 
     def on_start(self) -> None:
         """Claim the results folder with a lock that a killed run cannot leave behind."""
-        self._started = time.time() - 1
         if self.workflow.local_exec:
             # The limiter replans once a second for every job that has ever finished, which
             # took a fifth of a core in a sweep. Only a cluster needs it.
@@ -152,6 +150,8 @@ class Wiring:
             self._lock = (paths.RESULTS / ".lock").open("a")
             if not take_lock(self._lock, wait=False):
                 raise TreeprobeError("Another run is using this folder. Wait for it, or stop it.")
+            if any(cause.startswith(STOPPED) for cause in collect_failures(paths.LOGS)):
+                print("The last run was cut off. Its unfinished jobs start over.", file=sys.stderr)
             pending = [
                 dict(job.wildcards.items())
                 for job in self.workflow.dag.needrun_jobs()
@@ -167,7 +167,5 @@ class Wiring:
 
     def on_error(self) -> None:
         """Repeat each failure's cause last, also of jobs that ran on another machine."""
-        files = paths.LOGS.rglob(f"*{FAILURE_SUFFIX}")
-        causes = [f.read_text("utf-8") for f in files if f.stat().st_mtime >= self._started]
-        for cause in dict.fromkeys(filter(None, causes)):
+        for cause in collect_failures(paths.LOGS):
             print(f"\nError: {cause}", file=sys.stderr)

@@ -104,6 +104,7 @@ def score_condition(
     described = {
         "encoding": asdict(vectors.encoding),
         "storage": vectors.storage.name,
+        "made_with": vectors.made_with,
         "sha256": sha256_of(probe_path),
         **{key: value for key, value in probe.provenance.items() if key != "loss_curve"},
     }

@@ -8,7 +8,7 @@ import pandas as pd
 
 from treeprobe.core.errors import raise_if_any, suggest
 from treeprobe.core.formula import Formula
-from treeprobe.core.numbers import MISSING, Decimal, holds_numbers, stray_words
+from treeprobe.core.numbers import MISSING, Decimal, confused_labels, holds_numbers, stray_words
 from treeprobe.core.parquet import read_any_table
 from treeprobe.core.sheets import column_name, read_sheet
 
@@ -40,6 +40,9 @@ def read_data(path: Path, formula: Formula, decimal: Decimal = "auto") -> pd.Dat
     frame = pd.DataFrame(
         {name: typed(pd.Series(v, dtype=str)) for name, v in sheet.columns.items()}
     )
+    for name in map(column_name, formula.labels):
+        if name not in numbers and confused_labels(sheet.columns[name]):
+            frame[name] = pd.Series(sheet.columns[name]).mask(frame[name].isna())
     for name in frame:
         if set(map(str.upper, sheet.columns[name])) - {""} == {"TRUE", "FALSE"}:
             frame[name] = frame[name].str.upper().map({"TRUE": True, "FALSE": False})
