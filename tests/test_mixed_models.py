@@ -12,9 +12,10 @@ from support import ROOT
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.core.formula import parse_formula
 from treeprobe.stats.analysis import analyse
+from treeprobe.stats.binomial import Laplace
 from treeprobe.stats.contrasts import holm
 from treeprobe.stats.design import Design
-from treeprobe.stats.likelihood import Likelihood
+from treeprobe.stats.likelihood import Likelihood, cholesky_factors, identity_theta
 from treeprobe.stats.mixed import fit_mixed
 from treeprobe.stats.optimum import derivatives
 
@@ -43,7 +44,7 @@ def simulated(seed, rows=150):
     return frame
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in DATA.glob("*.csv")))
+@pytest.mark.parametrize("name", sorted(path.stem for path in DATA.glob("[a-e]_*.csv")))
 def test_fit_matches_lme4(cli, name):
     expected = oracle(name)
     formula = expected["formula"].replace("SingTP + SingCP + DoubTP + DoubCP", "EmbedType")
@@ -104,12 +105,12 @@ def test_without_random_effects_it_is_least_squares(formula):
 def test_criterion_and_gradient_equal_the_dense_likelihood(random):
     design = Design(parse_formula(f"y ~ x * f + {random}"), simulated(1))
     likelihood, fixed, y = Likelihood(design), design.fixed, design.response
-    theta = np.random.default_rng(0).normal(size=len(likelihood.start))
+    theta = np.random.default_rng(0).normal(size=len(identity_theta(design.blocks)))
     covariance = np.eye(len(y))
-    for block, factor, scale in zip(
-        likelihood.blocks, likelihood.factors(theta), likelihood.scales, strict=True
+    for block, factor in zip(
+        likelihood.blocks, cholesky_factors(likelihood.blocks, theta), strict=True
     ):
-        effects = block.values / scale @ factor
+        effects = block.values / block.scale @ factor
         covariance += effects @ effects.T * (block.codes[:, None] == block.codes)
     weights = np.linalg.inv(covariance)
     information = fixed.T @ weights @ fixed
@@ -123,6 +124,47 @@ def test_criterion_and_gradient_equal_the_dense_likelihood(random):
     assert np.allclose(
         gradient, derivatives(lambda t: likelihood.criterion(t)[0], theta), atol=1e-5
     )
+
+
+def test_the_binomial_fit_matches_lme4(cli):
+    expected = oracle("f_binomial")
+    found = cli(
+        "fit",
+        DATA / "f_binomial.csv",
+        "--formula",
+        expected["formula"],
+        "--family",
+        "binomial",
+        "--json",
+    )
+    assert found["converged"]
+    assert found["minus_2_loglik"] == pytest.approx(expected["minus_2_loglik"], abs=1e-3)
+    for table, keys in (
+        ("fixed_effects", ["estimate", "se", "z"]),
+        ("variance_components", ["sd"]),
+    ):
+        for ours, theirs in zip(found[table], expected[table], strict=True):
+            assert [ours[k] for k in keys] == pytest.approx([theirs[k] for k in keys], rel=5e-3)
+    assert found["r2"] == pytest.approx({k: expected["r2"][k] for k in found["r2"]}, abs=1e-3)
+
+
+def test_the_binomial_gradient_and_the_case_without_random_effects():
+    frame = simulated(3).assign(y=lambda rows: (rows["y"] > 0).astype(int))
+    laplace = Laplace(Design(parse_formula("y ~ x + (x | g) + (1 | h)"), frame))
+    point = np.random.default_rng(0).normal(size=6)
+    numeric = derivatives(lambda near: laplace.criterion(near)[0], point)
+    assert np.allclose(laplace.criterion(point)[1], numeric, atol=1e-5)
+
+    theirs = smf.logit("y ~ x", frame).fit(disp=False)
+    ours = fit_mixed(frame, "y ~ x", family="binomial").summary()["fixed_effects"]
+    for key, expected in (("estimate", theirs.params), ("se", theirs.bse), ("p", theirs.pvalues)):
+        assert [row[key] for row in ours] == pytest.approx(expected.tolist(), rel=1e-4)
+
+
+def test_a_level_with_one_outcome_is_refused():
+    frame = simulated(3).assign(y=lambda rows: (rows["y"] > 0) & (rows["f"] != "c"))
+    with pytest.raises(TreeprobeError, match="separation"):
+        fit_mixed(frame, "y ~ f + (1 | g)", family="binomial")
 
 
 def test_units_do_not_change_the_tests():

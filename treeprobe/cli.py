@@ -32,13 +32,14 @@ def build_parser() -> argparse.ArgumentParser:
     check = add("check", "Check a study, a stimulus file or a treebank, without a model.")
     check.add_argument("path", type=Path, metavar="PATH")
 
-    fit = add("fit", "Fit a linear mixed model to a CSV, TSV, xlsx or Parquet table.")
+    fit = add("fit", "Fit a mixed model to a CSV, TSV, xlsx or Parquet table.")
     fit.add_argument("table", type=Path, metavar="TABLE")
     fit.add_argument("--formula", required=True, help="in lme4 syntax")
     fit.add_argument(
         "--reference", action="append", default=[], metavar="COLUMN=LEVEL",
         help="a factor's reference level (default: the first in alphabetical order)",
     )  # fmt: skip
+    fit.add_argument("--family", choices=("gaussian", "binomial"), default="gaussian")
     for command in (check, fit):
         command.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
         command.add_argument(

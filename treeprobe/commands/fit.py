@@ -10,11 +10,13 @@ from treeprobe.core.errors import TreeprobeError, suggest
 from treeprobe.core.formula import parse_formula
 from treeprobe.core.numbers import Decimal
 from treeprobe.core.sheets import column_name
-from treeprobe.stats.mixed import fit_mixed
+from treeprobe.stats.mixed import Family, fit_mixed
 from treeprobe.stats.tables import read_data
 
 
-def main(table: Path, formula: str, reference: list[str], as_json: bool, decimal: Decimal) -> int:
+def main(
+    table: Path, formula: str, reference: list[str], family: Family, as_json: bool, decimal: Decimal
+) -> int:
     parsed = parse_formula(formula)
     predictors = {column_name(variable.column): variable.column for variable in parsed.predictors}
     references = {}
@@ -28,7 +30,7 @@ def main(table: Path, formula: str, reference: list[str], as_json: bool, decimal
         references[predictors[column_name(column)]] = level
     frame = read_data(table, parsed, decimal)
     try:
-        summary = fit_mixed(frame, parsed, references).summary()
+        summary = fit_mixed(frame, parsed, references, family=family).summary()
     except TreeprobeError as error:
         raise TreeprobeError(f"{table}: {error}") from error
     print(json.dumps(summary, indent=1) if as_json else _describe(summary))
@@ -37,9 +39,10 @@ def main(table: Path, formula: str, reference: list[str], as_json: bool, decimal
 
 def _describe(fit: dict[str, Any]) -> str:
     groups = "".join(f"; {size} levels of {name}" for name, size in fit["n_groups"].items())
+    criterion = fit.get("reml_criterion", fit.get("minus_2_loglik"))
     parts = [
         f"{fit['formula']}\n{fit['n_obs']:,} rows{groups}\n"
-        f"REML criterion {fit['reml_criterion']:.3f}; marginal R2 {fit['r2']['marginal']:.4f}, "
+        f"{fit['method']}: criterion {criterion:.3f}; marginal R2 {fit['r2']['marginal']:.4f}, "
         f"conditional R2 {fit['r2']['conditional']:.4f}"
     ]
     for key in ("fixed_effects", "variance_components", "correlations"):

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogFormatter, MaxNLocator
 
 from treeprobe.report.style import PREDICTED, series_style
 
@@ -56,11 +56,13 @@ def recall_figure(scores: Mapping[str, Any]) -> Figure:
 def loss_figure(curves: Mapping[str, Sequence[Mapping[str, float]]]) -> Figure:
     figure = Figure(figsize=(4.2 * len(curves), 2.3))
     for position, (task, curve) in enumerate(curves.items(), start=1):
-        axes = figure.add_subplot(1, len(curves), position, xlabel="Epoch")
+        axes = figure.add_subplot(1, len(curves), position, xlabel="Epoch", yscale="log")
         axes.set_ylabel(f"{task.capitalize()} loss")
         for index, split in enumerate(("train", "dev")):
             losses = [epoch[f"{split}_loss"] for epoch in curve]
             axes.plot(range(1, len(curve) + 1), losses, label=split, **series_style(index))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter(LogFormatter(labelOnlyBase=False))
         axes.legend()
     return figure

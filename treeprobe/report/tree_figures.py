@@ -88,7 +88,9 @@ def heat_maps(words: Sequence[str], matrices: Mapping[str, Any]) -> Figure:
     largest = max(float(np.max(matrix)) for matrix in matrices.values())
     for position, (title, matrix) in enumerate(matrices.items(), start=1):
         axes = figure.add_subplot(1, len(matrices), position, title=title)
-        image = axes.imshow(matrix, cmap="magma", vmin=0, vmax=largest, interpolation="none")
+        image = axes.imshow(
+            matrix, cmap="magma", vmin=0, vmax=largest, interpolation="none", aspect="auto"
+        )
         axes.set_xticks(range(len(words)), words, rotation=90)
         axes.set_yticks(range(len(words)), words)
     figure.colorbar(image, ax=figure.axes, shrink=0.7)

@@ -15,7 +15,8 @@ from treeprobe.core.parquet import read_table, write_table
 from treeprobe.core.progress import progress
 from treeprobe.stats.contrasts import compare_conditions, is_fixed_effect, marginal_weights
 from treeprobe.stats.design import Design, UnfittableError
-from treeprobe.stats.mixed import MixedFit, fit_mixed
+from treeprobe.stats.fit import Fit
+from treeprobe.stats.mixed import fit_mixed
 from treeprobe.stats.tables import select_columns
 
 PROBE_COLUMNS = ["probe", "model", "layer", "rank", "seed", "pair"]
@@ -99,7 +100,7 @@ def analyse(
     return result
 
 
-def _try_fit(rows: pd.DataFrame, formula: str) -> tuple[MixedFit | None, dict[str, Any]]:
+def _try_fit(rows: pd.DataFrame, formula: str) -> tuple[Fit | None, dict[str, Any]]:
     try:
         fit = fit_mixed(rows, formula)
     except UnfittableError as error:
@@ -107,7 +108,7 @@ def _try_fit(rows: pd.DataFrame, formula: str) -> tuple[MixedFit | None, dict[st
     return fit, fit.summary()
 
 
-def _fitted_lines(fit: MixedFit, spans: Mapping[str, list[int]]) -> list[dict[str, Any]]:
+def _fitted_lines(fit: Fit, spans: Mapping[str, list[int]]) -> list[dict[str, Any]]:
     """Each condition's marginal mean at each of its linear distances."""
     design, lines = fit.design, []
     if is_fixed_effect(design, "condition") and str(design.formula.response) == "squared_distance":

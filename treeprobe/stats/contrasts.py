@@ -9,7 +9,7 @@ import pandas as pd
 
 from treeprobe.core.sheets import column_name
 from treeprobe.stats.design import Design, Matrix, UnfittableError
-from treeprobe.stats.mixed import MixedFit
+from treeprobe.stats.fit import Fit
 
 MOST_GRID_ROWS = 100_000
 
@@ -40,7 +40,7 @@ def is_fixed_effect(design: Design, column: str) -> bool:
 
 
 def compare_conditions(
-    fit: MixedFit, rows: pd.DataFrame, pairs: Sequence[Sequence[str]], common: Sequence[int]
+    fit: Fit, rows: pd.DataFrame, pairs: Sequence[Sequence[str]], common: Sequence[int]
 ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """Each pair's first condition minus its second: once overall, and once per distance.
 

@@ -33,6 +33,11 @@ class RandomBlock:
     values: Matrix  # (rows, effects)
     free: NDArray[np.bool_]  # (effects, effects): the Cholesky entries to estimate
 
+    @property
+    def scale(self) -> Matrix:
+        """Each column's typical size. The fitters work on columns of unit size."""
+        return np.asarray(np.sqrt((self.values**2).mean(axis=0)).clip(1e-300))
+
 
 class Design:
     """Remembers each variable's levels and scale, so new rows get the same coding."""

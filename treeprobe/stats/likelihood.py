@@ -6,6 +6,7 @@ an evaluation does not touch the rows. The factor with the most effects is elimi
 by level; only the other factors and the fixed effects meet in a dense matrix.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +27,20 @@ class Evaluation:
     covariance: Matrix  # of the coefficients, in units of sigma^2
 
 
+def identity_theta(blocks: Sequence[RandomBlock]) -> Matrix:
+    return np.concatenate([[], *(np.eye(len(block.names))[block.free] for block in blocks)])
+
+
+def cholesky_factors(blocks: Sequence[RandomBlock], theta: Matrix) -> list[Matrix]:
+    """Each block's T, for its columns at unit size."""
+    factors = []
+    for block in blocks:
+        values, theta = np.split(theta, [block.free.sum()])
+        factors.append(np.zeros(block.free.shape))
+        factors[-1][block.free] = values
+    return factors
+
+
 class Likelihood:
     def __init__(self, design: Design) -> None:
         rows, self.fixed_count = design.fixed.shape
@@ -39,8 +54,7 @@ class Likelihood:
                 f"Besides its largest grouping factor, the model has over {MOST_DENSE_EFFECTS} "
                 "random effects. Remove a grouping factor or some slopes."
             )
-        # Unit-sized columns, and least-squares residuals for y, keep the digits of the sums.
-        self.scales = [np.sqrt((b.values**2).mean(axis=0)).clip(1e-300) for b in self.blocks]
+        # An orthonormal X, and least-squares residuals for y, keep the digits of the sums.
         basis, triangle = np.linalg.qr(design.fixed)
         self._to_columns = linalg.solve_triangular(triangle, np.eye(self.fixed_count))
         self._offset = basis.T @ design.response
@@ -49,7 +63,7 @@ class Likelihood:
         if np.abs(residuals).max() <= 1e-12 * np.abs(design.response).max():
             raise UnfittableError("The fixed effects leave no variation to model.")
 
-        first, *others = map(_indicators, self.blocks, self.scales)
+        first, *others = map(_indicators, self.blocks)
         dense = np.column_stack([basis, residuals])
         rest = sparse.hstack([*others, sparse.csr_array((rows, 0))], format="csr")
         mixed = rest.T @ dense
@@ -57,21 +71,8 @@ class Likelihood:
         shape = self.blocks[0].levels, len(self.blocks[0].names)
         first_rest = np.hstack([(first.T @ rest).toarray(), first.T @ dense])
         self._first_rest = first_rest.reshape(*shape, len(self._rest_rest))
-        own = first.T @ (self.blocks[0].values / self.scales[0])
+        own = first.T @ (self.blocks[0].values / self.blocks[0].scale)
         self._first_first = own.reshape(*shape, shape[1])
-
-    @property
-    def start(self) -> Matrix:
-        return np.concatenate([np.eye(len(block.names))[block.free] for block in self.blocks])
-
-    def factors(self, theta: Matrix) -> list[Matrix]:
-        """Each block's T, for its unit-sized columns."""
-        factors = []
-        for block in self.blocks:
-            values, theta = np.split(theta, [block.free.sum()])
-            factors.append(np.zeros(block.free.shape))
-            factors[-1][block.free] = values
-        return factors
 
     def criterion(self, theta: Matrix) -> tuple[float, Matrix]:
         """The REML criterion with sigma profiled out, and its gradient."""
@@ -80,7 +81,7 @@ class Likelihood:
         return value, at.determinant_gradient + self.df / at.residual * at.residual_gradient
 
     def evaluate(self, theta: Matrix) -> Evaluation:
-        first, *others = factors = self.factors(theta)
+        first, *others = factors = cholesky_factors(self.blocks, theta)
         own, cross = self._first_first, self._first_rest
         inner = np.eye(len(first)) + first.T @ own @ first
         shrinkage = first @ np.linalg.inv(inner) @ first.T
@@ -127,9 +128,9 @@ class Likelihood:
         )
 
 
-def _indicators(block: RandomBlock, scales: Matrix) -> sparse.csr_array:
+def _indicators(block: RandomBlock) -> sparse.csr_array:
     """Z, shaped (rows, levels * effects)."""
     rows, size = block.values.shape
     columns = block.codes[:, None] * size + np.arange(size)
-    parts = (block.values / scales).ravel(), columns.ravel(), np.arange(rows + 1) * size
+    parts = (block.values / block.scale).ravel(), columns.ravel(), np.arange(rows + 1) * size
     return sparse.csr_array(parts, shape=(rows, block.levels * size))

@@ -1,0 +1,145 @@
+"""What linear and binomial fits share: tests, variance components, R2 and the summary."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from treeprobe.stats.design import Design, Matrix, RandomBlock
+from treeprobe.stats.likelihood import cholesky_factors
+
+SINGULAR_BELOW = 1e-4  # lme4's threshold
+
+
+@dataclass(frozen=True)
+class Estimate:
+    estimate: float
+    se: float
+    df: float
+    t: float
+    p: float
+    lower: float  # of the 95% interval
+    upper: float
+
+    @classmethod
+    def of(cls, estimate: Any, variance: Any, df: float) -> "Estimate":
+        se = np.sqrt(variance)
+        margin = special.stdtrit(df, 0.975) * se
+        p = 2 * special.stdtr(df, -abs(estimate / se))
+        values = estimate, se, df, estimate / se, p, estimate - margin, estimate + margin
+        return cls(*map(float, values))
+
+
+class Fit(ABC):
+    method: str
+    coefficients: Matrix
+    covariance: Matrix
+
+    def __init__(
+        self,
+        design: Design,
+        converged: bool,
+        blocks: Sequence[RandomBlock],
+        theta: Matrix,
+        unit: float = 1.0,
+    ) -> None:
+        """`theta` goes by `blocks`, and gives the random variances in multiples of `unit`."""
+        self.design, self.converged, self._unit = design, converged, unit
+        factors = cholesky_factors(blocks, theta)
+        self.is_singular = any((np.abs(np.diag(f)) < SINGULAR_BELOW).any() for f in factors)
+        self._factors = {
+            b.group: f / b.scale[:, None] for b, f in zip(blocks, factors, strict=True)
+        }
+
+    @abstractmethod
+    def test(self, weights: Matrix) -> Estimate:
+        """The test of a weighted sum of the coefficients."""
+
+    def _residual_variance(self) -> float:
+        return self._unit
+
+    def random_covariance(self, group: str) -> Matrix:
+        factor: Matrix = self._factors[group]
+        return self._unit * factor @ factor.T
+
+    def r_squared(self) -> dict[str, float]:
+        """Nakagawa's, with the mean diagonal of ZGZ' as the random variance."""
+        fixed = float(np.var(self.design.fixed @ self.coefficients, ddof=1))
+        random = sum(
+            float(np.mean(np.sum(b.values @ self.random_covariance(b.group) * b.values, axis=1)))
+            for b in self.design.blocks
+        )
+        total = fixed + random + self._residual_variance()
+        return {"marginal": fixed / total, "conditional": (fixed + random) / total}
+
+    def messages(self) -> list[str]:
+        design, messages = self.design, []
+        if design.incomplete_rows:
+            messages.append(f"{design.incomplete_rows:,} rows with missing values were left out.")
+        messages += [
+            f"'{variable}' has only the level {levels[0]} in these rows, so it has no effect."
+            for variable, levels in design.levels.items()
+            if len(levels) == 1
+        ]
+        if design.dropped:
+            messages.append(
+                f"The rows cannot tell {', '.join(design.dropped)} from the other columns "
+                "(aliasing), so the model leaves that out."
+            )
+        if self.is_singular:
+            messages.append(
+                "The fit is singular: a random effect has no variance, or is perfectly "
+                "correlated with others. The rows cannot support every random effect."
+            )
+        if not self.converged:
+            messages.append(
+                "The fit did not converge, so its numbers cannot be relied on. "
+                "Try fewer random effects."
+            )
+        return messages
+
+    def summary(self) -> dict[str, Any]:
+        """Everything about the fit, as plain values for JSON."""
+        design = self.design
+        components: list[dict[str, Any]] = []
+        correlations = []
+        for block in design.blocks:
+            covariance = self.random_covariance(block.group)
+            sds = np.sqrt(np.diag(covariance)).tolist()
+            components += [
+                {"group": block.group, "term": name, "variance": sd**2, "sd": sd}
+                for name, sd in zip(block.names, sds, strict=True)
+            ]
+            correlations += [
+                {
+                    "group": block.group,
+                    "term1": block.names[i],
+                    "term2": block.names[j],
+                    "covariance": covariance[i, j],
+                    "correlation": covariance[i, j] / sds[i] / sds[j] if sds[i] * sds[j] else None,
+                }
+                for i, j in combinations(range(len(sds)), 2)
+                if block.free[j, i]
+            ]
+        return {
+            "formula": design.formula.text,
+            "method": self.method,
+            "n_obs": len(design.frame),
+            "n_groups": {block.group: block.levels for block in design.blocks},
+            "levels": {str(variable): levels for variable, levels in design.levels.items()},
+            "dropped_columns": design.dropped,
+            "fixed_effects": [
+                {"term": name, **asdict(self.test(weights))}
+                for name, weights in zip(design.names, np.eye(len(design.names)), strict=True)
+            ],
+            "variance_components": components,
+            "correlations": correlations,
+            "is_singular": self.is_singular,
+            "converged": self.converged,
+            "r2": self.r_squared(),
+            "messages": self.messages(),
+        }
