@@ -4,4 +4,4 @@ sweeps:
   large: {models: bert-large-cased, layers: 17, ranks: 1024, tasks: [distance, depth]}
   base: {models: bert-base-cased, layers: 7, ranks: 128, tasks: [distance, depth]}
   french:
-    {models: bert-base-multilingual-cased, treebank: sequoia, layers: 7, ranks: 128, tasks: [distance, depth]}
+    {models: bert-base-multilingual-cased, treebank: sequoia, layers: 6, ranks: 128, tasks: [distance, depth]}

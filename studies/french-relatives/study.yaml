@@ -10,7 +10,7 @@ pairs:
   relatif-verbe: {words: [relatif, verbe], expected: 1}
 
 probes:
-  - {model: bert-base-multilingual-cased, layers: [7], treebank: sequoia, rank: 128}
+  - {model: bert-base-multilingual-cased, layers: [6], treebank: sequoia, rank: 128}
 
 analysis:
   formula: squared_distance ~ condition + linear_distance + matrix + (1 + condition | item)

@@ -117,7 +117,7 @@ def create_vectors(
     """Open a vector file, which appears under its name once every sentence is written."""
     offsets = word_offsets(sentences)
     keys = np.frombuffer(b"".join(s.key for s in sentences), np.uint8).reshape(-1, 16)
-    small: dict[str, NDArray[np.integer]] = {"offsets": offsets, "pieces": pieces, "keys": keys}
+    small: dict[str, NDArray[np.number]] = {"offsets": offsets, "pieces": pieces, "keys": keys}
     shapes = {name: (array.dtype, array.shape) for name, array in small.items()}
     shapes["vectors"] = (np.dtype(storage), (int(offsets[-1]), width))
     provenance = {

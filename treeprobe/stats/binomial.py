@@ -133,7 +133,7 @@ class BinomialFit(Fit):
         return float(np.pi**2 / 3)  # of the logistic distribution, for R2
 
     def summary(self) -> dict[str, Any]:
-        summary = super().summary() | {"minus_2_loglik": self.minus_2_loglik}
+        summary: dict[str, Any] = super().summary() | {"minus_2_loglik": self.minus_2_loglik}
         summary["fixed_effects"] = [
             {"z" if key == "t" else key: value for key, value in effect.items() if key != "df"}
             for effect in summary["fixed_effects"]

@@ -48,10 +48,10 @@ class LinearFit(Fit):
         variance = weights @ self.covariance @ weights
         slopes = self._covariance_slopes @ weights @ weights
         df = 2 * variance**2 / (slopes @ self._parameter_covariance @ slopes)
-        return Estimate.of(weights @ self.coefficients, variance, df)
+        return Estimate.of(weights @ self.coefficients, variance, float(df))
 
     def summary(self) -> dict[str, Any]:
-        summary = super().summary() | {"reml_criterion": self.reml_criterion}
+        summary: dict[str, Any] = super().summary() | {"reml_criterion": self.reml_criterion}
         summary["variance_components"].append(
             {"group": "Residual", "term": None, "variance": self._unit, "sd": self._unit**0.5}
         )
