@@ -187,6 +187,15 @@ def test_a_fit_that_stops_short_says_so():
     assert "did not converge" in summary["messages"][-1]
 
 
+def test_a_condition_with_one_verb_gets_no_interval_and_no_line():
+    rows = study_rows().query("condition != 'DoubTP' or verb == 'v01'")
+    found = analyse(rows, CONDITIONS, PAPER)
+    for row in found["contrasts"]:
+        assert ("obstacle" in row) == ("DoubTP" in (row["condition"], row["baseline"]))
+    assert {point["condition"] for point in found["lines"]} == set(CONDITIONS) - {"DoubTP"}
+    assert "conditionDoubTP, with under 1 degree of freedom" in found["fit"]["messages"][0]
+
+
 def test_an_aliased_condition_is_compared_only_where_it_has_rows():
     found = analyse(study_rows("e_rank_deficient"), CONDITIONS, PAPER)
     [row] = [

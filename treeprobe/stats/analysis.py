@@ -113,7 +113,8 @@ def _fitted_lines(fit: Fit, spans: Mapping[str, list[int]]) -> list[dict[str, An
     design, lines = fit.design, []
     if is_fixed_effect(design, "condition") and str(design.formula.response) == "squared_distance":
         for point in _points(spans):
-            if (weights := design.estimable(marginal_weights(design, point))) is not None:
+            weights = design.estimable(marginal_weights(design, point))
+            if weights is not None and weights.any() and fit.test(weights).is_informative:
                 lines.append(point | {"mean": float(weights @ fit.coefficients)})
     return lines
 

@@ -74,8 +74,7 @@ def compare_conditions(
         if weights is None or not weights.any():
             return result | {"obstacle": "aliased"}
         test = fit.test(weights)
-        # Under 1 df the interval is astronomical: one side rests on a single group.
-        return result | (asdict(test) if test.df >= 1 else {"obstacle": "too few groups"})
+        return result | (asdict(test) if test.is_informative else {"obstacle": "too few groups"})
 
     overall, each = [], []
     for condition, baseline in pairs:

@@ -25,6 +25,11 @@ class Estimate:
     lower: float  # of the 95% interval
     upper: float
 
+    @property
+    def is_informative(self) -> bool:
+        """Under 1 df the interval is astronomical, as when an effect rests on one group."""
+        return self.df >= 1
+
     @classmethod
     def of(cls, estimate: Any, variance: Any, df: float) -> "Estimate":
         se = np.sqrt(variance)
@@ -59,6 +64,10 @@ class Fit(ABC):
     def test(self, weights: Matrix) -> Estimate:
         """The test of a weighted sum of the coefficients."""
 
+    def effects(self) -> dict[str, Estimate]:
+        names = self.design.names
+        return dict(zip(names, map(self.test, np.eye(len(names))), strict=True))
+
     def _residual_variance(self) -> float:
         return self._unit
 
@@ -89,6 +98,11 @@ class Fit(ABC):
             messages.append(
                 f"The rows cannot tell {', '.join(design.dropped)} from the other columns "
                 "(aliasing), so the model leaves that out."
+            )
+        if vague := [name for name, test in self.effects().items() if not test.is_informative]:
+            messages.append(
+                f"Disregard {' and '.join(vague)}, with under 1 degree of freedom: the rows "
+                "behind them come from too few levels of a grouping factor."
             )
         if self.is_singular:
             messages.append(
@@ -133,8 +147,7 @@ class Fit(ABC):
             "levels": {str(variable): levels for variable, levels in design.levels.items()},
             "dropped_columns": design.dropped,
             "fixed_effects": [
-                {"term": name, **asdict(self.test(weights))}
-                for name, weights in zip(design.names, np.eye(len(design.names)), strict=True)
+                {"term": name, **asdict(test)} for name, test in self.effects().items()
             ],
             "variance_components": components,
             "correlations": correlations,
