@@ -1,0 +1,13 @@
+# The sweeps behind docs/probes.md: ./run --configfile docs/sweeps.yaml
+studies: []
+sweeps:
+  layers: {models: [bert-large-cased, bert-base-cased], layers: all}
+  ranks: {models: bert-base-cased, layers: 7, ranks: [2, 4, 8, 16, 32, 64, 128, 256]}
+  baselines:
+    models: bert-base-cased
+    layers: 7
+    tasks: [distance, depth]
+    baselines: [linear, layer0, decay0, proj0, untrained]
+  gpt2: {models: gpt2, layers: [2, 4, 6]}
+  sequoia: {models: bert-base-multilingual-cased, treebank: sequoia, layers: [5, 6, 7, 8]}
+  transfer: {models: bert-base-multilingual-cased, layers: 6, transfer: sequoia}
