@@ -71,7 +71,7 @@ analysis:
   follow_up: squared_distance ~ linear_distance + (1 | verb)
   reference: BareVP
 
-quick: {per_cell: 2, cells: [length, verb]}
+quick: {per_cell: 1, cells: [length, verb]}
 
 published: published.yaml
 
