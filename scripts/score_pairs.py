@@ -12,6 +12,7 @@ def main(
     table: Path,
     pairs: dict[str, tuple[str, str, int]],
     labels: dict[str, str],
+    placebo: list[str],
 ) -> None:
     named = {name: Pair(*pair) for name, pair in pairs.items()}
-    score_condition(read_sentences(sentences), VectorFile(vectors), probe, named, labels, table)
+    score_condition(read_sentences(sentences), VectorFile(vectors), probe, named, labels, table, placebo)

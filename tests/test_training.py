@@ -8,7 +8,7 @@ from treeprobe.core.errors import TreeprobeError
 from treeprobe.core.sentences import Sentence
 from treeprobe.core.trees import tree_depths, tree_distances
 from treeprobe.core.vectors import VectorFile, create_vectors
-from treeprobe.neural.training import Examples, Recipe, train_probe
+from treeprobe.neural.training import Descent, Examples, Recipe, train_probe
 from treeprobe.scoring.evaluation import evaluate_probes
 
 WIDTH = 24
@@ -36,8 +36,10 @@ def planted(path, count, seed, outlier=0.0, layer=0):
     return sentences, VectorFile(path)
 
 
-@pytest.mark.parametrize("task", ["distance", "depth"])
-def test_loss_and_gradient_equal_autograd_on_all_pair_differences(tmp_path, task):
+@pytest.mark.parametrize(
+    ("task", "by_sentence"), [("distance", True), ("distance", False), ("depth", True)]
+)
+def test_loss_and_gradient_equal_autograd_on_all_pair_differences(tmp_path, task, by_sentence):
     sentences, file = planted(tmp_path / "v", 30, 0)
     projection = (0.3 * torch.randn(WIDTH, 8, generator=torch.manual_seed(0))).requires_grad_()
     batch = np.array([17, 3, 8, 21, 4, 29, 0])
@@ -55,6 +57,7 @@ def test_loss_and_gradient_equal_autograd_on_all_pair_differences(tmp_path, task
 
     gradient = torch.empty(WIDTH, 8)
     examples = Examples(sentences, file.read(), task, torch.device("cpu"))
+    examples.by_sentence = by_sentence  # False is a GPU's way
     assert examples.loss(batch, projection.detach(), gradient) == pytest.approx(
         expected.item(), 1e-5
     )
@@ -85,6 +88,23 @@ def test_training_is_seeded_and_follows_its_schedule(tmp_path):
     examples = Examples(dev[0], dev[1].read(), "distance", torch.device("cpu"))
     kept = examples.loss(np.arange(20), torch.from_numpy(first.projection), None)
     assert kept == pytest.approx(min(losses), abs=2e-4)
+
+
+def test_steps_and_rates_equal_torchs_optimizer_and_scheduler(tmp_path):
+    sentences, file = planted(tmp_path / "v", 20, 0)
+    examples = Examples(sentences, file.read(), "distance", torch.device("cpu"))
+    theirs = 0.1 * torch.randn(WIDTH, 4, generator=torch.manual_seed(0))
+    descent, theirs.grad = Descent(theirs.clone(), RECIPE), torch.zeros_like(theirs)
+    optimizer = torch.optim.Adam([theirs], lr=RECIPE.learning_rate)
+    schedule = torch.optim.lr_scheduler.ReduceLROnPlateau(optimizer, factor=0.1, patience=0)
+    for dev_loss in (3, 2, 1.99999, 1, *[4] * 9):
+        descent.epoch(examples, np.arange(20))
+        descent.slow_down_unless_better(dev_loss)
+        examples.loss(np.arange(20), theirs, theirs.grad)
+        optimizer.step()
+        schedule.step(dev_loss)
+        assert descent.rate == optimizer.param_groups[0]["lr"]
+    assert torch.allclose(descent.projection, theirs, atol=1e-6)
 
 
 def test_a_probe_is_refused_on_other_vectors(tmp_path):

@@ -6,6 +6,7 @@ BUILT_IN = (
     "condition", "sentence_id", "sentence", "pair", "probe", "model", "layer", "rank", "seed",
     "first_word", "second_word", "first_position", "second_position", "first_pieces",
     "second_pieces", "linear_distance", "squared_distance", "path_length", "in_mst", "node_count",
+    "placebo_squared_distance",
 )  # fmt: skip
 
 

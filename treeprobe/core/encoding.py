@@ -6,6 +6,7 @@ from typing import Literal
 from treeprobe.core.errors import TreeprobeError
 
 Pooling = Literal["mean", "first", "last"]
+Precision = Literal["float32", "int8", "bf16", "tf32"]  # of a model's linear layers
 Tokenization = Literal["standard", "wordpiece"]
 Variant = Literal["pretrained", "untrained", "decay0", "proj0"]
 

@@ -30,10 +30,10 @@ class Probe:
     def measure(self, projected: NDArray[np.float32]) -> NDArray[np.float64]:
         """The same from projected vectors (..., words, rank)."""
         points = projected.astype(np.float64)
-        norms: NDArray[np.float64] = np.einsum("...k,...k->...", points, points)
         if self.task == "depth":
-            return norms
+            return np.asarray(np.einsum("...k,...k->...", points, points))
         gram = points @ points.swapaxes(-1, -2)
+        norms = gram.diagonal(axis1=-2, axis2=-1)
         squared = norms[..., :, None] + norms[..., None, :] - (gram + gram.swapaxes(-1, -2))
         return np.asarray(np.maximum(squared, 0) * (1 - np.eye(points.shape[-2])))
 

@@ -59,14 +59,19 @@ def spanning_trees(distances: NDArray[np.floating]) -> NDArray[np.intp]:
     return heads
 
 
+def trees_without(distances: NDArray[np.floating], punctuation: Sequence[bool]) -> NDArray[np.intp]:
+    """The same for sentences with punctuation in the same places, whose head is then -1."""
+    kept = np.flatnonzero(np.logical_not(punctuation))
+    heads = np.full(distances.shape[:2], -1, dtype=np.intp)
+    if len(kept) > 1:
+        heads[:, kept[1:]] = kept[spanning_trees(distances[:, kept[:, None], kept])[:, 1:]]
+    return heads
+
+
 def spanning_edges(distances: NDArray[np.floating], punctuation: Sequence[bool]) -> list[Edge]:
     """The sorted edges of one sentence's minimum spanning tree, without punctuation."""
-    kept = np.flatnonzero(~np.asarray(punctuation, dtype=bool))
-    if len(kept) < 2:
-        return []
-    heads = spanning_trees(distances[np.ix_(kept, kept)][None])[0]
-    pairs = zip(kept[1:].tolist(), kept[heads[1:]].tolist(), strict=True)
-    return sorted((min(pair), max(pair)) for pair in pairs)
+    pairs = enumerate(trees_without(distances[None], punctuation)[0].tolist())
+    return sorted((min(pair), max(pair)) for pair in pairs if pair[1] >= 0)
 
 
 def path_length(heads: Sequence[int], first: int, second: int) -> int:

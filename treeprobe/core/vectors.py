@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from treeprobe.core.encoding import Encoding
+from treeprobe.core.encoding import Encoding, Precision
 from treeprobe.core.errors import DamagedFileError, TreeprobeError
 from treeprobe.core.files import STAMP_KEY, atomic_path, read_stamp, stamp
 from treeprobe.core.sentences import Sentence, corpus_hash
@@ -50,6 +50,7 @@ class VectorFile:
         self.corpus_hash: str = record["corpus_hash"]
         self.made_with: dict[str, str] = record["made_with"]
         self.storage = np.dtype(record["storage"])
+        self.precision: Precision = record["precision"]
         self._row_bytes = self.width * self.storage.itemsize
         self._start = path.stat().st_size - rows * self._row_bytes  # the vectors come last
 
@@ -68,6 +69,13 @@ class VectorFile:
             offset=self._start + low * self._row_bytes,
         )  # fmt: skip
         return values.reshape(-1, self.width).astype(np.float32, copy=False)
+
+
+def open_if_whole(path: Path) -> VectorFile | None:
+    try:
+        return VectorFile(path)
+    except (FileNotFoundError, DamagedFileError):
+        return None
 
 
 class VectorWriter:
@@ -113,6 +121,7 @@ def create_vectors(
     encoding: Encoding,
     storage: Storage = "float32",
     made_with: Mapping[str, str] | None = None,
+    precision: Precision = "float32",
 ) -> Iterator[VectorWriter]:
     """Open a vector file, which appears under its name once every sentence is written."""
     offsets = word_offsets(sentences)
@@ -124,7 +133,7 @@ def create_vectors(
         "encoding": asdict(encoding),
         "corpus_hash": corpus_hash(sentences),
         "storage": storage,
-        "precision": "float32",
+        "precision": precision,
         "made_with": made_with or {},
     }
     header: dict[str, object] = {"__metadata__": {STAMP_KEY: stamp("vectors", provenance)}}

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import torch
+from threadpoolctl import threadpool_limits
 
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.core.locks import take_lock
@@ -51,13 +52,25 @@ def claim_one(names: Sequence[str], seconds_between_tries: float = 0.5) -> Itera
 
 @contextmanager
 def single_threaded() -> Iterator[None]:
-    """Run each torch operation on one thread, so the core count cannot change a number."""
+    """Run each torch or NumPy operation on one thread, so the core count cannot change a number."""
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        yield
+        with threadpool_limits(1, "blas"):
+            yield
     finally:
         torch.set_num_threads(before)
+
+
+@contextmanager
+def tensor_cores(allowed: bool) -> Iterator[None]:
+    """Let a GPU multiply float32 matrices in TF32, or forbid it."""
+    before = torch.get_float32_matmul_precision()
+    torch.set_float32_matmul_precision("high" if allowed else "highest")
+    try:
+        yield
+    finally:
+        torch.set_float32_matmul_precision(before)
 
 
 def keep_freed_memory() -> None:

@@ -9,12 +9,13 @@ import numpy as np
 import torch
 import transformers
 
-from treeprobe.core.encoding import Encoding
-from treeprobe.core.errors import DamagedFileError, TreeprobeError
+from treeprobe.core.encoding import Encoding, Precision
+from treeprobe.core.errors import TreeprobeError
 from treeprobe.core.sentences import Sentence
-from treeprobe.core.vectors import Storage, VectorFile, create_vectors, require_space
-from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded
+from treeprobe.core.vectors import Storage, create_vectors, open_if_whole, require_space
+from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded, tensor_cores
 from treeprobe.neural.embedder import Embedder
+from treeprobe.neural.linear import require_precision
 
 
 def embed_corpus(
@@ -28,6 +29,7 @@ def embed_corpus(
     threads: int = 1,
     remote_code: bool = False,
     label: str = "Embedding",
+    precision: Precision = "float32",
 ) -> int:
     """Write one file per layer in `paths`; return how many sentences the model read.
 
@@ -35,9 +37,10 @@ def embed_corpus(
     """
     keep_freed_memory()
     with single_threaded(), ExitStack() as stack:
-        embedder = Embedder(
-            folder, encoding, stack.enter_context(claim_device(device)), remote_code
-        )
+        claimed = stack.enter_context(claim_device(device))
+        require_precision(precision, claimed)
+        stack.enter_context(tensor_cores(precision == "tf32"))
+        embedder = Embedder(folder, encoding, claimed, remote_code, precision)
         embedder.network.require_layers(paths)
         pieces = embedder.split(sentences)
         counts = np.array([count for item in pieces for count in item.counts], dtype=np.int32)
@@ -55,9 +58,12 @@ def embed_corpus(
         for layer, path in paths.items():
             of_layer = replace(encoding, layer=layer)
             writers[layer] = stack.enter_context(
-                create_vectors(path, sentences, counts, widths[layer], of_layer, storage, made_with)
+                create_vectors(
+                    path, sentences, counts, widths[layer], of_layer, storage, made_with, precision
+                )
             )
-            if earlier := _reusable(path, of_layer, storage):
+            earlier, alike = open_if_whole(path), (of_layer, storage, precision)
+            if earlier and (earlier.encoding, earlier.storage, earlier.precision) == alike:
                 known = {key.tobytes(): row for row, key in enumerate(earlier.keys)}
                 for index, sentence in enumerate(sentences):
                     if (row := known.get(sentence.key)) is not None:
@@ -75,11 +81,3 @@ def embed_corpus(
                 "Use a larger GPU, or set 'device: cpu'."
             ) from error
     return len(missing)
-
-
-def _reusable(path: Path, encoding: Encoding, storage: Storage) -> VectorFile | None:
-    try:
-        file = VectorFile(path)
-    except (FileNotFoundError, DamagedFileError):
-        return None
-    return file if (file.encoding, file.storage) == (encoding, storage) else None

@@ -1,8 +1,9 @@
-"""Turns sentences into word vectors: unpadded batches, pooling, and baseline contexts."""
+"""Turns sentences into word vectors: batches without padding, pooling, and baseline contexts."""
 
+import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import groupby
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -10,24 +11,30 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.utils import rnn
 
-from treeprobe.core.encoding import Encoding, Pooling
+from treeprobe.core.encoding import Encoding, Pooling, Precision
 from treeprobe.core.progress import progress
 from treeprobe.core.sentences import Sentence
-from treeprobe.neural.network import UNTRAINED_SEED, Network
+from treeprobe.neural.checkpoint import UNTRAINED_SEED
+from treeprobe.neural.network import Network
+from treeprobe.neural.packing import shared_start
 from treeprobe.neural.pieces import Pieces, split_into_pieces
 
-CPU_BATCH_PIECES = 1024
-GPU_BATCH_PIECES = 16384
+CPU_BATCH_PIECES = 1536
+GPU_BATCH_PIECES = 32768
+LEAST_BATCH_PIECES = 256
+LAST_SHARES = 4
+GPU_WORKERS = 2  # one writes its batch while the other's is computed
 
 Sink = Callable[[int, int, NDArray[np.float32]], None]  # layer, sentence, (words, width)
 
 
 class Embedder:
     def __init__(
-        self, folder: Path, encoding: Encoding, device: torch.device, remote_code: bool = False
+        self, folder: Path, encoding: Encoding, device: torch.device, remote_code: bool = False, precision: Precision = "float32",
     ) -> None:
         self.encoding = encoding
-        self.network = Network(folder, encoding, device, remote_code)
+        self.network = Network(folder, encoding, device, remote_code, precision)
+        self._room = sys.maxsize  # the pieces that are known to fit in memory
         self.batch_pieces = CPU_BATCH_PIECES if device.type == "cpu" else GPU_BATCH_PIECES
         if encoding.variant == "proj0":
             torch.manual_seed(UNTRAINED_SEED)
@@ -61,7 +68,7 @@ class Embedder:
                         sink(layer, index, vectors)
             return sum(len(pieces[index].counts) for index in batch)
 
-        pool = ThreadPoolExecutor(workers if self.network.device.type == "cpu" else 1)
+        pool = ThreadPoolExecutor({"cpu": workers, "cuda": GPU_WORKERS}.get(self.network.device.type, 1))
         words = sum(len(item.counts) for item in pieces.values())
         try:
             with progress(f"{label} ({len(pieces):,} sentences)", words, "words") as bar:
@@ -71,26 +78,38 @@ class Embedder:
             pool.shutdown(cancel_futures=True)
 
     def _batches(self, pieces: Mapping[int, Pieces]) -> Iterator[list[int]]:
-        """Batches of equal length and near-equal size, the longest sentences first."""
-        order = sorted(pieces, key=lambda index: -len(pieces[index].ids))
-        for length, group in groupby(order, key=lambda index: len(pieces[index].ids)):
-            members = list(group)
-            count = -(-len(members) // max(1, self.batch_pieces // length))
-            yield from (part.tolist() for part in np.array_split(members, count))
+        """Sentences that are computed well together: of one length, or with one beginning."""
+        packed = self.network.packed
+        if packed and packed.shares_prefixes:
+            order = sorted(pieces, key=lambda index: pieces[index].ids)
+            ids = [pieces[index].ids for index in order]
+            costs = [len(b) - shared_start(a, b) for a, b in zip([[], *ids], ids, strict=False)]
+        else:
+            order = sorted(pieces, key=lambda index: -len(pieces[index].ids))
+            costs = [len(pieces[index].ids) for index in order]
+        # On a CPU the last batches shrink, so that the threads finish together.
+        shares = LAST_SHARES if self.network.device.type == "cpu" else 1
+        start, filled, remaining = 0, 0, sum(costs)
+        for end, cost in enumerate(costs, start=1):
+            filled += cost
+            budget = min(self.batch_pieces, max(remaining // shares, LEAST_BATCH_PIECES))
+            if filled >= budget or end == len(costs):
+                yield order[start:end]
+                start, filled, remaining = end, 0, remaining - filled
 
     def _fitting_parts(
         self, batch: list[int], pieces: Mapping[int, Pieces], layers: Collection[int]
     ) -> Iterator[tuple[list[int], dict[int, list[NDArray[np.float32]]]]]:
         """Embed a batch, in smaller parts from the first time that GPU memory runs out."""
-        length = len(pieces[batch[0]].ids)
+        length = max(len(pieces[index].ids) for index in batch)
         while batch:
-            part = batch[: max(1, self.batch_pieces // length)]
+            part = batch[: max(1, self._room // length)]
             try:
                 states = self._embed([pieces[index] for index in part], layers)
             except torch.OutOfMemoryError:
                 if len(part) == 1:
                     raise
-                self.batch_pieces = len(part) // 2 * length
+                self._room = len(part) // 2 * length
                 continue
             yield part, states
             batch = batch[len(part) :]
@@ -99,15 +118,15 @@ class Embedder:
     def _embed(
         self, batch: list[Pieces], layers: Collection[int]
     ) -> dict[int, list[NDArray[np.float32]]]:
-        device, length = self.network.device, len(batch[0].ids)
-        starts = [row * length + start for row, item in enumerate(batch) for start in item.starts]
+        device, rows = self.network.device, accumulate((len(i.ids) for i in batch), initial=0)
+        starts = [row + at for item, row in zip(batch, rows, strict=False) for at in item.starts]
         first = torch.tensor(starts, device=device)
         counts = torch.tensor([count for item in batch for count in item.counts], device=device)
         sizes = [len(item.counts) for item in batch]
-        states = self.network.hidden_states(torch.tensor([item.ids for item in batch]), layers)
+        states = self.network.states([item.ids for item in batch], layers)
         result = {}
-        for layer, state in states.items():
-            words = _pool(state.flatten(0, 1), first, counts, self.encoding.pooling)
+        for layer in layers:
+            words = _pool(states.pop(layer), first, counts, self.encoding.pooling)
             in_context = self._add_context(words, sizes).cpu().numpy()
             result[layer] = np.split(in_context, np.cumsum(sizes)[:-1])
         return result

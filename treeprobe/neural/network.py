@@ -1,19 +1,22 @@
 """Runs a Hugging Face model only as deep as the layers asked for."""
 
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
-from safetensors import SafetensorError
 
-from treeprobe.core.encoding import Encoding
+from treeprobe.core.encoding import Encoding, Precision
 from treeprobe.core.errors import TreeprobeError
+from treeprobe.neural.checkpoint import UNTRAINED_SEED as UNTRAINED_SEED
+from treeprobe.neural.checkpoint import Checkpoint
+from treeprobe.neural.packed import PackedModel, packed_class
+from treeprobe.neural.packing import Ids
 
-UNTRAINED_SEED = 0
 NO_STATED_LIMIT = 1_000_000
 
 
@@ -22,21 +25,65 @@ class _DeepEnoughError(Exception):
 
 
 class Network:
-    """A model and its tokenizer. Several threads may call `hidden_states` at once."""
+    """A model and its tokenizer. Several threads may ask for states at once.
+
+    `states` takes the packed path where the architecture has one. `hidden_states` always
+    goes through transformers, which is imported and loaded only then.
+    """
 
     def __init__(
-        self, folder: Path, encoding: Encoding, device: torch.device, remote_code: bool = False
+        self,
+        folder: Path,
+        encoding: Encoding,
+        device: torch.device,
+        remote_code: bool = False,
+        precision: Precision = "float32",
     ) -> None:
         self.name, self.device, self.token_type = encoding.model, device, encoding.token_type
-        self.tokenizer, model = _load(folder, encoding, remote_code)
-        self.model = model.to(device).eval()
-        config = model.config.get_text_config()
-        self.depth: int = config.num_hidden_layers
-        self.max_length = _max_length(self.tokenizer, model)
+        self._checkpoint, self._precision = Checkpoint(folder, encoding, remote_code), precision
+        self.tokenizer, config = self._checkpoint.tokenizer, self._checkpoint.config
+        self._pass, self._loading = threading.local(), threading.Lock()
+        self._model: Any = None
+        self.packed: PackedModel | None = None
+        if (kind := packed_class(config)) and (weights := self._checkpoint.weights()):
+            candidate = kind(config, weights, device, precision)
+            self.packed = candidate if candidate.is_whole() else None
+        if self.packed:
+            self.depth: int = config.num_hidden_layers
+            self.widths: list[int] = [config.hidden_size] * (self.depth + 1)
+            self.stops_early, positions = True, self.packed.max_length
+        elif precision == "int8":
+            raise TreeprobeError(
+                f"'precision: int8' covers BERT, RoBERTa, XLM-R and GPT-2 models with a "
+                f"model.safetensors file, and {self.name} is none of them. Use float32."
+            )
+        else:
+            config, positions = self.model.config.get_text_config(), _positions(self.model)
+        self.max_length = int(min(self.tokenizer.model_max_length, positions))
         if self.token_type and self.token_type >= getattr(config, "type_vocab_size", 0):
             raise TreeprobeError(f"{self.name} has no token type {self.token_type}. Use 0.")
-        self._pass = threading.local()
-        self.stops_early = self._hook_blocks()
+
+    @property
+    def model(self) -> Any:
+        with self._loading:
+            if self._model is None:
+                self._model = self._checkpoint.model().to(self.device).eval()
+                self.depth = self._model.config.get_text_config().num_hidden_layers
+                self.stops_early = self._hook_blocks()
+        return self._model
+
+    @torch.inference_mode()
+    def states(self, sentences: Sequence[Ids], layers: Collection[int]) -> dict[int, torch.Tensor]:
+        """Each layer's (pieces, width), for every sentence's pieces in turn."""
+        if self.packed:
+            return dict(self.packed.states(sentences, layers, self.token_type))
+        reduced = torch.autocast(self.device.type, torch.bfloat16)
+        with reduced if self._precision == "bf16" else nullcontext():
+            runs = [
+                self.hidden_states(torch.tensor(list(run)), layers)
+                for _, run in groupby(sentences, key=len)
+            ]
+        return {n: torch.cat([run[n].flatten(0, 1) for run in runs]).float() for n in layers}
 
     def require_layers(self, layers: Collection[int]) -> None:
         if missing := [layer for layer in layers if not 0 <= layer <= self.depth]:
@@ -47,6 +94,10 @@ class Network:
     @torch.inference_mode()
     def hidden_states(self, ids: torch.Tensor, layers: Collection[int]) -> dict[int, torch.Tensor]:
         """`hidden_states[layer]`, each (batch, pieces, width), for unpadded ids (batch, pieces)."""
+        _ = self.model  # loading it settles whether it stops early
+        return self._run(ids, layers)
+
+    def _run(self, ids: torch.Tensor, layers: Collection[int]) -> dict[int, torch.Tensor]:
         if not self.stops_early or self.depth in layers:
             states = self._forward(ids, output_hidden_states=True).hidden_states
             return {layer: states[layer] for layer in layers}
@@ -65,7 +116,7 @@ class Network:
         inputs = {"input_ids": ids}
         if self.token_type:
             inputs["token_type_ids"] = torch.full_like(ids, self.token_type)
-        return self.model(**inputs, **options)
+        return self._model(**inputs, **options)
 
     def _capture(self, layer: int, _: object, args: Any, kwargs: dict[str, Any]) -> None:
         if request := getattr(self._pass, "request", None):
@@ -80,10 +131,10 @@ class Network:
         """Watch each block's input, and say whether that is `hidden_states` in this model."""
         ids = torch.tensor([self.tokenizer("a b c")["input_ids"]])
         expected = self._forward(ids, output_hidden_states=True).hidden_states
-        self.widths: list[int] = [state.shape[-1] for state in expected]
+        self.widths = [state.shape[-1] for state in expected]
         stacks = [
             module
-            for module in self.model.modules()
+            for module in self._model.modules()
             if isinstance(module, torch.nn.ModuleList) and len(module) == self.depth
         ]
         if not stacks:
@@ -91,7 +142,7 @@ class Network:
         for layer, block in enumerate(stacks[0]):
             block.register_forward_pre_hook(partial(self._capture, layer), with_kwargs=True)
         self.stops_early = True
-        found = self.hidden_states(ids, range(self.depth))
+        found = self._run(ids, range(self.depth))
         return all(
             isinstance(state := found.get(layer), torch.Tensor)
             and torch.equal(state, expected[layer])
@@ -99,40 +150,9 @@ class Network:
         )
 
 
-def _load(folder: Path, encoding: Encoding, remote_code: bool) -> tuple[Any, Any]:
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    options: dict[str, Any] = {"local_files_only": True, "trust_remote_code": remote_code}
-    try:
-        config = transformers.AutoConfig.from_pretrained(folder, **options)
-        config.use_cache = False
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **options)
-        if encoding.variant == "untrained":
-            torch.manual_seed(UNTRAINED_SEED)
-            model = transformers.AutoModel.from_config(
-                config, dtype=torch.float32, trust_remote_code=remote_code
-            )
-        else:
-            model, loading = transformers.AutoModel.from_pretrained(
-                folder, config=config, dtype=torch.float32, output_loading_info=True, **options
-            )
-            if absent := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
-                raise ValueError(f"its files lack the weights {', '.join(absent[:3])}")
-    except (OSError, ValueError, SafetensorError) as error:
-        if "trust_remote_code" in str(error):
-            raise TreeprobeError(
-                f"{encoding.model} needs to run code of its own. If you trust it, set "
-                "'trust_remote_code: true' for this model in config.yaml."
-            ) from error
-        raise TreeprobeError(f"{encoding.model} does not load from {folder}: {error}") from error
-    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
-        raise TreeprobeError(f"{folder}: the model needs a tokenizer.json or vocabulary file.")
-    return tokenizer, model.get_encoder() if config.is_encoder_decoder else model
-
-
-def _max_length(tokenizer: Any, model: Any) -> int:
+def _positions(model: Any) -> int:
     positions = getattr(model.config, "max_position_embeddings", None) or NO_STATED_LIMIT
     table = getattr(getattr(model, "embeddings", None), "position_embeddings", None)
     if (padding := getattr(table, "padding_idx", None)) is not None:
         positions -= padding + 1  # RoBERTa counts positions from after its padding index
-    return int(min(tokenizer.model_max_length, positions if positions > 0 else NO_STATED_LIMIT))
+    return positions if positions > 0 else NO_STATED_LIMIT

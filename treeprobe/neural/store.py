@@ -16,7 +16,7 @@ from treeprobe.core.errors import DamagedFileError
 from treeprobe.core.files import read_record
 from treeprobe.core.locks import locked
 from treeprobe.core.sentences import Sentence, corpus_hash
-from treeprobe.core.vectors import VectorFile
+from treeprobe.core.vectors import open_if_whole
 
 
 def provide_layer(
@@ -49,11 +49,8 @@ def provide_layer(
 
 
 def _holds(path: Path, wanted: tuple[str, str]) -> bool:
-    try:
-        file = VectorFile(path)
-    except (FileNotFoundError, DamagedFileError):
-        return False
-    return (file.corpus_hash, file.encoding.revision) == wanted
+    file = open_if_whole(path)
+    return file is not None and (file.corpus_hash, file.encoding.revision) == wanted
 
 
 def model_folder(manifest: Path) -> Path:

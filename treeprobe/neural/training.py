@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import cache
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch.optim.adam import adam
 
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.core.probe import Probe, Task
 from treeprobe.core.progress import progress
 from treeprobe.core.sentences import Sentence
-from treeprobe.core.trees import tree_depths, tree_distances
-from treeprobe.core.vectors import VectorFile, word_offsets
+from treeprobe.core.vectors import VectorFile
 from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded
+from treeprobe.neural.examples import Examples as Examples
 
 # The recipe's step size suits vectors whose entries are of about unit size, as BERT's are.
 WORKABLE_SCALE = (0.25, 1.25)
 LEAST_IMPROVEMENT = 1e-4
+LEAST_CUT = 1e-8  # both as in torch's ReduceLROnPlateau
 EPOCHS_WITHOUT_IMPROVEMENT = 5
 ROWS_PER_CHUNK = 8192
 
@@ -31,65 +32,42 @@ class Recipe:
     whiten: bool | None = None  # None: only when the vectors' scale needs it
 
 
-@cache
-def _pairs(size: int) -> NDArray[np.intp]:
-    return np.array(np.triu_indices(size, 1))
+class Descent:
+    """Adam, with its rate cut tenfold whenever the dev loss stalls.
 
+    It calls torch's update directly, as an optimizer object takes seconds to import.
+    """
 
-class Examples:
-    """A corpus's vectors and gold values, with the L1 loss of a batch and its gradient."""
+    def __init__(self, projection: torch.Tensor, recipe: Recipe) -> None:
+        self.projection, self.rate = projection, recipe.learning_rate
+        self._batch_size, self._lowest = recipe.batch_sentences, float("inf")
+        self._gradient, self._mean, self._square = (torch.zeros_like(projection) for _ in range(3))
+        self._steps = projection.new_zeros(())
 
-    def __init__(
-        self, sentences: Sequence[Sentence], vectors: NDArray[np.float32], task: Task,
-        device: torch.device,
-    ) -> None:  # fmt: skip
-        self.task, self.offsets = task, word_offsets(sentences)
-        if task == "distance":
-            # Distances ignore a sentence's mean; without it the Gram matrix keeps its digits.
-            for rows in np.split(vectors, self.offsets[1:-1]):
-                rows -= rows.mean(axis=0)
-            self.gold = [tree_distances(s.heads)[tuple(_pairs(len(s.heads)))] for s in sentences]
-        else:
-            self.gold = [tree_depths(sentence.heads) for sentence in sentences]
-        self.vectors = torch.from_numpy(vectors).to(device)
+    def epoch(self, examples: Examples, order: NDArray[np.intp]) -> float:
+        """One step for each batch of the sentences in `order`; their mean loss."""
+        losses = []
+        for batch in self._batches(order):
+            losses.append(examples.loss(batch, self.projection, self._gradient))
+            adam(
+                [self.projection], [self._gradient], [self._mean], [self._square], [],
+                [self._steps], fused=True, amsgrad=False, beta1=0.9, beta2=0.999, lr=self.rate,
+                weight_decay=0, eps=1e-8, maximize=False,
+            )  # fmt: skip
+        return float(torch.stack(losses).mean())
 
-    def loss(
-        self, batch: NDArray[np.intp], projection: torch.Tensor, gradient: torch.Tensor | None
-    ) -> torch.Tensor:
-        """The batch's loss. Its gradient, shaped like `projection`, goes into `gradient`."""
-        sizes = self.offsets[batch + 1] - self.offsets[batch]
-        starts = np.cumsum(sizes) - sizes
-        rows = np.arange(sizes.sum()) + np.repeat(self.offsets[batch] - starts, sizes)
-        vectors = self.vectors.index_select(0, self._tensor(rows))
-        points = vectors @ projection
-        gold = self._tensor(np.concatenate([self.gold[index] for index in batch]))
+    def measure(self, examples: Examples) -> float:
+        batches = self._batches(np.arange(len(examples.gold)))
+        return float(torch.stack([examples.loss(b, self.projection, None) for b in batches]).mean())
 
-        if self.task == "depth":
-            weights = np.repeat(1 / (sizes * len(batch)), sizes)
-            errors = points.square().sum(dim=1) - gold
-        else:
-            pair_counts = sizes * (sizes - 1) // 2
-            weights = np.repeat(2 / (sizes**2 * len(batch)), pair_counts)  # each pair counts twice
-            pairs = np.concatenate([_pairs(size) for size in sizes.tolist()], axis=1)
-            first, second = self._tensor(pairs + np.repeat(starts, pair_counts))
-            gram = points @ points.T
-            norms = gram.diagonal()
-            errors = norms[first] + norms[second] - 2 * gram[first, second] - gold
-        slopes = errors.sign() * self._tensor(weights.astype(np.float32))
+    def slow_down_unless_better(self, loss: float) -> None:
+        if loss < self._lowest * (1 - LEAST_IMPROVEMENT):
+            self._lowest = loss
+        elif 0.9 * self.rate > LEAST_CUT:
+            self.rate *= 0.1
 
-        if gradient is not None:
-            if self.task == "depth":
-                pull = 2 * slopes[:, None] * points
-            else:
-                laplacian = gram.zero_()
-                laplacian[first, second] = laplacian[second, first] = -2 * slopes
-                laplacian.diagonal().copy_(-laplacian.sum(dim=1))
-                pull = laplacian @ points
-            torch.mm(vectors.T, pull, out=gradient)
-        return slopes @ errors
-
-    def _tensor(self, array: NDArray[np.generic]) -> torch.Tensor:
-        return torch.from_numpy(array).to(self.vectors.device)
+    def _batches(self, order: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+        return np.split(order, range(self._batch_size, len(order), self._batch_size))
 
 
 def train_probe(
@@ -127,6 +105,7 @@ def train_probe(
             "seed": seed,
             "recipe": asdict(recipe) | {"whiten": whitening is not None},
             "corpus_hashes": {"train": train[1].corpus_hash, "dev": dev[1].corpus_hash},
+            "precision": train[1].precision,
             "best_epoch": best_epoch,
             "loss_curve": curve,
         }
@@ -161,33 +140,20 @@ def _descend(
     random = np.random.default_rng(seed)
     initial = random.uniform(-0.05, 0.05, (train.vectors.shape[1], rank)).astype(np.float32)
     projection = torch.from_numpy(initial).to(train.vectors.device)
-    projection.grad = torch.zeros_like(projection)
-    optimizer = torch.optim.Adam([projection], lr=recipe.learning_rate, fused=True)
-    schedule = torch.optim.lr_scheduler.ReduceLROnPlateau(optimizer, factor=0.1, patience=0)
-
-    def batches(order: NDArray[np.intp]) -> list[NDArray[np.intp]]:
-        return np.split(order, range(recipe.batch_sentences, len(order), recipe.batch_sentences))
+    descent = Descent(projection, recipe)
 
     curve = []
     best, best_loss, best_epoch = projection, float("inf"), 0
     with progress(f"{label} (at most {recipe.epochs} epochs)", None, "epochs") as bar:
         for epoch in range(1, recipe.epochs + 1):
-            losses = []
-            for batch in batches(random.permutation(len(train.gold))):
-                losses.append(train.loss(batch, projection, projection.grad))
-                optimizer.step()
-            dev_losses = [dev.loss(b, projection, None) for b in batches(np.arange(len(dev.gold)))]
-            dev_loss = float(torch.stack(dev_losses).mean())
+            train_loss = descent.epoch(train, random.permutation(len(train.gold)))
+            dev_loss = descent.measure(dev)
             if not np.isfinite(dev_loss):
                 raise TreeprobeError(f"{label}: the loss diverged. Lower training.learning_rate.")
             curve.append(
-                {
-                    "train_loss": float(torch.stack(losses).mean()),
-                    "dev_loss": dev_loss,
-                    "learning_rate": optimizer.param_groups[0]["lr"],
-                }
+                {"train_loss": train_loss, "dev_loss": dev_loss, "learning_rate": descent.rate}
             )
-            schedule.step(dev_loss)
+            descent.slow_down_unless_better(dev_loss)
             bar.set_postfix(dev_loss=f"{dev_loss:.4f}", refresh=False)
             bar.update()
             if dev_loss < best_loss - LEAST_IMPROVEMENT:

@@ -1,7 +1,8 @@
 """Applies a probe to a vector file, in batches of like-shaped sentences."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,10 @@ from treeprobe.core.sentences import Sentence
 from treeprobe.core.vectors import VectorFile
 
 SENTENCES_PER_READ = 500
+SENTENCES_PER_STACK = 16  # their points, in float64, stay in the cache
+STRIP = 128
+
+Rows = NDArray[np.float32]
 
 
 def predict_corpus(
@@ -32,11 +37,36 @@ def predict_chunks(
             f"{vectors.path}: the vectors have {vectors.width} dimensions, and the probe takes "
             f"{len(probe.projection)}. Was it trained on another model?"
         )
+    project = _projector(probe.projection)
     for first in range(0, len(sentences), SENTENCES_PER_READ):
         stop = min(first + SENTENCES_PER_READ, len(sentences))
-        projected = vectors.read(first, stop) @ probe.projection
-        cuts = vectors.offsets[first + 1 : stop] - vectors.offsets[first]
-        yield first, [probe.measure(points) for points in np.split(projected, cuts)]
+        points = project(vectors.read(first, stop))
+        measured: list[NDArray[np.float64]] = []
+        for size, run in groupby(np.diff(vectors.offsets[first : stop + 1]).tolist()):
+            own, points = np.split(points, [size * len(list(run))])
+            stacked = own.reshape(-1, size, own.shape[1])
+            for start in range(0, len(stacked), SENTENCES_PER_STACK):
+                measured.extend(probe.measure(stacked[start : start + SENTENCES_PER_STACK]))
+        yield first, measured
+
+
+def _projector(projection: Rows) -> Callable[[Rows], Rows]:
+    """Applies the projection, up to a rotation, which changes no distance and no depth.
+
+    A wide one is rotated into a triangle, whose zeros need no multiplying.
+    """
+    if projection.shape[1] < 4 * STRIP:
+        return lambda rows: rows @ projection
+    triangle = np.linalg.qr(projection.T.astype(np.float64), mode="r").astype(np.float32)
+
+    def project(rows: Rows) -> Rows:
+        points = np.empty((len(rows), len(triangle)), np.float32)
+        for start in range(0, len(triangle), STRIP):
+            strip = slice(start, start + STRIP)
+            np.matmul(rows[:, start:], triangle[strip, start:].T, out=points[:, strip])
+        return points
+
+    return project
 
 
 def positions_by_size(sizes: Sequence[int]) -> dict[int, list[int]]:

@@ -39,6 +39,7 @@ SCHEMA = pa.schema(
         "squared_distance": pa.float64(),
         "path_length": pa.int64(),
         "in_mst": pa.bool_(),
+        "placebo_squared_distance": pa.float64(),
         "words": pa.list_(pa.string()),
         "tree": pa.list_(pa.int32()),
     }
@@ -59,10 +60,11 @@ def score_condition(
     pairs: Mapping[str, Pair],
     labels: Mapping[str, str],
     output: Path,
+    placebo: Sequence[str] = (),
 ) -> None:
-    """`labels` gives the condition, model and probe columns."""
+    """`labels` gives the condition, model and probe columns; `placebo` may name two targets."""
     names = [name for pair in pairs.values() for name in (pair.first, pair.second)]
-    raise_if_any(missing_targets(sentences, names))
+    raise_if_any(missing_targets(sentences, [*names, *placebo]))
     probe = Probe.load(probe_path)
     if probe.task != "distance":
         raise TreeprobeError(f"{probe_path}: a study needs a distance probe; this is for depth.")
@@ -86,6 +88,7 @@ def score_condition(
             for name, pair in pairs.items():
                 first, second = sentence.targets[pair.first], sentence.targets[pair.second]
                 steps = path_length(tree, first, second)
+                stand_ins = _placebo(sentence, placebo, first, second)
                 measures = {
                     "pair": name,
                     "first_word": sentence.words[first],
@@ -98,15 +101,31 @@ def score_condition(
                     "squared_distance": distances[index][first, second],
                     "path_length": steps,
                     "in_mst": steps == pair.expected,
+                    "placebo_squared_distance": stand_ins and distances[index][stand_ins],
                 }
                 rows.append(shared | measures)
         parts.append(pa.Table.from_pylist(rows, schema))
     described = {
         "encoding": asdict(vectors.encoding),
         "storage": vectors.storage.name,
+        "vector_precision": vectors.precision,
         "made_with": vectors.made_with,
         "sha256": sha256_of(probe_path),
         **{key: value for key, value in probe.provenance.items() if key != "loss_curve"},
     }
     provenance = {"probes": {labels["probe"]: described}, "corpus_hash": vectors.corpus_hash}
     write_table(output, pa.concat_tables(parts), "distances", provenance)
+
+
+def _placebo(
+    sentence: Sentence, named: Sequence[str], first: int, second: int
+) -> tuple[int, int] | None:
+    """The named words, or else the first target and its neighbour on the side away from the
+    second, or failing that on the other side."""
+    if named:
+        return sentence.targets[named[0]], sentence.targets[named[1]]
+    away = -1 if first < second else 1
+    for word in (first + away, first - away):
+        if 0 <= word < len(sentence.words) and word != second and not sentence.punctuation[word]:
+            return first, word
+    return None

@@ -1,0 +1,70 @@
+"""Reads a model's folder: its config and tokenizer at once, and its weights when asked."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+
+from treeprobe.core.encoding import Encoding
+from treeprobe.core.errors import TreeprobeError
+
+UNTRAINED_SEED = 0
+
+
+class Checkpoint:
+    def __init__(self, folder: Path, encoding: Encoding, remote_code: bool) -> None:
+        self._folder, self._encoding, self._remote_code = folder, encoding, remote_code
+        self._options: dict[str, Any] = {"local_files_only": True, "trust_remote_code": remote_code}
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        with self._explained():
+            self.config: Any = transformers.AutoConfig.from_pretrained(folder, **self._options)
+            self.config.use_cache = False
+            tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, **self._options)
+        if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise TreeprobeError(f"{folder}: the model needs a tokenizer.json or vocabulary file.")
+        self.tokenizer = tokenizer
+
+    def weights(self) -> dict[str, torch.Tensor]:
+        """The tensors by name, without importing the model's code. Empty if that is needed."""
+        if self._encoding.variant == "untrained":
+            return dict(self.model().state_dict())
+        file = self._folder / "model.safetensors"
+        if not file.is_file() or (self._folder / "adapter_config.json").exists():
+            return {}
+        with self._explained():
+            return load_file(file)
+
+    def model(self) -> Any:
+        with self._explained():
+            if self._encoding.variant == "untrained":
+                torch.manual_seed(UNTRAINED_SEED)
+                model = transformers.AutoModel.from_config(
+                    self.config, dtype=torch.float32, trust_remote_code=self._remote_code
+                )
+            else:
+                model, loading = transformers.AutoModel.from_pretrained(
+                    self._folder, config=self.config, dtype=torch.float32,
+                    output_loading_info=True, **self._options,
+                )  # fmt: skip
+                if absent := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
+                    raise ValueError(f"its files lack the weights {', '.join(absent[:3])}")
+        return model.get_encoder() if self.config.is_encoder_decoder else model
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        name = self._encoding.model
+        try:
+            yield
+        except (OSError, ValueError, SafetensorError) as error:
+            if "trust_remote_code" in str(error):
+                raise TreeprobeError(
+                    f"{name} needs to run code of its own. If you trust it, set "
+                    "'trust_remote_code: true' for this model in config.yaml."
+                ) from error
+            raise TreeprobeError(f"{name} does not load from {self._folder}: {error}") from error

@@ -1,0 +1,100 @@
+"""A corpus's vectors and gold values, with the L1 loss of a batch and its gradient.
+
+Distances come from each sentence's Gram matrix, so no pair's difference is ever formed.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from treeprobe.core.probe import Task
+from treeprobe.core.sentences import Sentence
+from treeprobe.core.trees import tree_depths, tree_distances
+from treeprobe.core.vectors import word_offsets
+from treeprobe.neural.linear import multiply
+
+Indices = NDArray[np.intp]
+LossAndSlope = tuple[torch.Tensor, torch.Tensor]  # the slope is with respect to the points
+
+
+class Examples:
+    def __init__(
+        self, sentences: Sequence[Sentence], vectors: NDArray[np.float32], task: Task,
+        device: torch.device,
+    ) -> None:  # fmt: skip
+        self.task, self.offsets = task, word_offsets(sentences)
+        if task == "distance":
+            # Distances ignore a sentence's mean; without it the Gram matrix keeps its digits.
+            for rows in np.split(vectors, self.offsets[1:-1]):
+                rows -= rows.mean(axis=0)
+        gold_of = tree_distances if task == "distance" else tree_depths
+        self.gold = [gold_of(sentence.heads) for sentence in sentences]
+        self.vectors = torch.from_numpy(vectors).to(device)
+        # Small NumPy calls suit a CPU, and a few large ones a GPU.
+        self.by_sentence = device.type == "cpu"
+
+    def loss(
+        self, batch: Indices, projection: torch.Tensor, gradient: torch.Tensor | None
+    ) -> torch.Tensor:
+        """The batch's loss. Its gradient, shaped like `projection`, goes into `gradient`."""
+        sizes = self.offsets[batch + 1] - self.offsets[batch]
+        starts = np.cumsum(sizes) - sizes
+        rows = np.arange(sizes.sum()) + np.repeat(self.offsets[batch] - starts, sizes)
+        vectors = self.vectors.index_select(0, self._tensor(rows))
+        points = multiply(vectors, projection)
+        if self.task == "depth":
+            loss, slope = self._depths(points, batch, sizes)
+        elif self.by_sentence:
+            loss, slope = self._distances_by_sentence(points.numpy(), batch)
+        else:
+            loss, slope = self._distances_at_once(points, batch, sizes)
+        if gradient is not None:
+            multiply(vectors.T, slope, out=gradient)
+        return loss
+
+    def _depths(self, points: torch.Tensor, batch: Indices, sizes: Indices) -> LossAndSlope:
+        gold = self._tensor(np.concatenate([self.gold[index] for index in batch]))
+        weights = np.repeat(1 / (sizes * len(batch)), sizes).astype(np.float32)
+        errors = points.square().sum(dim=1) - gold
+        slopes = errors.sign() * self._tensor(weights)
+        return slopes @ errors, 2 * slopes[:, None] * points
+
+    def _distances_by_sentence(self, points: NDArray[np.float32], batch: Indices) -> LossAndSlope:
+        slope, loss, start = np.empty_like(points), 0.0, 0
+        for index in batch.tolist():
+            size = len(gold := self.gold[index])
+            own, weight = points[start : start + size], 1 / (size * size * len(batch))
+            gram = np.dot(own, own.T)
+            halves = gram.diagonal() - gram
+            errors = halves + halves.T - gold
+            signs = np.sign(errors)
+            loss += weight * float(np.vdot(signs, errors))
+            signs.flat[:: size + 1] = -np.add.reduce(signs)
+            np.dot(signs * (-4 * weight), own, out=slope[start : start + size])
+            start += size
+        return torch.tensor(loss), torch.from_numpy(slope)
+
+    def _distances_at_once(
+        self, points: torch.Tensor, batch: Indices, sizes: Indices
+    ) -> LossAndSlope:
+        gold = self._tensor(np.concatenate([self.gold[index].ravel() for index in batch]))
+        weights = np.repeat(1 / (sizes**2 * len(batch)), sizes**2).astype(np.float32)
+        pairs = np.concatenate([_pairs(size) for size in sizes.tolist()], axis=1)
+        first, second = self._tensor(pairs + np.repeat(np.cumsum(sizes) - sizes, sizes**2))
+        gram = points @ points.T
+        norms = gram.diagonal()
+        errors = norms[first] + norms[second] - 2 * gram[first, second] - gold
+        slopes = errors.sign() * self._tensor(weights)
+        links = gram.zero_().index_put_((first, second), slopes)
+        return slopes @ errors, 4 * (links.sum(dim=1, keepdim=True) * points - links @ points)
+
+    def _tensor(self, array: NDArray[np.generic]) -> torch.Tensor:
+        return torch.from_numpy(array).to(self.vectors.device)
+
+
+@cache
+def _pairs(size: int) -> Indices:
+    return np.indices((size, size)).reshape(2, -1)

@@ -1,0 +1,79 @@
+"""A model's linear layers, which take nearly all of its time, at each precision."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from treeprobe.core.encoding import Precision
+from treeprobe.core.errors import TreeprobeError
+
+Linear = Callable[[torch.Tensor], torch.Tensor]  # (rows, inputs) to (rows, outputs)
+
+DEVICE_FOR = {"int8": "cpu", "bf16": "cuda", "tf32": "cuda"}
+# AVX2 adds two byte products in 16 bits, which 255 * 63 * 2 cannot overflow.
+LARGEST_WEIGHT, LARGEST_INPUT = 63, 255
+
+
+@cache
+def _numpy_is_faster() -> bool:
+    """PyTorch's MKL is tuned for Intel; on AMD, NumPy's OpenBLAS beats it by about a tenth."""
+    described = Path("/proc/cpuinfo")
+    return described.exists() and "AuthenticAMD" in described.read_text()
+
+
+def multiply(left: torch.Tensor, right: torch.Tensor, out: torch.Tensor | None = None) -> torch.Tensor:
+    """A matrix product, by the best library for the processor."""
+    if not (left.is_cpu and left.dtype == torch.float32 and _numpy_is_faster()):
+        return torch.mm(left, right, out=out)
+    out = left.new_empty(len(left), right.shape[1]) if out is None else out
+    with np.errstate(all="ignore"):  # as in PyTorch; the results are checked when they are stored
+        np.matmul(left.numpy(), right.numpy(), out=out.numpy())
+    return out
+
+
+def require_precision(precision: Precision, device: torch.device) -> None:
+    if (needed := DEVICE_FOR.get(precision, device.type)) != device.type:
+        raise TreeprobeError(
+            f"'precision: {precision}' needs the device {needed}, and this job has {device.type}. "
+            "Use int8 on a CPU, bf16 or tf32 on an NVIDIA GPU, or float32 anywhere."
+        )
+    if precision == "int8" and torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
+        raise TreeprobeError("'precision: int8' needs an x86 processor with AVX2. Use float32.")
+
+
+def make_linear(weight: torch.Tensor, bias: torch.Tensor, precision: Precision) -> Linear:
+    """`weight` is (outputs, inputs)."""
+    if precision == "int8":
+        return _Int8(weight, bias)
+    if precision == "bf16":
+        weight, bias = weight.bfloat16(), bias.bfloat16()
+    if weight.is_cpu and precision != "bf16":
+        return lambda rows: multiply(rows, weight.T).add_(bias)
+    return lambda rows: torch.nn.functional.linear(rows.to(weight.dtype), weight, bias)
+
+
+class _Int8:
+    """Each output's weights and each row's inputs have a scale of their own.
+
+    So a word's vector does not depend on the other sentences in its batch.
+    """
+
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor) -> None:
+        self._scales = weight.abs().amax(dim=1).clamp(min=1e-12) / LARGEST_WEIGHT
+        whole = (weight / self._scales[:, None]).round_().contiguous()
+        self._packed = torch.ops.onednn.qlinear_prepack(whole.to(torch.int8), None)
+        self._zero_points = torch.zeros(len(weight), dtype=torch.long)
+        self._offsets = torch.stack([whole.sum(dim=1) * self._scales, bias])
+
+    def __call__(self, rows: torch.Tensor) -> torch.Tensor:
+        low, high = rows.amin(dim=1, keepdim=True), rows.amax(dim=1, keepdim=True)
+        step = (high - low).clamp_(min=1e-12) / LARGEST_INPUT
+        whole = torch.addcmul(0.5 - low / step, rows, 1 / step).to(torch.uint8)
+        products: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
+            whole, 1.0, 0, self._packed, self._scales, self._zero_points, None,
+            1.0, 0, torch.float32, "none", [], "",
+        )  # fmt: skip
+        return products.mul_(step).addmm_(torch.cat([low, torch.ones_like(low)], 1), self._offsets)
