@@ -5,5 +5,6 @@ dependencies:
   - pyarrow=24.0.0
   - pytorch=2.10.0=cuda*
   - safetensors=0.7.0
+  - threadpoolctl=3.7.0
   - tqdm=4.70.1
   - transformers=5.9.0

@@ -5,5 +5,6 @@ dependencies:
   - pyarrow=25.0.0
   - pytorch=2.13.0=cpu*
   - safetensors=0.8.0
+  - threadpoolctl=3.7.0
   - tqdm=4.70.1
   - transformers=5.17.0

@@ -12,6 +12,7 @@ rule report_study:
         ),
         figures=directory(paths.fill(paths.STUDY, file="figures")),
         exports=directory(paths.fill(paths.STUDY, file="tables")),
+        paper=directory(paths.fill(paths.STUDY, file="paper")),
     params:
         identity=plan.identity("report_study"),
         command=plan.command("report_study"),

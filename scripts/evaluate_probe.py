@@ -16,4 +16,7 @@ def main(
         for split, corpus, file in zip(splits, sentences, vectors, strict=True)
     }
     curves = {probe.task: probe.provenance["loss_curve"] for probe in loaded}
-    write_record(scores, "scores", {"splits": by_split, "loss_curves": curves})
+    precision = VectorFile(vectors[0]).precision
+    write_record(
+        scores, "scores", {"splits": by_split, "loss_curves": curves, "precision": precision}
+    )

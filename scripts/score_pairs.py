@@ -15,4 +15,6 @@ def main(
     placebo: list[str],
 ) -> None:
     named = {name: Pair(*pair) for name, pair in pairs.items()}
-    score_condition(read_sentences(sentences), VectorFile(vectors), probe, named, labels, table, placebo)
+    score_condition(
+        read_sentences(sentences), VectorFile(vectors), probe, named, labels, table, placebo
+    )

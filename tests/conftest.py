@@ -1,12 +1,15 @@
 import json
 
 import pytest
+import torch
 from support import Project
 
 from treeprobe.cli import main
 from treeprobe.neural.fetch import download_model
 from treeprobe.plan.config import load_config
 from treeprobe.plan.models import Model
+
+torch.set_num_threads(1)  # its threads spin for each other when tests run side by side
 
 
 @pytest.fixture(scope="session")

@@ -69,6 +69,75 @@ def test_fit_matches_lme4(cli, name):
         ours, theirs = (sorted(row[key] for row in fit[table]) for fit in (found, expected))
         assert ours == pytest.approx(theirs, abs=1e-4)
     assert found["r2"] == pytest.approx({k: expected["r2"][k] for k in found["r2"]}, abs=1e-4)
+    assert_same_rows(found["anova_type3"], expected["anova_type3"], 1e-3)
+
+
+def assert_same_rows(found, expected, tolerance):
+    for ours, theirs in zip(found, expected, strict=True):
+        for key, value in theirs.items():
+            if isinstance(value, str):
+                assert ours[key] == value
+            elif key == "p":  # far in the tail, a p magnifies its statistic's last digits
+                assert np.log(ours[key]) == pytest.approx(np.log(value), rel=10 * tolerance)
+            else:
+                assert ours[key] == pytest.approx(value, rel=1e-2 if "df" in key else tolerance)
+
+
+@pytest.mark.parametrize("coding", ["simple", "treatment", "sum"])
+def test_means_slopes_and_type_3_tests_match_under_every_coding(cli, coding):
+    expected = oracle("a_paper")
+    arguments = [
+        "fit", DATA / "a_paper.csv", "--formula", expected["formula"], "--coding", coding,
+        "--means", "EmbedType", "--at", "LinDist=8", "--slopes", "lindist",
+    ]  # fmt: skip
+    found = cli(*arguments, "--json")
+    for name in ("means", "pairwise", "slopes", "slopes_pairwise"):
+        assert_same_rows(found["emmeans"][name], expected["emmeans"][name], 1e-3)
+    assert_same_rows(found["anova_type3"], expected["anova_type3"], 1e-3)
+    means, slopes = (
+        np.array([row["estimate"] for row in expected["emmeans"][name]])
+        for name in ("means", "slopes")
+    )
+    at_0 = means - 8 * slopes
+    intercept = at_0[0] if coding == "treatment" else at_0.mean()
+    effects = at_0[1:] - (at_0.mean() if coding == "sum" else at_0[0])
+    estimates = [row["estimate"] for row in found["fixed_effects"][:5]]
+    assert estimates == pytest.approx([intercept, *effects], rel=1e-3)
+
+
+def test_ml_fits_and_their_comparison_match_statsmodels(tmp_path, cli):
+    (frame := simulated(0, rows=400)).loc[5, "f"] = None
+    frame.to_csv(table := tmp_path / "t.csv")
+    arguments = ["fit", table, "--formula", "y ~ x + (1 | g)", "--against", "y ~ x + f + (1 | g)"]
+    found = cli(*arguments, "--json")
+    small, large = (
+        smf.mixedlm(formula, frame.dropna(), groups="g").fit(reml=False, method="bfgs", gtol=1e-8)
+        for formula in ("y ~ x", "y ~ x + f")
+    )
+    test = found["comparison"]
+    assert [model["aic"] for model in test["models"]] == pytest.approx([small.aic, large.aic])
+    assert [test["chisq"], test["df"]] == pytest.approx([2 * (large.llf - small.llf), 2], abs=1e-4)
+    assert "Likelihood ratio: chi-square" in cli(*arguments)
+    assert "compare them by AIC" in cli(*arguments[:-1], "y ~ f + (1 | g)")
+    modes = fit_mixed(frame.dropna(), "y ~ x + (1 | g)", reml=False).modes["g"][:, 0]
+    assert modes == pytest.approx([each.item() for each in small.random_effects.values()], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        (["--means", "x"], "'x' is a number"),
+        (["--means", "g"], "'g' is not among the fixed effects"),
+        (["--means", "f", "--slopes", "f"], "only a number has a slope"),
+        (["--means", "f", "--at", "x=high"], "'x' takes a number"),
+        (["--means", "f", "--at", "x=nan"], "undefined"),
+        (["--at", "x=1"], "need --means"),
+        (["--against", "x ~ f"], "differ in their response"),
+    ],
+)
+def test_a_question_that_the_model_cannot_answer_is_refused(tmp_path, cli, options, said):
+    simulated(0).to_csv(table := tmp_path / "t.csv")
+    assert said in cli("fit", table, "--formula", "y ~ f * x + (1 | g)", *options, fails=True)
 
 
 def test_differences_and_means_match_emmeans():
@@ -102,9 +171,10 @@ def test_without_random_effects_it_is_least_squares(formula):
 
 
 @pytest.mark.parametrize("random", ["(x | g) + (x | h)", "(f || g) + (1 | h)", "(1 | h / g)"])
-def test_criterion_and_gradient_equal_the_dense_likelihood(random):
+@pytest.mark.parametrize("reml", [True, False])
+def test_criterion_and_gradient_equal_the_dense_likelihood(random, reml):
     design = Design(parse_formula(f"y ~ x * f + {random}"), simulated(1))
-    likelihood, fixed, y = Likelihood(design), design.fixed, design.response
+    likelihood, fixed, y = Likelihood(design, reml), design.fixed, design.response
     theta = np.random.default_rng(0).normal(size=len(identity_theta(design.blocks)))
     covariance = np.eye(len(y))
     for block, factor in zip(
@@ -115,8 +185,8 @@ def test_criterion_and_gradient_equal_the_dense_likelihood(random):
     weights = np.linalg.inv(covariance)
     information = fixed.T @ weights @ fixed
     residuals = y - fixed @ np.linalg.solve(information, fixed.T @ weights @ y)
-    df = len(y) - fixed.shape[1]
-    expected = np.linalg.slogdet(covariance)[1] + np.linalg.slogdet(information)[1]
+    df = len(y) - fixed.shape[1] * reml
+    expected = np.linalg.slogdet(covariance)[1] + np.linalg.slogdet(information)[1] * reml
     expected += df * (1 + np.log(2 * np.pi * (residuals @ weights @ residuals) / df))
 
     value, gradient = likelihood.criterion(theta)
@@ -146,6 +216,7 @@ def test_the_binomial_fit_matches_lme4(cli):
         for ours, theirs in zip(found[table], expected[table], strict=True):
             assert [ours[k] for k in keys] == pytest.approx([theirs[k] for k in keys], rel=5e-3)
     assert found["r2"] == pytest.approx({k: expected["r2"][k] for k in found["r2"]}, abs=1e-3)
+    assert_same_rows(found["anova_type3"], expected["anova_type3"], 5e-3)
 
 
 def test_the_binomial_gradient_and_the_case_without_random_effects():

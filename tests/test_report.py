@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -70,7 +71,7 @@ def test_the_report_says_what_happened(report, change, said):
 
 
 def test_aliasing_and_failure_to_converge_are_reported(report, monkeypatch):
-    monkeypatch.setattr(analysis, "fit_mixed", lambda *a: mixed.fit_mixed(*a, iterations=1))
+    monkeypatch.setattr(analysis, "fit_mixed", partial(mixed.fit_mixed, iterations=1))
     page = report(
         lambda rows: rows, "squared_distance ~ condition + linear_distance + (condition | verb)"
     )

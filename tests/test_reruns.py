@@ -84,6 +84,8 @@ CHANGES = {
         lambda p: p.study(pairs={"vo": {"words": ["verb", "object"]}}),
         CHECK | scoring(),
     ),
+    "the hypotheses": (lambda p: p.study(hypotheses=["Near > Behind"]), FIT),
+    "the precision": (lambda p: p.config(precision="int8"), embedding() | EVALUATION),
     "the title": (lambda p: p.study(title="New"), REPORT),
     "pooling": (
         lambda p: p.config(models={"bert-tiny": {"pooling": "first"}}),

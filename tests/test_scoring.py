@@ -13,8 +13,10 @@ from treeprobe.core import trees
 from treeprobe.core.encoding import Encoding
 from treeprobe.core.probe import Probe
 from treeprobe.core.sentences import Sentence
+from treeprobe.core.vectors import VectorFile, create_vectors
 from treeprobe.corpora.treebank import read_treebank
 from treeprobe.scoring import metrics
+from treeprobe.scoring.batches import predict_corpus
 from treeprobe.scoring.evaluation import evaluate_linear
 
 
@@ -104,3 +106,22 @@ def test_a_probe_measures_squared_lengths():
 def test_linear_baseline_finds_the_edges_that_the_original_code_finds():
     scores = evaluate_linear(read_treebank(shared_treebank("en_ewt-ud-dev")))
     assert scores["edges"] == [8679, 20196]
+
+
+@pytest.mark.parametrize("rank", [8, 600, 700])  # from 512, the probe is made triangular
+@pytest.mark.parametrize("task", ["distance", "depth"])
+def test_batched_predictions_equal_the_definition(tmp_path, rank, task):
+    draw, encoding = np.random.default_rng(0), Encoding("toy", "1")
+    sizes = [3] * 20 + [1, 5, 2, 2]
+    sentences = [Sentence([str(i)] * n, [True] * n, [False] * n) for i, n in enumerate(sizes)]
+    vectors = [draw.normal(size=(size, 700)).astype(np.float32) for size in sizes]
+    pieces = np.ones(sum(sizes), np.int32)
+    with create_vectors(tmp_path / "v", sentences, pieces, 700, encoding) as writer:
+        for index, own in enumerate(vectors):
+            writer.write(index, own)
+    probe = Probe(draw.normal(size=(700, rank)).astype(np.float32), task, encoding)
+    found = predict_corpus(probe, sentences, VectorFile(tmp_path / "v"))
+    for own, predicted in zip(vectors, found, strict=True):
+        points = own.astype(float) @ probe.projection
+        spans = points[:, None] - points if task == "distance" else points
+        assert np.allclose(predicted, (spans**2).sum(-1), rtol=1e-5)

@@ -9,7 +9,7 @@ import pytest
 import yaml
 from support import ROOT, Project, assert_same_tables, need
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("one set of ports")]
 
 # Polling this often suits a test, not a real cluster.
 OPTIONS = (

@@ -12,6 +12,7 @@ import torch
 import transformers
 from support import ROOT, condition_file, jobs_in
 
+from treeprobe.core.parquet import read_table
 from treeprobe.core.probe import Probe
 
 
@@ -36,6 +37,8 @@ def test_the_study_runs_from_stimuli_to_report(finished, hub_model):
     probe = Probe.load(next(finished.folder.glob("results/probes/*.safetensors")))
     expected = (((states[2] - states[6]) @ probe.projection) ** 2).sum()
     assert row["squared_distance"] == pytest.approx(expected, rel=1e-4)
+    placebo = (((states[2] - states[1]) @ probe.projection) ** 2).sum()  # "farmer" and "The"
+    assert row["placebo_squared_distance"] == pytest.approx(placebo, rel=1e-4)
 
     means = table.groupby("condition")["squared_distance"].mean()
     effect = finished.table("coefficients").set_index("term").loc["conditionBehind", "estimate"]
@@ -44,7 +47,7 @@ def test_the_study_runs_from_stimuli_to_report(finished, hub_model):
     results = finished.folder / "results/studies/toy"
     page = (results / "report.html").read_text(encoding="utf-8")
     assert f"{abs(effect):.3f}" in page
-    assert not re.search(r'(src|href)="(?!data:)', page)
+    assert not re.search(r'(src|href)="(?!data:|#)', page)
     assert (results / "figures/distances.pdf").read_bytes().startswith(b"%PDF")
     assert len(pd.read_csv(results / "tables/distances.csv")) == 96
     assert f"Report: {results}/report.html" in finished.output
@@ -75,6 +78,34 @@ def test_the_quick_variant_is_a_balanced_sample_of_the_same_rows(project):
     assert quick.groupby(["condition", "verb"]).size().tolist() == [2] * 12
     full = project.table().set_index("sentence").loc[quick["sentence"], "squared_distance"]
     assert quick["squared_distance"].tolist() == pytest.approx(full.tolist(), rel=1e-5)
+
+
+@pytest.mark.slow
+def test_full_controls_in_int8_without_final_punctuation(project):
+    project.config(controls="full", precision="int8")
+    project.write(
+        "studies/bare/study.yaml",
+        "extends: toy\nfinal_punctuation: false\nhypotheses: [Behind > Near]\n"
+        "analysis: {filter: false, placebo: [verb, object]}\n"
+        "probes: {model: bert-tiny, layers: 1, treebank: toy, rank: 16, seeds: [0, 1]}\n",
+    )
+    project.config(studies=["bare"])
+    project.run()
+    table, results = project.table(study="bare"), project.folder / "results/studies/bare"
+    assert table["sentence"].str.endswith("the cat").all()
+    assert set(zip(table["model"], table["layer"], strict=True)) == {
+        ("bert-tiny", 1), ("bert-tiny", 0), ("bert-tiny+untrained", 1),
+    }  # fmt: skip
+    controls = pd.read_csv(results / "tables/controls.csv")
+    assert {"placebo", "layer0", "untrained"} <= set(controls["control"])
+    assert pd.read_csv(results / "tables/robustness.csv")["seed"].tolist() == [0, 1]
+    for name in ("robustness", "recovery", "controls", "residuals"):
+        assert (results / f"figures/{name}.pdf").is_file()
+    assert "in int8 precision" in (results / "paper/methods.txt").read_text()
+    for name in ("distances", "coefficients"):
+        assert '"int8"' in str(read_table(results / f"{name}.parquet", name)[1]).replace("'", '"')
+    probes = project.folder.glob("results/probes/*.safetensors")
+    assert {Probe.load(path).provenance["precision"] for path in probes} == {"int8"}
 
 
 def test_a_bad_config_stops_before_any_job(project):

@@ -40,6 +40,24 @@ def build_parser() -> argparse.ArgumentParser:
         help="a factor's reference level (default: the first in alphabetical order)",
     )  # fmt: skip
     fit.add_argument("--family", choices=("gaussian", "binomial"), default="gaussian")
+    fit.add_argument("--coding", choices=("simple", "treatment", "sum"), default="simple")
+    fit.add_argument("--ml", action="store_true", help="fit by maximum likelihood, not REML")
+    fit.add_argument(
+        "--against", default="", metavar="FORMULA",
+        help="compare with this model, by AIC and a likelihood-ratio test",
+    )  # fmt: skip
+    fit.add_argument(
+        "--means", default="", metavar="FACTOR",
+        help="give this factor's marginal means and their pairwise differences",
+    )  # fmt: skip
+    fit.add_argument(
+        "--at", action="append", default=[], metavar="COLUMN=VALUE",
+        help="where to take the means (default: numbers at their mean, factors averaged)",
+    )  # fmt: skip
+    fit.add_argument(
+        "--slopes", default="", metavar="COLUMN",
+        help="give this number's slope at each level of the --means factor",
+    )  # fmt: skip
     for command in (check, fit):
         command.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
         command.add_argument(

@@ -16,4 +16,7 @@ analysis:
   # true keeps only the sentences whose predicted tree has the expected path.
   filter: false
 
+# What the theory predicts. The report opens with a verdict on each claim.
+hypotheses: [Finite > Infinitive]
+
 notes: The sentences are model-written.

@@ -16,4 +16,8 @@ analysis:
   # A matrix verb belongs to one condition, so the test has to generalise over those verbs.
   formula: squared_distance ~ condition + (1 | matrix) + (1 | predicate) + (1 | subject)
 
+hypotheses:
+  - {claim: Control > Raising, pair: matrix-verb}
+  - {claim: Control > Raising, pair: subject-verb}
+
 notes: The word lists are model-written.

@@ -70,6 +70,15 @@ analysis:
   formula: squared_distance ~ condition * linear_distance + (1 + condition | verb)
   follow_up: squared_distance ~ linear_distance + (1 | verb)
   reference: BareVP
+  items: matrix
+
+# The paper's prediction: the more structure between the two words, the larger their distance.
+hypotheses:
+  - SingTP > BareVP
+  - SingCP > BareVP
+  - SingCP > SingTP
+  - DoubTP > BareVP
+  - DoubCP > BareVP
 
 quick: {per_cell: 1, cells: [length, verb]}
 

@@ -19,6 +19,8 @@ analysis:
     - [SeeCP, SeeVP]
     - [ExpectCP, ExpectTP]
 
+hypotheses: [SeeCP > SeeVP, ExpectCP > ExpectTP]
+
 quick: {per_cell: 2, cells: [length, verb]}
 
 notes: The word lists are model-written. The embedded verbs are those of wh-complements.

@@ -50,6 +50,6 @@ def _check(path: Path, decimal: Decimal) -> Findings:
 
 def _check_study(path: Path) -> Findings:
     study = Study(path, load_config(local_config()))
-    _ = study.published
+    _ = study.published, study.hypotheses
     files = {name: source.path for name, source in study.sources.items()}
     return check_study(path, files, study.design, folders_at_hand(study.origins), **study.reading)

@@ -1,55 +1,140 @@
 """treeprobe fit: a mixed model on any table."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from treeprobe.core.errors import TreeprobeError, suggest
-from treeprobe.core.formula import parse_formula
+from treeprobe.core.formula import Coding, parse_formula
 from treeprobe.core.numbers import Decimal
 from treeprobe.core.sheets import column_name
-from treeprobe.stats.mixed import Family, fit_mixed
+from treeprobe.stats import marginal
+from treeprobe.stats.fit import Fit
+from treeprobe.stats.mixed import Family, fit_mixed, likelihood_ratio
 from treeprobe.stats.tables import read_data
+
+TABLES = {
+    "fixed_effects": "Fixed effects",
+    "anova_type3": "Type III tests",
+    "variance_components": "Variance components",
+    "correlations": "Correlations",
+    "means": "Marginal means",
+    "pairwise": "Their differences",
+    "slopes": "Slopes",
+    "slopes_pairwise": "Differences of slopes",
+    "models": "Models compared, by ML",
+}
 
 
 def main(
-    table: Path, formula: str, reference: list[str], family: Family, as_json: bool, decimal: Decimal
+    table: Path,
+    formula: str,
+    reference: list[str],
+    family: Family,
+    as_json: bool,
+    decimal: Decimal,
+    coding: Coding = "simple",
+    ml: bool = False,
+    against: str = "",
+    means: str = "",
+    at: Sequence[str] = (),
+    slopes: str = "",
 ) -> int:
-    parsed = parse_formula(formula)
-    predictors = {column_name(variable.column): variable.column for variable in parsed.predictors}
-    references = {}
-    for item in reference:
-        column, _, level = item.partition("=")
-        if column_name(column) not in predictors or not level:
-            raise TreeprobeError(
-                f"--reference {item}: expected COLUMN=LEVEL, for a factor in the formula. "
-                + suggest(column, predictors.values())
-            )
-        references[predictors[column_name(column)]] = level
-    frame = read_data(table, parsed, decimal)
+    formulas = [parse_formula(formula), *([parse_formula(against)] if against else [])]
+    predictors = [variable.column for each in formulas for variable in each.predictors]
+    references, place = (
+        _settings("reference", reference, predictors),
+        _settings("at", at, predictors),
+    )
+    if (at or slopes) and not means:
+        raise TreeprobeError("--at and --slopes need --means FACTOR.")
+    frames = [read_data(table, each, decimal) for each in formulas]
+    if against:  # both models must see the same rows
+        complete = frames[0].notna().all(axis=1) & frames[1].notna().all(axis=1)
+        frames = [frame.where(complete, axis=0) for frame in frames]
     try:
-        summary = fit_mixed(frame, parsed, references, family=family).summary()
+        fit, *rivals = (
+            fit_mixed(
+                frame, each, references, family=family, coding=coding, reml=not (ml or against)
+            )
+            for frame, each in zip(frames, formulas, strict=True)
+        )
+        summary = fit.summary()
+        if rivals:
+            summary["comparison"] = _comparison(fit, *rivals)
+        if means:
+            summary["emmeans"] = {
+                "at": place,
+                "means": marginal.marginal_means(fit, means, place),
+                "pairwise": marginal.pairwise(fit, means, place),
+            }
+        if slopes:
+            summary["emmeans"] |= {
+                "slopes": marginal.slopes(fit, means, slopes, place),
+                "slopes_pairwise": marginal.pairwise_slopes(fit, means, slopes, place),
+            }
     except TreeprobeError as error:
         raise TreeprobeError(f"{table}: {error}") from error
     print(json.dumps(summary, indent=1) if as_json else _describe(summary))
     return 0
 
 
+def _settings(flag: str, items: Sequence[str], predictors: Sequence[str]) -> dict[str, str]:
+    """COLUMN=VALUE items, under every spelling that the formulas have for the column."""
+    settings = {}
+    for item in items:
+        column, _, value = item.partition("=")
+        spellings = [name for name in predictors if column_name(name) == column_name(column)]
+        if not spellings or not value:
+            wanted = "LEVEL, for a factor" if flag == "reference" else "VALUE, for a predictor"
+            raise TreeprobeError(
+                f"--{flag} {item}: expected COLUMN={wanted} in the formula. "
+                + suggest(column, predictors)
+            )
+        settings |= dict.fromkeys(spellings, value)
+    return settings
+
+
+def _comparison(*fits: Fit) -> dict[str, Any]:
+    models = [
+        {
+            "formula": fit.design.formula.text,
+            "parameters": fit.parameters,
+            "minus_2_loglik": fit.minus_2_loglik,
+            "aic": fit.aic,
+            "converged": fit.converged,
+        }
+        for fit in fits
+    ]
+    return {"models": models} | likelihood_ratio(*fits)
+
+
 def _describe(fit: dict[str, Any]) -> str:
     groups = "".join(f"; {size} levels of {name}" for name, size in fit["n_groups"].items())
     criterion = fit.get("reml_criterion", fit.get("minus_2_loglik"))
+    aic = f", AIC {fit['aic']:.3f}" if "aic" in fit else ""
     parts = [
-        f"{fit['formula']}\n{fit['n_obs']:,} rows{groups}\n"
-        f"{fit['method']}: criterion {criterion:.3f}; marginal R2 {fit['r2']['marginal']:.4f}, "
+        f"{fit['formula']}\n{fit['n_obs']:,} rows{groups}\n{fit['method']}: criterion "
+        f"{criterion:.3f}{aic}; marginal R2 {fit['r2']['marginal']:.4f}, "
         f"conditional R2 {fit['r2']['conditional']:.4f}"
     ]
-    for key in ("fixed_effects", "variance_components", "correlations"):
-        if fit[key]:
-            text = pd.DataFrame(fit[key]).to_string(index=False, na_rep="", float_format="%.5g")
-            parts.append(f"{key.replace('_', ' ').capitalize()}:\n{text}")
+    tables = fit | fit.get("emmeans", {}) | fit.get("comparison", {})
+    for key, title in TABLES.items():
+        if tables.get(key):
+            style = "%.3f" if key == "models" else "%.5g"
+            text = pd.DataFrame(tables[key]).to_string(index=False, na_rep="", float_format=style)
+            parts.append(f"{title}:\n{text}")
+    if test := fit.get("comparison"):
+        parts.append(
+            f"Likelihood ratio: chi-square {test['chisq']:.3f}, {test['df']} df, p {test['p']:.3g}."
+            if test["nested"]
+            else "Neither model is a special case of the other, so compare them by AIC."
+        )
     parts += [
-        f"{name} is simple coded against {levels[0]}." for name, levels in fit["levels"].items()
+        f"{name} is {fit['coding']['scheme']} coded against {levels[0]}."
+        for name, levels in fit["levels"].items()
     ]
     return "\n\n".join(parts + fit["messages"])

@@ -5,10 +5,13 @@ from anyone.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple, NoReturn
+from typing import Literal, NamedTuple, NoReturn
 
 from treeprobe.core.errors import TreeprobeError
+
+Coding = Literal["simple", "treatment", "sum"]
 
 FUNCTIONS = ("log", "sqrt", "center", "scale", "factor")
 MOST_TERMS = 256
@@ -57,6 +60,25 @@ class Formula:
     def columns(self) -> list[str]:
         groups = [variable for part in self.random for variable in part.group]
         return list(dict.fromkeys(v.column for v in [self.response, *self.predictors, *groups]))
+
+    def spelled(self, quote: Callable[[str], str] | None = None) -> str:
+        """The formula written out term by term, with each column's name put through `quote`."""
+
+        def variable(each: Variable) -> str:
+            plain = each.column if each.column.isidentifier() else f"`{each.column}`"
+            return str(each._replace(column=quote(each.column) if quote else plain))
+
+        def model(terms: tuple[Term, ...]) -> str:
+            effects = (":".join(map(variable, term)) for term in terms if term)
+            return " + ".join([str(int(() in terms)), *effects])
+
+        random = [
+            f"({model(part.terms)} {'|' if part.correlated else '||'} "
+            f"{':'.join(map(variable, part.group))})"
+            for part in self.random
+        ]
+        fixed = model(self.fixed).removeprefix("1 + ")
+        return " + ".join([f"{variable(self.response)} ~ {fixed}", *random])
 
 
 def parse_formula(text: str) -> Formula:

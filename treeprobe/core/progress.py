@@ -23,4 +23,5 @@ def progress(label: str, total: int | None, unit: str) -> "tqdm[Any]":
     return tqdm(
         desc=label, total=total, unit=f" {unit}", file=_Lines(), ascii=True, smoothing=0,
         mininterval=SECONDS_BETWEEN_LINES, maxinterval=float("inf"), miniters=1, delay=2,
+        position=0,
     )  # fmt: skip

@@ -76,6 +76,7 @@ def check_study(
     spaces: bool = True,
     decimal: Decimal = "auto",
     quick: Mapping[str, Any] | None = None,
+    final_punctuation: bool = True,
 ) -> Findings:
     """`files` gives each condition's file, and `tokenizers` the model folders at hand."""
     findings = Findings()
@@ -83,13 +84,15 @@ def check_study(
     stimuli = {}
     for name, path in files.items():
         try:
-            stimuli[name] = Stimuli(pick_source(loaded[path], name), spaces)
+            source = pick_source(loaded[path], name)
+            stimuli[name] = Stimuli(source, spaces, final_punctuation=final_punctuation)
         except TreeprobeError as error:
             findings.add("error", error.problems)
     conditions = _expand(stimuli, findings, study_file, quick)
     pairs = {name: (first, second) for name, (first, second, _) in design["pairs"].items()}
     everything = [sentence for sentences in conditions.values() for sentence in sentences]
-    findings.add("error", missing_targets(everything, [t for pair in pairs.values() for t in pair]))
+    marked = [name for pair in (*pairs.values(), design.get("placebo", ())) for name in pair]
+    findings.add("error", missing_targets(everything, marked))
     if conditions and all(conditions.values()):
         errors, warnings = design_faults.formula_faults(study_file, conditions, design)
         findings.add("error", errors)

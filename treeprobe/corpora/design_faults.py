@@ -114,6 +114,11 @@ def formula_faults(
     for condition in design["trees"]:
         levels["node_count"][condition]["1"] = len(conditions.get(condition, ()))
     known = [*levels, *(name for name in BUILT_IN if name != "node_count")]
+    if (items := design.get("items")) and items not in covariates:
+        errors.append(
+            f"{study_file}, key analysis.items: '{items}' is no covariate. "
+            + suggest(items, covariates)
+        )
 
     for formula in map(parse_formula, design["formulas"]):
         for column in formula.columns:

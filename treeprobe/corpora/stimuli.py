@@ -24,6 +24,7 @@ class Stimuli:
     source: Source
     spaces: bool = True
     problems: list[str] = field(default_factory=list)
+    final_punctuation: bool = True
 
     def __post_init__(self) -> None:
         self.problems += self.source.problems
@@ -52,6 +53,8 @@ class Stimuli:
             except ValueError as error:
                 faults.setdefault(place, str(error))
                 continue
+            if not self.final_punctuation:
+                _drop_final_punctuation(sentence)
             sentence.covariates = covariates
             names |= dict.fromkeys(covariates)
             sentences.append(sentence)
@@ -65,6 +68,12 @@ class Stimuli:
             yield f"{self.source.path}, row {number}", row.get("sentence", ""), covariates
         for place, grid in self._grids.items():
             yield from ((place, text, covariates) for text, covariates in grid.expand())
+
+
+def _drop_final_punctuation(sentence: Sentence) -> None:
+    least = max(sentence.targets.values(), default=0) + 1
+    while len(sentence.words) > least and sentence.punctuation[-1]:
+        del sentence.words[-1], sentence.spaced[-1], sentence.punctuation[-1]
 
 
 def require_size(count: int, name: object) -> None:
@@ -101,8 +110,10 @@ def read_condition(
     spaces: bool = True,
     decimal: Decimal = "auto",
     quick: Mapping[str, Any] | None = None,
+    final_punctuation: bool = True,
 ) -> list[Sentence]:
-    stimuli = Stimuli(pick_source(load_sources(path, decimal), condition), spaces)
+    source = pick_source(load_sources(path, decimal), condition)
+    stimuli = Stimuli(source, spaces, final_punctuation=final_punctuation)
     sentences = stimuli.expand()
     raise_if_any(stimuli.problems)
     return quick_sample(sentences, **quick) if quick else sentences

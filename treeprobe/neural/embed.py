@@ -1,5 +1,7 @@
 """Writes a corpus's vector files, passing through the model only what no file holds yet."""
 
+import sys
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -71,6 +73,7 @@ def embed_corpus(
 
         complete = np.all([writer.written for writer in writers.values()], axis=0)
         missing = {index: item for index, item in enumerate(pieces) if not complete[index]}
+        start = time.perf_counter()
         try:
             embedder.stream(
                 missing, list(paths), lambda layer, *row: writers[layer].write(*row), threads, label
@@ -80,4 +83,5 @@ def embed_corpus(
                 f"{encoding.model} runs out of GPU memory on a single sentence. "
                 "Use a larger GPU, or set 'device: cpu'."
             ) from error
+        print(f"The forward passes took {time.perf_counter() - start:.1f} s.", file=sys.stderr)
     return len(missing)

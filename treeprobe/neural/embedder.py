@@ -30,7 +30,12 @@ Sink = Callable[[int, int, NDArray[np.float32]], None]  # layer, sentence, (word
 
 class Embedder:
     def __init__(
-        self, folder: Path, encoding: Encoding, device: torch.device, remote_code: bool = False, precision: Precision = "float32",
+        self,
+        folder: Path,
+        encoding: Encoding,
+        device: torch.device,
+        remote_code: bool = False,
+        precision: Precision = "float32",
     ) -> None:
         self.encoding = encoding
         self.network = Network(folder, encoding, device, remote_code, precision)
@@ -68,7 +73,9 @@ class Embedder:
                         sink(layer, index, vectors)
             return sum(len(pieces[index].counts) for index in batch)
 
-        pool = ThreadPoolExecutor({"cpu": workers, "cuda": GPU_WORKERS}.get(self.network.device.type, 1))
+        pool = ThreadPoolExecutor(
+            {"cpu": workers, "cuda": GPU_WORKERS}.get(self.network.device.type, 1)
+        )
         words = sum(len(item.counts) for item in pieces.values())
         try:
             with progress(f"{label} ({len(pieces):,} sentences)", words, "words") as bar:

@@ -24,7 +24,9 @@ def _numpy_is_faster() -> bool:
     return described.exists() and "AuthenticAMD" in described.read_text()
 
 
-def multiply(left: torch.Tensor, right: torch.Tensor, out: torch.Tensor | None = None) -> torch.Tensor:
+def multiply(
+    left: torch.Tensor, right: torch.Tensor, out: torch.Tensor | None = None
+) -> torch.Tensor:
     """A matrix product, by the best library for the processor."""
     if not (left.is_cpu and left.dtype == torch.float32 and _numpy_is_faster()):
         return torch.mm(left, right, out=out)

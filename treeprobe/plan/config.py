@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from treeprobe.core.encoding import Pooling, Tokenization
+from treeprobe.core.encoding import Pooling, Precision, Tokenization
 from treeprobe.core.schema import OneOrMore, Settings, validate
 from treeprobe.core.text_files import read_yaml
 from treeprobe.plan.paths import is_plain_name
@@ -111,6 +111,8 @@ class Config(Settings):
         Count | None, BeforeValidator(lambda value: None if value == "auto" else value)
     ] = None
     storage: Literal["float32", "float16"] = "float32"
+    precision: Precision = "float32"
+    controls: Literal["standard", "full"] = "standard"
 
 
 @cache

@@ -27,7 +27,7 @@ class Project:
             study = self._load_study(name)
             if self._studies.setdefault(study.name, study).path != study.path:
                 raise TreeprobeError(f"config.yaml, key studies: two are named {study.name}.")
-            _ = study.sources, study.design, study.published
+            _ = study.sources, study.design, study.published, study.hypotheses
         self.study_names = list(self._studies)
         self.sweeps = {
             name: sweep_entries(name, sweep, self.config)

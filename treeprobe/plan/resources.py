@@ -81,7 +81,8 @@ def needs(project: Project, rule: str, wildcards: dict[str, str]) -> tuple[float
         size = words(*map(study.corpus, folders))
         if rule in ("collect_distances", "fit_models", "report_study"):
             size *= len(study.probes) * len(study.pairs)
-        return 1000 + size / 2000, 10 + size / 500_000
+        minutes = size / 500_000 * (10 if rule == "fit_models" else 1)  # the controls refit
+        return 1000 + size / 2000, 10 + minutes
     return 2000, 10
 
 

@@ -1,6 +1,7 @@
 """What each rule's job reads and is told. Every function is named after its rule."""
 
 from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +90,7 @@ def make_stimuli(project: Project, study: str, condition: str) -> Step:
 
 def embed(project: Project, model: str, corpus: str, layer: str) -> Step:
     resolved, storage = project.model(model), project.config.storage
-    encoding = asdict(resolved.encoding)
+    encoding, precision = asdict(resolved.encoding), project.config.precision
     return Step(
         inputs={
             "sentences": _sentences(corpus),
@@ -98,8 +99,9 @@ def embed(project: Project, model: str, corpus: str, layer: str) -> Step:
         settings={
             "encoding": encoding | {"layer": int(layer)},
             "storage": storage,
+            "precision": precision,
             "remote_code": resolved.config.trust_remote_code,
-            "identity": digest_of([encoding, storage, code_fingerprint("embed")]),
+            "identity": digest_of([encoding, storage, precision, code_fingerprint("embed")]),
         },
         context={"label": f"{model} on {corpus.partition('/')[2]}"},
     )
@@ -179,7 +181,11 @@ def score_pairs(project: Project, study: str, condition: str, probe: str) -> Ste
             "sentences": _sentences(corpus),
             "vectors": _vectors(chosen.model, corpus, chosen.layer),
         },
-        settings={"pairs": design.pairs, "labels": labels},
+        settings={
+            "pairs": design.pairs,
+            "labels": labels,
+            "placebo": design.file.analysis.placebo or (),
+        },
     )
     if chosen.file:
         step.files["probe"], step.content = chosen.file, file_digest(chosen.file)
@@ -204,7 +210,9 @@ def fit_models(project: Project, study: str) -> Step:
         settings={
             "conditions": design.order,
             "published": {term: effect["estimate"] for term, effect in published.items()},
-            **design.file.analysis.model_dump(exclude={"reference"}),
+            "hypotheses": design.hypotheses,
+            "predictors": list(dict.fromkeys(chain(*design.predictors.values()))),
+            **design.file.analysis.model_dump(exclude={"reference", "placebo"}),
         },
     )
 
@@ -227,8 +235,11 @@ def report_study(project: Project, study: str) -> Step:
                 "pairs": design.pairs,
                 "filter": design.file.analysis.filter,
                 "compare": design.file.analysis.compare,
+                "placebo": design.file.analysis.placebo,
                 "published": design.published,
-                **design.file.model_dump(include={"title", "description", "notes"}),
+                **design.file.model_dump(
+                    include={"title", "description", "notes", "final_punctuation"}
+                ),
             }
         },
     )

@@ -1,5 +1,6 @@
 """A study's folder, resolved to its conditions, probes and the settings of each stage."""
 
+import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -19,6 +20,8 @@ from treeprobe.plan.probes import Point, StudyProbe, find_shipped, read_header
 from treeprobe.plan.study_schema import Condition, ProbeChoice, Published, StudyFile
 from treeprobe.plan.treebanks import Treebank
 
+NULL_RANK = 128  # wider probes score no better, and take five times as long to train
+
 
 @dataclass
 class Study:
@@ -28,7 +31,8 @@ class Study:
     _loaded: dict[Path, dict[str | None, Source]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.file = validate(StudyFile, read_yaml(self.path), self.path)
+        self._homes, content = _with_inherited(self.path)
+        self.file = validate(StudyFile, content, self.path)
         self.conditions = self.file.conditions or self._conditions_in_table()
         self.folders = {paths.slug(name): name for name in self.conditions}
         if len({folder.lower() for folder in self.folders}) < len(self.conditions):
@@ -54,8 +58,13 @@ class Study:
     def corpus(self, folder: str) -> str:
         return paths.STUDY_CORPUS.format(study=self.name, condition=folder)
 
+    def _find(self, name: str) -> Path:
+        """A file in the study's folder, or else in that of a study it extends."""
+        places = [home / name for home in self._homes]
+        return next((path for path in places if path.is_file()), places[0])
+
     def _sources_in(self, name: str, key: str) -> dict[str | None, Source]:
-        path = self.path.parent / name
+        path = self._find(name)
         if not path.is_file():
             raise TreeprobeError(f"{self.path}, key {key}: there is no file {path}.")
         if path not in self._loaded:
@@ -81,7 +90,11 @@ class Study:
                 raise TreeprobeError(f"{sources[None].path}: it needs a 'condition' column.")
             return pick_source(sources, name)
         suffixes = TEMPLATE_SUFFIXES + SHEET_SUFFIXES
-        found = [name + end for end in suffixes if (self.path.parent / (name + end)).is_file()]
+        by_home = (
+            [name + end for end in suffixes if (home / (name + end)).is_file()]
+            for home in self._homes
+        )
+        found = next(filter(None, by_home), [])
         if len(found) != 1:
             raise TreeprobeError(
                 f"{self.path}, key {key}: expected one file {name}.yaml, .csv, .tsv or .xlsx, "
@@ -108,11 +121,59 @@ class Study:
             for probe in self._resolve(choice, f"{self.path}, key probes[{number}]"):
                 if probes.setdefault(probe.name, probe) != probe:
                     raise TreeprobeError(f"{self.path}: two probe files are named {probe.name}.")
+        if self.config.controls == "full":
+            for choice in self._null_choices(next(iter(probes.values()))):
+                for probe in self._resolve(choice, "config.yaml, key controls"):
+                    probes.setdefault(probe.name, probe)
         return probes
+
+    def _null_choices(self, main: StudyProbe) -> list[ProbeChoice]:
+        """Layer 0 and an untrained model, probed as the main probe was."""
+        header = read_header(main.file) if main.file else {}
+        treebank = main.point.treebank if main.point else header.get("treebank", {}).get("name")
+        if not treebank:
+            raise TreeprobeError(
+                f"{self.path}: 'controls: full' trains probes on the first probe's treebank, and "
+                f"{main.file} names none. List the layer 0 and untrained probes under 'probes'."
+            )
+        model = Model.named(main.model, self.config)
+        rank = min(main.point.rank if main.point else header["rank"], NULL_RANK)
+        nulls = [(main.model, 0), (f"{model.base}+untrained", main.layer)]
+        return [
+            ProbeChoice(model=name, layers=[layer], treebank=treebank, rank=rank)
+            for name, layer in nulls[: 1 if model.config.hdf5 else 2]
+        ]
+
+    @cached_property
+    def hypotheses(self) -> list[dict[str, Any]]:
+        """Each claim once: `condition` is above `baseline` if `sign` is 1, and below it if -1."""
+        claims: dict[tuple[str, frozenset[str]], dict[str, Any]] = {}
+        for number, hypothesis in enumerate(self.file.hypotheses, start=1):
+            place = f"{self.path}, key hypotheses[{number}]"
+            if (pair := hypothesis.pair or next(iter(self.pairs))) not in self.pairs:
+                raise TreeprobeError(
+                    f"{place}: there is no pair '{pair}'. {suggest(pair, self.pairs)}"
+                )
+            for first, relation, second in hypothesis.steps:
+                raise_if_any(
+                    [
+                        f"{place}: there is no condition '{name}'. {suggest(name, self.conditions)}"
+                        for name in (first, second)
+                        if name not in self.conditions
+                    ]
+                )
+                if (key := (pair, frozenset((first, second)))) in claims:
+                    raise TreeprobeError(
+                        f"{place}: {first} and {second} are already compared. State it once; the "
+                        "verdict also says if the opposite holds."
+                    )
+                sign = 1 if relation == ">" else -1
+                claims[key] = {"pair": pair, "condition": first, "baseline": second, "sign": sign}
+        return list(claims.values())
 
     def _resolve(self, choice: ProbeChoice, place: str) -> list[StudyProbe]:
         if choice.file:
-            file = self.path.parent / choice.file
+            file = self._find(choice.file)
             header = read_header(file)
             if header["task"] != "distance":
                 raise TreeprobeError(f"{place}: {file} is a depth probe; a study needs distances.")
@@ -133,7 +194,7 @@ class Study:
     def published(self) -> dict[str, Any] | None:
         if not self.file.published:
             return None
-        path = self.path.parent / self.file.published
+        path = self._find(self.file.published)
         if not path.is_file():
             raise TreeprobeError(f"{self.path}, key published: there is no file {path}.")
         return validate(Published, read_yaml(path), path).model_dump()
@@ -162,7 +223,8 @@ class Study:
     def reading(self) -> dict[str, Any]:
         """How to turn its files into sentences."""
         quick = self.file.quick.model_dump() if self.quick else None
-        return {"spaces": self.file.spaces, "decimal": self.file.decimal, "quick": quick}
+        keys = {"spaces", "decimal", "final_punctuation"}
+        return self.file.model_dump(include=keys) | {"quick": quick}
 
     @property
     def origins(self) -> list[tuple[str, str]]:
@@ -182,6 +244,8 @@ class Study:
             "pairs": self.pairs,
             "formulas": [text for text in (analysis.formula, analysis.follow_up) if text],
             "predictors": self.predictors,
+            "items": analysis.items,
+            "placebo": analysis.placebo or (),
             "trees": [name for name, counts in self.node_counts.items() if counts],
             "models": {
                 name: {
@@ -193,6 +257,23 @@ class Study:
             },
             "probes_to_train": sum(probe.file is None for probe in self.probes.values()),
         }
+
+
+def _with_inherited(path: Path, above: tuple[Path, ...] = ()) -> tuple[list[Path], Any]:
+    """A study's keys over those of the study it extends, and the folders of both."""
+    content = read_yaml(path)
+    if not isinstance(name := content.get("extends"), str) or not name:
+        return [path.parent], content
+    beside = path.parent / ".." / name / "study.yaml"
+    if not (base := Path(os.path.normpath(beside)) if beside.is_file() else find_study(name)):
+        raise TreeprobeError(
+            f"{path}, key extends: there is no study '{name}'. {suggest(name, known_studies())}"
+        )
+    if base.resolve() in (above := (*above, path.resolve())):
+        raise TreeprobeError(f"{path}, key extends: '{name}' leads back to this study.")
+    homes, inherited = _with_inherited(base, above)
+    validate(StudyFile, inherited, base)  # so that a fault is named in the file that has it
+    return [path.parent, *homes], inherited | content
 
 
 def find_study(name: str) -> Path | None:

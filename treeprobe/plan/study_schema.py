@@ -1,5 +1,6 @@
 """The keys of study.yaml. docs/study-format.md describes each one."""
 
+import re
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -7,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from treeprobe.core.brackets import parse_brackets
 from treeprobe.core.columns import reserved_names
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.formula import parse_formula
+from treeprobe.core.formula import Coding, parse_formula
 from treeprobe.core.numbers import Decimal
 from treeprobe.core.schema import OneOrMore, Settings
 from treeprobe.core.sheets import column_name
@@ -90,6 +91,36 @@ class Analysis(Settings):
     reference: str = ""
     filter: bool = True
     compare: list[tuple[str, str]] = []
+    coding: Coding = "simple"
+    items: Annotated[str, AfterValidator(column_name)] = ""
+    placebo: tuple[Target, Target] | None = None
+
+    @model_validator(mode="after")
+    def _two_placebo_words(self) -> Self:
+        if self.placebo and self.placebo[0] == self.placebo[1]:
+            raise ValueError("'placebo' needs two different target words.")
+        return self
+
+
+class Hypothesis(Settings):
+    claim: str
+    pair: str = ""
+
+    @model_validator(mode="after")
+    def _an_ordering(self) -> Self:
+        if not self.steps or not all(a and b and a != b for a, _, b in self.steps):
+            raise ValueError(f"expected two conditions around '>' or '<', found '{self.claim}'.")
+        return self
+
+    @property
+    def steps(self) -> list[tuple[str, str, str]]:
+        """`A > B > C` is two claims."""
+        parts = [part.strip() for part in re.split("([<>])", self.claim)]
+        return list(zip(parts[::2], parts[1::2], parts[2::2], strict=False))
+
+
+def _claim(value: Any) -> Any:
+    return {"claim": value} if isinstance(value, str) else value
 
 
 class Quick(Settings):
@@ -115,6 +146,7 @@ class Published(Settings):
 
 
 class StudyFile(Settings):
+    extends: str = ""
     title: str = ""
     description: str = ""
     stimuli: str = ""
@@ -124,7 +156,9 @@ class StudyFile(Settings):
         ProbeChoice(model="bert-large-cased", layers=[17], rank=1024)
     ]
     analysis: Analysis = Analysis()
+    hypotheses: OneOrMore[Annotated[Hypothesis, BeforeValidator(_claim)]] = []
     spaces: bool = True
+    final_punctuation: bool = True
     decimal: Decimal = "auto"
     quick: Quick = Quick()
     published: str = ""

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from treeprobe import __version__
 from treeprobe.core.files import write_text
 from treeprobe.report import wording
+from treeprobe.report.style import drop_layout
 
 _FORMULA_START = re.compile(r"^(?=\s*[=+\-@]|[\t\r])")
 
@@ -31,7 +32,7 @@ class Page:
     def figure(self, name: str, figure: Figure) -> str:
         """Save the PDF, and return the figure as an address for <img>."""
         figure.savefig(self.figures / f"{name}.pdf", metadata={"CreationDate": None})
-        figure.set_layout_engine("none")  # laid out by the first save
+        drop_layout(figure)  # the first save has laid it out
         svg = io.BytesIO()
         figure.savefig(svg, format="svg", metadata={"Date": None})
         return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
@@ -40,7 +41,11 @@ class Page:
         """Save rows as a CSV file in which a spreadsheet finds no formula."""
         frame = pd.DataFrame(rows).rename(columns=_as_text)
         for column in frame.select_dtypes(exclude=["number", "bool"]):
-            frame[column] = frame[column].map(_as_text)
+            values = frame[column]
+            is_text = isinstance(values.dtype, pd.StringDtype)  # then each level is checked once
+            frame[column] = values.map(
+                {v: _as_text(v) for v in values.unique()} if is_text else _as_text
+            )
         if not frame.empty:
             frame.convert_dtypes().to_csv(
                 self.tables / f"{name}.csv", index=False, encoding="utf-8-sig"

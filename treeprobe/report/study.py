@@ -7,14 +7,16 @@ from typing import Any
 
 import pandas as pd
 
+from treeprobe.core import verdicts
 from treeprobe.core.brackets import parse_brackets
-from treeprobe.core.columns import TREE_COLUMNS
 from treeprobe.core.files import read_record
 from treeprobe.core.parquet import read_table
 from treeprobe.report.page import Page
+from treeprobe.report.paper import methods_paragraph, write_paper
 from treeprobe.report.study_figures import contrast_figure, distance_figure
 from treeprobe.report.style import figure_style
 from treeprobe.report.tree_figures import arc_diagram, constituency_tree
+from treeprobe.report.verdicts import export_verdicts, recovered_shares, verdict_section
 from treeprobe.report.wording import contrast_sentence
 
 Record = Mapping[str, Any]
@@ -28,16 +30,22 @@ def write_study_report(
     fits: Path,
     tables: Sequence[Path],
     scores: Path | None = None,
+    paper: Path | None = None,
 ) -> None:
     """The first probe is reported in full, and the others by their contrasts."""
-    probes = read_table(distances, "distances")[1]["probes"]
-    analyses = read_record(fits, "fits")["analyses"]
+    everything, provenance = read_table(distances, "distances")
+    probes, record = provenance["probes"], read_record(fits, "fits")
+    analyses, robustness = record["analyses"], record.get("robustness", [])
+    frame = everything.to_pandas()
+    shares = recovered_shares(frame, analyses)
     main = analyses[0]["probe"]
     rows = pd.concat(read_table(path, "distances")[0].to_pandas() for path in tables)
-    page.table("distances", rows.drop(columns=list(TREE_COLUMNS)))
+    page.table("distances", frame[frame["probe"] == main])
     for name in ("contrasts", "contrasts_by_distance"):
         page.table(name, [_labels(a) | row for a in analyses for row in a[name]])
     _export_fits(page, analyses)
+    export_verdicts(page, [a for a in analyses if a["probe"] == main], robustness)
+    page.table("recovery_by_probe", shares)
 
     sections = []
     with figure_style():
@@ -46,20 +54,33 @@ def write_study_report(
             suffix = f"-pair{number + 1}" if number else ""
             # Published numbers are taken to be about the first pair.
             published = {} if number else study["published"] or {}
-            sections.append(_section(page, study, analysis, of_pair, published, suffix))
+            sections.append(
+                _section(page, study, analysis, of_pair, published, suffix)
+                | verdict_section(
+                    page, analysis, robustness, shares, list(study["conditions"]), suffix
+                )
+            )
     page.table("recovery", [{"pair": s["pair"]} | cell for s in sections for cell in s["cells"]])
     first, *others = study["conditions"]
+    run = {
+        "study": study,
+        "probe": probes[main] | {"name": main, "rank": analyses[0]["rank"]},
+        "scores": read_record(scores, "scores")["splits"].get("dev") if scores else None,
+        "design": read_record(design, "design"),
+    }
+    methods = methods_paragraph(sections, **run)
+    if paper:
+        write_paper(paper, sections, methods)
     page.write(
         "study.html",
         title=study["title"] or study["name"],
-        study=study,
+        methods=methods,
+        rule=verdicts,
         featured=study["compare"] or [(name, first) for name in others],
         sections=sections,
         analyses=analyses if len(probes) > 1 else [],
-        probe=probes[main] | {"name": main, "rank": analyses[0]["rank"]},
-        scores=read_record(scores, "scores")["splits"].get("dev") if scores else None,
-        design=read_record(design, "design"),
         libraries={name: metadata.version(name) for name in ("numpy", "pandas", "matplotlib")},
+        **run,
     )
 
 
@@ -101,6 +122,8 @@ def _section(
     figure = distance_figure(kept, conditions, analysis["lines"], their_lines)
     return {
         **analysis,
+        "suffix": suffix,
+        "filter": study["filter"],
         "published": published,
         "contrasts": contrasts,
         "findings": [

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-LEVEL = 0.05
-FEW_ROWS = 30
+from treeprobe.core.verdicts import FEW_ROWS as FEW_ROWS
+from treeprobe.core.verdicts import LEVEL as LEVEL
 
 
 def _is_number(value: object) -> bool:
@@ -31,8 +31,25 @@ def span(values: Sequence[int]) -> str:
     return ", ".join(map(str, values))
 
 
+def interval(row: Mapping[str, Any], digits: int = 3) -> str:
+    return (
+        f"{number(row['lower'], digits)} to {number(row['upper'], digits)}"
+        if "lower" in row
+        else "–"
+    )
+
+
+def difference(row: Mapping[str, Any]) -> str:
+    return f"{row['condition']} − {row['baseline']}"
+
+
+def claim_text(row: Mapping[str, Any]) -> str:
+    return f"{row['condition']} {'<≠>'[row['sign'] + 1]} {row['baseline']}"
+
+
 FILTERS: dict[str, Callable[..., str]] = {
-    "number": number, "percent": percent, "p": p_value, "span": span,
+    "number": number, "percent": percent, "p": p_value, "span": span, "interval": interval,
+    "difference": difference, "claim": claim_text,
 }  # fmt: skip
 
 

@@ -10,14 +10,17 @@ import pandas as pd
 import pyarrow as pa
 
 from treeprobe.core.files import write_record
-from treeprobe.core.formula import parse_formula
+from treeprobe.core.formula import Coding, parse_formula
 from treeprobe.core.parquet import read_table, write_table
 from treeprobe.core.progress import progress
-from treeprobe.stats.contrasts import compare_conditions, is_fixed_effect, marginal_weights
+from treeprobe.stats.contrasts import compare_conditions, is_fixed_effect, marginal_weights_at
+from treeprobe.stats.controls import null_kind, null_probes
 from treeprobe.stats.design import Design, UnfittableError
 from treeprobe.stats.fit import Fit
 from treeprobe.stats.mixed import fit_mixed
+from treeprobe.stats.scrutiny import scrutinise
 from treeprobe.stats.tables import select_columns
+from treeprobe.stats.verdicts import Claim, ClaimTest, across_probes
 
 PROBE_COLUMNS = ["probe", "model", "layer", "rank", "seed", "pair"]
 COEFFICIENTS = pa.schema(
@@ -30,24 +33,50 @@ COEFFICIENTS = pa.schema(
 
 
 def analyse_study(
-    distances: Path, fits: Path, coefficients: Path, conditions: Sequence[str], **settings: Any
+    distances: Path,
+    fits: Path,
+    coefficients: Path,
+    conditions: Sequence[str],
+    *,
+    hypotheses: Sequence[Mapping[str, Any]] = (),
+    items: str = "",
+    **settings: Any,
 ) -> None:
-    """Write every fit as JSON, and the main models' coefficients as Parquet."""
-    frame = read_table(distances, "distances")[0].to_pandas()
+    """Write every fit as JSON, and the main models' coefficients as Parquet.
+
+    The first probe gets the controls, and the others are set beside it.
+    """
+    stored, provenance = read_table(distances, "distances")
+    frame, probes = stored.to_pandas(), provenance["probes"]
     frame["condition"] = pd.Categorical(frame["condition"], conditions)
     groups = frame.groupby(["probe", "pair"], sort=False)
+    main = frame["probe"].iloc[0]
+    nulls = null_probes(probes, main)
+    featured = settings.get("compare") or [(name, conditions[0]) for name in conditions[1:]]
     analyses, table = [], []
-    with progress("Fitting", groups.ngroups, "models") as bar:
-        for _, rows in groups:
+    with progress("Fitting", groups.ngroups, "probes and pairs") as bar:
+        for (probe, pair), rows in groups:
             identity = pa.Table.from_pandas(rows[PROBE_COLUMNS].head(1), preserve_index=False)
-            analysis = identity.to_pylist()[0] | analyse(rows, conditions, **settings)
+            claims = [
+                Claim(each["condition"], each["baseline"], each["sign"])
+                for each in hypotheses
+                if each["pair"] == pair
+            ] or [Claim(*names) for names in featured]
+            analysis, test = _analyse(rows, conditions, claims=claims, **settings)
+            analysis = identity.to_pylist()[0] | analysis
+            analysis["is_null"] = probe != main and bool(null_kind(probes[probe]))
+            if probe == main:
+                references = {kind: groups.get_group((n, pair)) for kind, n in nulls.items()}
+                analysis |= scrutinise(test, analysis["claims"], items, references)
             fit = analysis["fit"]
             table += [analysis | fit | effect for effect in fit.get("fixed_effects", ())]
             analyses.append(analysis)
             bar.update()
-    write_record(fits, "fits", {"analyses": analyses})
-    provenance = {"formula": settings["formula"], "filter": settings["filter"]}
-    write_table(coefficients, pa.Table.from_pylist(table, COEFFICIENTS), "coefficients", provenance)
+    precisions = {name: each.get("vector_precision", "float32") for name, each in probes.items()}
+    record = {"analyses": analyses, "robustness": across_probes(analyses), "precision": precisions}
+    write_record(fits, "fits", record)
+    made = {"formula": settings["formula"], "filter": settings["filter"], "precision": precisions}
+    write_table(coefficients, pa.Table.from_pylist(table, COEFFICIENTS), "coefficients", made)
 
 
 def analyse(
@@ -58,8 +87,24 @@ def analyse(
     follow_up: str | None = None,
     compare: Sequence[Sequence[str]] = (),
     published: Mapping[str, float] | None = None,
+    **options: Any,
 ) -> dict[str, Any]:
     """Fit one probe and pair. `conditions` starts with the reference."""
+    return _analyse(rows, conditions, formula, filter, follow_up, compare, published, **options)[0]
+
+
+def _analyse(
+    rows: pd.DataFrame,
+    conditions: Sequence[str],
+    formula: str,
+    filter: bool = True,
+    follow_up: str | None = None,
+    compare: Sequence[Sequence[str]] = (),
+    published: Mapping[str, float] | None = None,
+    coding: Coding = "simple",
+    predictors: Sequence[str] = (),
+    claims: Sequence[Claim] = (),
+) -> tuple[dict[str, Any], ClaimTest]:
     kept = rows[rows["in_mst"]] if filter else rows
     present = [name for name in conditions if (kept["condition"] == name).any()]
     spans = {
@@ -78,12 +123,13 @@ def analyse(
         "rows": len(rows), "kept": len(kept), "common_distances": common, "notes": notes,
         "contrasts": [], "contrasts_by_distance": [], "lines": [],
     }  # fmt: skip
-    fit, result["fit"] = _try_fit(kept, formula)
+    fit, result["fit"] = _try_fit(kept, formula, coding)
     if fit:
         fitted = kept.loc[fit.design.frame.index]
+        pairs = compare or [pair[::-1] for pair in combinations(conditions, 2)]
         try:
             result["contrasts"], result["contrasts_by_distance"] = compare_conditions(
-                fit, fitted, compare or [pair[::-1] for pair in combinations(conditions, 2)], common
+                fit, fitted, pairs, common, predictors
             )
             seen = {
                 name: fitted["linear_distance"][fitted["condition"] == name] for name in present
@@ -91,18 +137,20 @@ def analyse(
             result["lines"] = _fitted_lines(fit, {name: sorted(set(d)) for name, d in seen.items()})
         except UnfittableError as error:
             notes.append(f"The conditions were not compared. {error}")
-    result["published_lines"] = _published_lines(rows, formula, published, spans)
+    result["published_lines"] = _published_lines(rows, formula, published, spans, coding)
     result["follow_ups"] = {
-        name: _try_fit(kept[kept["condition"] == name], follow_up)[1]
+        name: _try_fit(kept[kept["condition"] == name], follow_up, coding)[1]
         for name in conditions
         if follow_up
     }
-    return result
+    test = ClaimTest(rows, parse_formula(formula), filter, coding, predictors, claims, fit)
+    result["claims"] = test.first_verdicts(common)
+    return result, test
 
 
-def _try_fit(rows: pd.DataFrame, formula: str) -> tuple[Fit | None, dict[str, Any]]:
+def _try_fit(rows: pd.DataFrame, formula: str, coding: Coding) -> tuple[Fit | None, dict[str, Any]]:
     try:
-        fit = fit_mixed(rows, formula)
+        fit = fit_mixed(rows, formula, coding=coding)
     except UnfittableError as error:
         return None, {"formula": formula, "n_obs": len(rows), "failure": str(error)}
     return fit, fit.summary()
@@ -112,8 +160,9 @@ def _fitted_lines(fit: Fit, spans: Mapping[str, list[int]]) -> list[dict[str, An
     """Each condition's marginal mean at each of its linear distances."""
     design, lines = fit.design, []
     if is_fixed_effect(design, "condition") and str(design.formula.response) == "squared_distance":
-        for point in _points(spans):
-            weights = design.estimable(marginal_weights(design, point))
+        points = _points(spans)
+        for point, at_point in zip(points, marginal_weights_at(design, points), strict=True):
+            weights = design.estimable(at_point)
             if weights is not None and weights.any() and fit.test(weights).is_informative:
                 lines.append(point | {"mean": float(weights @ fit.coefficients)})
     return lines
@@ -124,19 +173,21 @@ def _published_lines(
     formula: str,
     published: Mapping[str, float] | None,
     spans: Mapping[str, list[int]],
+    coding: Coding,
 ) -> list[dict[str, Any]]:
     """The same from published coefficients, if they are those of this formula."""
     if not published:
         return []
     parsed = parse_formula(formula)
     try:
-        design = Design(parsed, select_columns(rows, parsed.columns, "The table"))
+        design = Design(parsed, select_columns(rows, parsed.columns, "The table"), coding=coding)
     except UnfittableError:
         return []
     if set(design.all_names) != set(published):
         return []
     coefficients = np.array([published[name] for name in design.all_names])
-    return [p | {"mean": float(marginal_weights(design, p) @ coefficients)} for p in _points(spans)]
+    means = marginal_weights_at(design, points := _points(spans)) @ coefficients
+    return [point | {"mean": float(mean)} for point, mean in zip(points, means, strict=True)]
 
 
 def _points(spans: Mapping[str, list[int]]) -> list[dict[str, Any]]:

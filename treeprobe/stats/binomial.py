@@ -8,7 +8,7 @@ from scipy import linalg, sparse, special
 from treeprobe.stats.design import Design, Matrix, UnfittableError
 from treeprobe.stats.fit import Estimate, Fit
 from treeprobe.stats.likelihood import MOST_DENSE_EFFECTS, cholesky_factors, identity_theta
-from treeprobe.stats.optimum import derivatives, minimise, positive_inverse
+from treeprobe.stats.optimum import STARTS, derivatives, minimise, positive_inverse
 
 MODE_STEPS = 100
 SEPARATED_FROM = 12  # a log-odds that only a cell with a single outcome reaches
@@ -37,6 +37,7 @@ class Laplace:
         ]
         self.positions = np.hstack([np.empty((len(rows), 0), np.intp), *positions])
         self.effects = sum(sizes)
+        self._last_mode = np.zeros(self.effects)
         self.theta_size = len(identity_theta(self.blocks))
 
     def criterion(self, parameters: Matrix) -> tuple[float, Matrix]:
@@ -79,14 +80,18 @@ class Laplace:
             losses = self.trials * np.logaddexp(0, odds) - self.successes * odds
             return float(2 * losses.sum() + effects @ effects)
 
-        mode = np.zeros(self.effects)
+        mode = min((np.zeros(self.effects), self._last_mode), key=penalised)
+        across = spread.T.tocsr()
         for _ in range(MODE_STEPS):
             deviance, chance = penalised(mode), special.expit(offset + spread @ mode)
-            weighted = spread.T @ (spread * self._weights(chance)[:, None])
+            weighted = spread.astype(float)
+            weighted.data *= np.repeat(self._weights(chance), self.positions.shape[1])
+            weighted = across @ weighted
             root = np.linalg.cholesky(weighted.toarray() + np.eye(self.effects))
-            slope = spread.T @ (self.successes - self.trials * chance) - mode
+            slope = across @ (self.successes - self.trials * chance) - mode
             step = linalg.cho_solve((root, True), slope)
             if np.abs(step).max(initial=0) < 1e-10:
+                self._last_mode = mode
                 return mode, deviance, chance, root
             while penalised(mode + step) > deviance + 1e-8:
                 step /= 2
@@ -105,10 +110,13 @@ class BinomialFit(Fit):
             )
         laplace = Laplace(design)
         start = np.concatenate([identity_theta(design.blocks), np.zeros(len(design.names))])
-        optimum, converged = minimise(laplace.criterion, start, iterations)
+        has_slopes = any(len(block.names) > 1 for block in design.blocks)
+        tries = STARTS if has_slopes else 2  # rival minima come mostly with correlations
+        optimum, converged = minimise(laplace.criterion, start, iterations, tries)
         theta, beta = np.split(optimum, [laplace.theta_size])
         super().__init__(design, converged, design.blocks, theta)
         self.minus_2_loglik = float(laplace.criterion(optimum)[0])
+        self.parameters = len(optimum)
         curvature = derivatives(lambda point: laplace.criterion(point)[1], optimum)
         covariance = 2 * positive_inverse(curvature)[len(theta) :, len(theta) :]
         self.coefficients = laplace.to_columns @ beta
@@ -129,11 +137,17 @@ class BinomialFit(Fit):
         """The Wald test, which is a t test with infinite df."""
         return Estimate.of(weights @ self.coefficients, weights @ self.covariance @ weights, np.inf)
 
+    def joint_test(self, weights: Matrix) -> dict[str, float]:
+        sums = weights @ self.coefficients
+        chisq = float(sums @ np.linalg.solve(weights @ self.covariance @ weights.T, sums))
+        df = len(weights)
+        return {"wald_chisq": chisq, "df": df, "p": float(special.chdtrc(df, chisq))}
+
     def _residual_variance(self) -> float:
         return float(np.pi**2 / 3)  # of the logistic distribution, for R2
 
     def summary(self) -> dict[str, Any]:
-        summary: dict[str, Any] = super().summary() | {"minus_2_loglik": self.minus_2_loglik}
+        summary: dict[str, Any] = super().summary()
         summary["fixed_effects"] = [
             {"z" if key == "t" else key: value for key, value in effect.items() if key != "df"}
             for effect in summary["fixed_effects"]

@@ -1,11 +1,14 @@
 """Differences between conditions, at the linear distances where both have rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
+from itertools import product
+from math import prod
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from treeprobe.core.sheets import column_name
 from treeprobe.stats.design import Design, Matrix, UnfittableError
@@ -19,73 +22,132 @@ def marginal_weights(design: Design, at: Mapping[str, object]) -> Matrix:
 
     Other factors are averaged over their levels, and other numbers held at their means.
     """
-    values: dict[str, Sequence[object]] = {}
-    for variable in (variable for term in design.formula.fixed for variable in term):
-        if column_name(variable.column) in at:
-            values[variable.column] = [at[column_name(variable.column)]]
+    return np.asarray(marginal_weights_at(design, [at])[0])
+
+
+def marginal_weights_at(design: Design, points: Sequence[Mapping[str, object]]) -> Matrix:
+    """The same for several points that set the same columns, one row each."""
+    given: dict[str, str] = {}
+    others: dict[str, Sequence[object]] = {}
+    for variable in dict.fromkeys(variable for term in design.formula.fixed for variable in term):
+        if (key := column_name(variable.column)) in points[0]:
+            given[variable.column] = key
         elif variable in design.levels:
-            values[variable.column] = design.frame[variable.column].unique().tolist()
+            others[variable.column] = design.frame[variable.column].unique().tolist()
         else:
-            values.setdefault(variable.column, [design.frame[variable.column].mean()])
-    if np.prod([float(len(levels)) for levels in values.values()]) > MOST_GRID_ROWS:
+            others.setdefault(variable.column, [design.frame[variable.column].mean()])
+    if (size := prod(map(len, others.values()))) > MOST_GRID_ROWS:
         raise UnfittableError("The fixed factors have too many combinations to average over.")
-    grid = pd.DataFrame(index=[0])
-    if values:
-        grid = pd.MultiIndex.from_product(list(values.values()), names=list(values)).to_frame()
-    return np.asarray(design.matrix(design.formula.fixed, grid)[1].mean(axis=0))
+    means = []
+    for start in range(0, len(points), step := MOST_GRID_ROWS // size):
+        rows = [
+            [*(point[key] for key in given.values()), *rest]
+            for point in points[start : start + step]
+            for rest in product(*others.values())
+        ]
+        matrix = design.matrix(design.formula.fixed, pd.DataFrame(rows, columns=[*given, *others]))[
+            1
+        ]
+        means.append(matrix.reshape(-1, size, matrix.shape[1]).mean(axis=1))
+    return np.concatenate(means)
 
 
 def is_fixed_effect(design: Design, column: str) -> bool:
     return any(column_name(v.column) == column for term in design.formula.fixed for v in term)
 
 
+class Comparer:
+    """Compares two conditions under a fit to `rows`.
+
+    A model without `condition` may still tell them apart by the study's `predictors`.
+    """
+
+    def __init__(self, fit: Fit, rows: pd.DataFrame, predictors: Collection[str] = ()) -> None:
+        self.fit, self.rows = fit, rows.loc[fit.design.frame.index]
+        self.columns = ["condition"]
+        if not is_fixed_effect(fit.design, "condition"):
+            self.columns = [name for name in predictors if is_fixed_effect(fit.design, name)]
+        self.by_distance = is_fixed_effect(fit.design, "linear_distance")
+        self._cells = self.rows.groupby(["condition", "linear_distance"], observed=True).indices
+        firsts = self.rows.drop_duplicates("condition")
+        self._settings = dict(zip(firsts["condition"], firsts.to_dict("records"), strict=True))
+
+    def cell(self, condition: str, distances: Sequence[int]) -> pd.DataFrame:
+        """A condition's rows at these distances, or at all if there are none."""
+        return self.rows.iloc[self._positions(condition, distances)]
+
+    def _positions(self, condition: str, distances: Sequence[int]) -> NDArray[np.intp]:
+        parts = [
+            positions
+            for (name, distance), positions in self._cells.items()
+            if name == condition and (distance in distances or not distances)
+        ]
+        return np.concatenate([np.empty(0, np.intp), *parts])
+
+    def shared_distances(self, condition: str, baseline: str) -> list[int]:
+        first, second = ({d for name, d in self._cells if name == c} for c in (condition, baseline))
+        return sorted(map(int, first & second)) if self.by_distance else []
+
+    def usual_distances(self, condition: str, baseline: str, common: Sequence[int]) -> list[int]:
+        shared = self.shared_distances(condition, baseline)
+        return [distance for distance in shared if distance in common] or shared
+
+    def compare(self, condition: str, baseline: str, distances: list[int]) -> dict[str, Any]:
+        def count(name: str) -> int:
+            return (
+                0 if self.by_distance and not distances else len(self._positions(name, distances))
+            )
+
+        result = {
+            "condition": condition,
+            "baseline": baseline,
+            "distances": distances,
+            "condition_rows": count(condition),
+            "baseline_rows": count(baseline),
+        }
+        if not result["condition_rows"] or not result["baseline_rows"]:
+            return result | {"obstacle": "no rows"}
+        points = [
+            {key: self._settings[name][key] for key in self.columns} | {"linear_distance": distance}
+            for name in (condition, baseline)
+            for distance in distances or [0]
+        ]
+        first, second = np.split(marginal_weights_at(self.fit.design, points), 2)
+        weights = self.fit.design.estimable((first - second).mean(axis=0))
+        if weights is None or not weights.any():
+            return result | {"obstacle": "aliased"}
+        test = self.fit.test(weights)
+        if not test.is_informative:
+            return result | {"obstacle": "too few groups"}
+        return result | asdict(test) | {"df": test.df if np.isfinite(test.df) else None}
+
+
 def compare_conditions(
-    fit: Fit, rows: pd.DataFrame, pairs: Sequence[Sequence[str]], common: Sequence[int]
+    fit: Fit,
+    rows: pd.DataFrame,
+    pairs: Sequence[Sequence[str]],
+    common: Sequence[int],
+    predictors: Collection[str] = (),
 ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """Each pair's first condition minus its second: once overall, and once per distance.
 
     The overall difference averages over the distances in `common`, those that the design
     gives every condition, at which both have rows. Its p is also given Holm-corrected.
     """
-    design = fit.design
-    if not is_fixed_effect(design, "condition"):
+    comparer = Comparer(fit, rows, predictors)
+    if not comparer.columns:
         return [], []
-    by_distance = is_fixed_effect(design, "linear_distance")
-    counts = pd.crosstab(rows["linear_distance"], rows["condition"])
-    counts = counts.reindex(columns=list({name for pair in pairs for name in pair}), fill_value=0)
+    overall = [comparer.compare(a, b, comparer.usual_distances(a, b, common)) for a, b in pairs]
+    each = [comparer.compare(a, b, [d]) for a, b in pairs for d in comparer.shared_distances(a, b)]
+    return correct(overall), each
 
-    def compare(condition: str, baseline: str, distances: list[int]) -> dict[str, Any]:
-        cells = counts.loc[distances] if by_distance else counts
-        result = {
-            "condition": condition,
-            "baseline": baseline,
-            "distances": distances,
-            "condition_rows": int(cells[condition].sum()),
-            "baseline_rows": int(cells[baseline].sum()),
-        }
-        if not result["condition_rows"] or not result["baseline_rows"]:
-            return result | {"obstacle": "no rows"}
-        differences = [
-            marginal_weights(design, {"condition": condition, "linear_distance": distance})
-            - marginal_weights(design, {"condition": baseline, "linear_distance": distance})
-            for distance in distances or [0]
-        ]
-        weights = design.estimable(np.mean(differences, axis=0))
-        if weights is None or not weights.any():
-            return result | {"obstacle": "aliased"}
-        test = fit.test(weights)
-        return result | (asdict(test) if test.is_informative else {"obstacle": "too few groups"})
 
-    overall, each = [], []
-    for condition, baseline in pairs:
-        both = (counts[condition] > 0) & (counts[baseline] > 0)
-        shared = counts.index[both].tolist() if by_distance else []
-        overall.append(compare(condition, baseline, [d for d in shared if d in common] or shared))
-        each += [compare(condition, baseline, [distance]) for distance in shared]
-    tested = [row for row in overall if "p" in row]
+def correct(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Give each row that has a p its `p_holm`, corrected over all such rows."""
+    tested = [row for row in rows if "p" in row]
     for row, corrected in zip(tested, holm([row["p"] for row in tested]), strict=True):
         row["p_holm"] = corrected
-    return overall, each
+    return rows
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

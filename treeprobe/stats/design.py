@@ -1,7 +1,7 @@
 """Builds the model matrices of a formula, with R's rules and column names."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.linalg import block_diag
 
 from treeprobe.core.errors import TreeprobeError, suggest
-from treeprobe.core.formula import Formula, Term, Variable
+from treeprobe.core.formula import Coding, Formula, Term, Variable
 
 Matrix = NDArray[np.float64]
 
@@ -32,6 +32,7 @@ class RandomBlock:
     names: list[str]
     values: Matrix  # (rows, effects)
     free: NDArray[np.bool_]  # (effects, effects): the Cholesky entries to estimate
+    labels: list[str] = field(default_factory=list)  # of the levels
 
     @property
     def scale(self) -> Matrix:
@@ -43,9 +44,13 @@ class Design:
     """Remembers each variable's levels and scale, so new rows get the same coding."""
 
     def __init__(
-        self, formula: Formula, frame: pd.DataFrame, references: Mapping[str, str] | None = None
+        self,
+        formula: Formula,
+        frame: pd.DataFrame,
+        references: Mapping[str, str] | None = None,
+        coding: Coding = "simple",
     ) -> None:
-        self.formula = formula
+        self.formula, self.coding = formula, coding
         self.frame = frame.dropna(subset=formula.columns).infer_objects()
         self.incomplete_rows = len(frame) - len(self.frame)
         if self.frame.empty:
@@ -58,7 +63,7 @@ class Design:
         }
         self.response = self._numbers(formula.response, self.frame)
         self.all_names, self.all_fixed = self.matrix(formula.fixed, self.frame)
-        self.kept = _independent_columns(self.all_fixed)
+        self.kept = independent_columns(self.all_fixed)
         self.names = [self.all_names[index] for index in self.kept]
         self.dropped = [name for i, name in enumerate(self.all_names) if i not in self.kept]
         self.fixed = self.all_fixed[:, self.kept]
@@ -70,8 +75,17 @@ class Design:
         self.blocks = [self._random_block(group) for group in groups]
 
     def matrix(self, terms: Sequence[Term], frame: pd.DataFrame) -> tuple[list[str], Matrix]:
-        names: list[str] = []
-        columns: list[Matrix] = []
+        """The names of the terms' columns, and their values (rows, columns)."""
+        by_term = self.columns_by_term(terms, frame, self.coding).values()
+        names = [name or "(Intercept)" for parts in by_term for name in parts]
+        columns = [values for parts in by_term for values in parts.values()]
+        return names, np.array(columns).reshape(len(names), len(frame)).T
+
+    def columns_by_term(
+        self, terms: Sequence[Term], frame: pd.DataFrame, coding: Coding | None
+    ) -> dict[Term, dict[str, Matrix]]:
+        """With no coding, every level has a column."""
+        columns: dict[Term, dict[str, Matrix]] = {}
         spanned: list[set[Variable]] = []
         for term in terms:
             parts = {"": np.ones(len(frame))}
@@ -79,21 +93,22 @@ class Design:
                 # A factor gives up a level only if the term without it is in the model.
                 contrast = any(set(term) - {variable} <= earlier for earlier in spanned)
                 width = len(self.levels.get(variable, ".."))
-                if len(names) + len(parts) * (width - 1) > MOST_COLUMNS:
+                count = sum(map(len, columns.values())) + len(parts) * (width - 1)
+                if coding and count > MOST_COLUMNS:
                     raise UnfittableError(
                         f"'{variable}' takes the model past {MOST_COLUMNS} columns. "
                         f"Make it a random effect: (1 | {variable.column})."
                     )
+                own = self._columns(variable, frame, coding if contrast else None)
                 parts = {
                     f"{left}:{right}" if left else right: old * new
-                    for right, new in self._columns(variable, frame, contrast).items()
+                    for right, new in own.items()
                     for left, old in parts.items()
                 }
             if spanned or not term or any(variable in self.levels for variable in term):
                 spanned.append(set(term))
-            names += [name or "(Intercept)" for name in parts]
-            columns += parts.values()
-        return names, np.array(columns).reshape(len(names), len(frame)).T
+            columns[term] = parts
+        return columns
 
     def estimable(self, weights: Matrix) -> Matrix | None:
         """Weights on all columns as weights on those kept; None if aliasing hides the answer."""
@@ -105,13 +120,15 @@ class Design:
         return weights[self.kept]
 
     def _columns(
-        self, variable: Variable, frame: pd.DataFrame, contrast: bool
+        self, variable: Variable, frame: pd.DataFrame, coding: Coding | None
     ) -> dict[str, Matrix]:
         if variable not in self.levels:
             return {str(variable): self._numbers(variable, frame)}
         levels, values = self.levels[variable], _labels(frame[variable.column])
-        shift = 1 / len(levels) if contrast else 0.0  # simple coding
-        return {f"{variable}{level}": (values == level) - shift for level in levels[contrast:]}
+        shift: float | Matrix = 1 / len(levels) if coding == "simple" else 0.0
+        if coding == "sum":
+            shift = (values == levels[0]).astype(float)
+        return {f"{variable}{name}": (values == name) - shift for name in levels[bool(coding) :]}
 
     def _numbers(self, variable: Variable, frame: pd.DataFrame) -> Matrix:
         fitted = self.frame[variable.column]
@@ -148,7 +165,9 @@ class Design:
             shapes.append(np.tri(size) if part.correlated else np.eye(size))
         codes = grouped.ngroup().to_numpy()
         free = block_diag(*shapes).astype(bool)
-        return RandomBlock(name, codes, grouped.ngroups, names, np.hstack(values), free)
+        keys = grouped.size().index
+        labels = [":".join(map(str, key)) if len(group) > 1 else str(key) for key in keys]
+        return RandomBlock(name, codes, grouped.ngroups, names, np.hstack(values), free, labels)
 
 
 def _is_numeric(values: "pd.Series[Any]") -> bool:
@@ -177,7 +196,7 @@ def _levels(values: "pd.Series[Any]", reference: str | None) -> list[str]:
     return sorted(present, key=lambda level: level != reference)
 
 
-def _independent_columns(matrix: Matrix) -> list[int]:
+def independent_columns(matrix: Matrix) -> list[int]:
     """The columns that earlier ones do not span. Like lme4, this drops the later of aliases."""
     kept: list[int] = []
     basis = np.empty((min(matrix.shape), 0))

@@ -11,6 +11,7 @@ from scipy import special
 
 from treeprobe.stats.design import Design, Matrix, RandomBlock
 from treeprobe.stats.likelihood import cholesky_factors
+from treeprobe.stats.type3 import type3_weights
 
 SINGULAR_BELOW = 1e-4  # lme4's threshold
 
@@ -43,6 +44,8 @@ class Fit(ABC):
     method: str
     coefficients: Matrix
     covariance: Matrix
+    parameters: int  # how many were estimated
+    minus_2_loglik: float | None = None  # None under REML
 
     def __init__(
         self,
@@ -64,6 +67,21 @@ class Fit(ABC):
     def test(self, weights: Matrix) -> Estimate:
         """The test of a weighted sum of the coefficients."""
 
+    @abstractmethod
+    def joint_test(self, weights: Matrix) -> dict[str, float]:
+        """The test that several such sums, one per row of `weights`, are all zero."""
+
+    def anova(self) -> list[dict[str, Any]]:
+        """The type III test of each fixed term."""
+        return [
+            {"term": term, **self.joint_test(weights)}
+            for term, weights in type3_weights(self.design).items()
+        ]
+
+    @property
+    def aic(self) -> float | None:
+        return None if self.minus_2_loglik is None else self.minus_2_loglik + 2 * self.parameters
+
     def effects(self) -> dict[str, Estimate]:
         names = self.design.names
         return dict(zip(names, map(self.test, np.eye(len(names))), strict=True))
@@ -75,13 +93,20 @@ class Fit(ABC):
         factor: Matrix = self._factors[group]
         return self._unit * factor @ factor.T
 
-    def r_squared(self) -> dict[str, float]:
-        """Nakagawa's, with the mean diagonal of ZGZ' as the random variance."""
-        fixed = float(np.var(self.design.fixed @ self.coefficients, ddof=1))
-        random = sum(
+    def _random_variance(self) -> float:
+        return sum(
             float(np.mean(np.sum(b.values @ self.random_covariance(b.group) * b.values, axis=1)))
             for b in self.design.blocks
         )
+
+    def spread(self) -> float:
+        """The standard deviation of a row about the fixed effects, the unit of effect sizes."""
+        return float(np.sqrt(self._random_variance() + self._residual_variance()))
+
+    def r_squared(self) -> dict[str, float]:
+        """Nakagawa's, with the mean diagonal of ZGZ' as the random variance."""
+        fixed = float(np.var(self.design.fixed @ self.coefficients, ddof=1))
+        random = self._random_variance()
         total = fixed + random + self._residual_variance()
         return {"marginal": fixed / total, "conditional": (fixed + random) / total}
 
@@ -139,9 +164,12 @@ class Fit(ABC):
                 for i, j in combinations(range(len(sds)), 2)
                 if block.free[j, i]
             ]
+        likelihood = {"minus_2_loglik": self.minus_2_loglik, "aic": self.aic}
         return {
             "formula": design.formula.text,
             "method": self.method,
+            **({} if self.aic is None else likelihood),
+            "coding": {"scheme": design.coding},
             "n_obs": len(design.frame),
             "n_groups": {block.group: block.levels for block in design.blocks},
             "levels": {str(variable): levels for variable, levels in design.levels.items()},
@@ -149,6 +177,7 @@ class Fit(ABC):
             "fixed_effects": [
                 {"term": name, **asdict(test)} for name, test in self.effects().items()
             ],
+            "anova_type3": self.anova(),
             "variance_components": components,
             "correlations": correlations,
             "is_singular": self.is_singular,

@@ -38,7 +38,9 @@ def positive_inverse(hessian: Matrix, flat: float = FLAT) -> Matrix:
     return np.asarray(directions[:, upward] / curvatures[upward] @ directions[:, upward].T)
 
 
-def minimise(criterion: Criterion, start: Matrix, iterations: int) -> tuple[Matrix, bool]:
+def minimise(
+    criterion: Criterion, start: Matrix, iterations: int, tries: int = STARTS
+) -> tuple[Matrix, bool]:
     """The best point from several seeded starts, and whether it is a minimum."""
     if not len(start):
         return start, True
@@ -51,7 +53,7 @@ def minimise(criterion: Criterion, start: Matrix, iterations: int) -> tuple[Matr
             return np.inf, np.zeros_like(point)
 
     random = np.random.default_rng(0)
-    starts = [start, *(random.normal(start / 2, 0.4) for _ in range(STARTS - 1))]
+    starts = [start, *(random.normal(start / 2, 0.4) for _ in range(tries - 1))]
     options = {"gtol": 1e-5, "maxiter": iterations}
     runs = [optimize.minimize(guarded, s, jac=True, method="BFGS", options=options) for s in starts]
     point = min(runs, key=lambda run: run.fun).x

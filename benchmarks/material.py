@@ -1,0 +1,45 @@
+"""The sentences and models that the benchmarks run on."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from measuring import Options
+
+from treeprobe.core.encoding import Encoding
+from treeprobe.core.sentences import Sentence
+from treeprobe.corpora.download import download
+from treeprobe.corpora.stimuli import read_condition
+from treeprobe.corpora.treebank import read_treebank
+from treeprobe.neural.fetch import download_model
+from treeprobe.plan.project import Project
+
+Item = TypeVar("Item")
+
+STUDY = Project({}).study("wh-complements")
+[PROBE] = STUDY.probes.values()
+
+
+def model(name: str) -> tuple[Path, Encoding]:
+    found = Project({}).model(name)
+    return download_model(found.config.source, found.config.revision), found.encoding
+
+
+def conditions(**options: Any) -> dict[str, list[Sentence]]:
+    return {n: read_condition(source.path, n, **options) for n, source in STUDY.sources.items()}
+
+
+def wh_sentences() -> list[Sentence]:
+    return [sentence for sentences in conditions().values() for sentence in sentences]
+
+
+def ewt(options: Options, split: str) -> list[Sentence]:
+    bank = Project({"treebanks": {"ewt": {"folder": options.ewt}}}).treebank("ewt")
+    if not (path := bank.local_path(split)):
+        download(bank.file(split).url, bank.sha256(split), path := options.scratch / split)
+    return read_treebank(path)
+
+
+def sample(items: Sequence[Item], count: int) -> list[Item]:
+    return [items[index] for index in np.random.default_rng(0).permutation(len(items))[:count]]

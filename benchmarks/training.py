@@ -1,0 +1,111 @@
+"""A training epoch on EWT against baseline C."""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing.synchronize import Barrier
+
+import material
+import numpy as np
+import torch
+from baselines import PaddedTraining
+from measuring import CORES, Options, seconds, show
+
+from treeprobe.core.probe import Probe
+from treeprobe.core.sentences import Sentence
+from treeprobe.core.vectors import VectorFile
+from treeprobe.neural.devices import keep_freed_memory, single_threaded
+from treeprobe.neural.embed import embed_corpus
+from treeprobe.neural.examples import Examples
+from treeprobe.neural.training import Descent, Recipe
+from treeprobe.scoring.evaluation import evaluate_probes
+
+WIDTH, BATCH, MOST_JOBS = 1024, 20, 4
+TARGETS = {1024: "70 x", 128: "25 x"}
+
+
+def _start(width: int, rank: int, device: str) -> torch.Tensor:
+    initial = np.random.default_rng(0).uniform(-0.05, 0.05, (width, rank)).astype(np.float32)
+    return torch.from_numpy(initial).to(device)
+
+
+def _random_examples(sentences: list[Sentence], device: str) -> Examples:
+    """An epoch's time does not depend on the vectors' values, so no model has to run."""
+    shape = sum(len(sentence.words) for sentence in sentences), WIDTH
+    vectors = np.random.default_rng(0).random(shape, np.float32)
+    return Examples(sentences, vectors, "distance", torch.device(device))
+
+
+def _our_epochs(sentences: list[Sentence], device: str, together: Barrier) -> dict[int, float]:
+    keep_freed_memory()
+    with single_threaded():
+        examples, times = _random_examples(sentences, device), {}
+        for rank in TARGETS:
+            descent = Descent(_start(WIDTH, rank, device), Recipe())
+            descent.epoch(examples, np.arange(BATCH))
+            together.wait()
+            times[rank] = seconds(lambda d=descent: d.epoch(examples, np.arange(len(sentences))))
+    return times
+
+
+def _their_epoch(trainer: PaddedTraining, examples: Examples, order: np.ndarray) -> None:
+    vectors = examples.vectors.split(np.diff(examples.offsets).tolist())
+    for batch in np.split(order, range(BATCH, len(order), BATCH)):
+        trainer.step([vectors[i] for i in batch], [examples.gold[i] for i in batch])
+    float(trainer.projection.detach().sum())  # waits for a GPU
+
+
+def training(options: Options) -> None:
+    """C has all cores for one probe. The workflow gives each core a probe, and so does this."""
+    corpus = material.ewt(options, "train")
+    sentences = material.sample(corpus, len(corpus) // (4 if options.quick else 1))
+    jobs = min(CORES, MOST_JOBS) if options.device == "cpu" else 1
+    spawn = multiprocessing.get_context("spawn")
+    with spawn.Manager() as manager, ProcessPoolExecutor(jobs, spawn) as pool:
+        arguments = sentences, options.device, manager.Barrier(jobs)
+        runs = [f.result() for f in [pool.submit(_our_epochs, *arguments) for _ in range(jobs)]]
+
+    torch.set_num_threads(jobs)
+    sizes = np.array([len(sentence.words) for sentence in material.sample(corpus, len(corpus))])
+    # C runs some batches. Its time goes with the padded pairs, by which it is scaled up.
+    padded = [
+        len(batch) * batch.max() ** 2 for batch in np.split(sizes, range(BATCH, len(sizes), BATCH))
+    ]
+    for rank, target in TARGETS.items():
+        batches = min(options.sized(15 if rank == WIDTH else 90), len(sentences) // BATCH)
+        examples = _random_examples(sentences[: batches * BATCH], options.device)
+        trainer = PaddedTraining(_start(WIDTH, rank, options.device))
+        _their_epoch(trainer, examples, np.arange(2))
+        took = seconds(lambda t=trainer, e=examples: _their_epoch(t, e, np.arange(len(e.gold))))
+        theirs = took * sum(padded) / sum(padded[:batches])
+        alone = np.mean([run[rank] for run in runs]) * len(corpus) / len(sentences)
+        show(f"rank {rank}: an epoch, with {jobs} probes side by side", f"{alone:.1f} s")
+        show(
+            f"rank {rank}: per probe, against C ({theirs:.0f} s)",
+            f"{theirs * jobs / alone:.0f} x",
+            target,
+        )
+    _same_accuracy(options, sentences[:1500], material.ewt(options, "dev")[:500])
+
+
+def _same_accuracy(options: Options, train: list[Sentence], dev: list[Sentence]) -> None:
+    """Both ways from the same start through the same batches, on a small model's vectors."""
+    files = []
+    for name, sentences in (("train", train), ("dev", dev)):
+        path = options.scratch / f"{name}-vectors"
+        embed_corpus(
+            sentences, {1: path}, *material.model("bert-tiny"), device="cpu", threads=CORES
+        )
+        files.append(VectorFile(path))
+    examples = Examples(train, files[0].read(), "distance", torch.device(options.device))
+    start = _start(files[0].width, 32, options.device)
+    ours, theirs = Descent(start.clone(), Recipe()), PaddedTraining(start)
+    with single_threaded():
+        for seed in range(4):
+            ours.epoch(examples, order := np.random.default_rng(seed).permutation(len(train)))
+            _their_epoch(theirs, examples, order)
+    probes = [
+        Probe(each.detach().cpu().numpy(), "distance", files[0].encoding)
+        for each in (start, ours.projection, theirs.projection)
+    ]
+    scores = [f"{evaluate_probes([probe], dev, files[1])['uuas']:.2%}" for probe in probes]
+    show("UUAS on bert-tiny: untrained, treeprobe, C", ", ".join(scores), "the last two equal")

@@ -1,0 +1,60 @@
+"""Whole runs through Snakemake."""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from measuring import Options, command, show
+
+from treeprobe.core.probe import Probe
+from treeprobe.plan.project import Project
+
+QUIETLY = ("--quiet", "all")
+
+
+def workflow(options: Options) -> None:
+    """The default run, and the part of it that is not the forward pass."""
+    folder = options.scratch
+    (folder / "config.yaml").write_text(f"studies: [wh-complements]\ndevice: {options.device}\n")
+    command("run", "results/models/bert-large-cased.json", *QUIETLY, folder=folder)
+    took, peak = command("run", "quick" if options.quick else "all", *QUIETLY, folder=folder)
+    logs = "".join(path.read_text() for path in folder.glob("results/logs/embed/**/*.log"))
+    forward = sum(map(float, re.findall(r"The forward passes took ([\d.]+) s", logs)))
+    show("the run", f"{took:.0f} s, {peak:.2f} GB")
+    share = f"{took - forward:.0f} s, {1 - forward / took:.1%}"
+    show("outside the forward pass", share, "" if options.quick else "under 8%")
+
+
+def scaling(options: Options) -> None:
+    """A study of five conditions at two sizes. On bert-tiny no large weights hide the growth."""
+    (small, low), (large, high) = (
+        command("run", *QUIETLY, folder=_project(options.scratch / str(size), size))
+        for size in ((2, 20) if options.quick else (18, 180))
+    )
+    show("time", f"{small:.0f} s to {large:.0f} s, {large / small:.1f} x", "at most 10.5 x")
+    show("peak memory", f"{low:.2f} to {high:.2f} GB, {high / low - 1:+.0%}", "at most +25%")
+
+
+def _project(folder: Path, thousands: int) -> Path:
+    (study := folder / "studies/s").mkdir(parents=True)
+    (folder / "config.yaml").write_text("studies: [s]\n")
+    projection = np.random.default_rng(0).normal(0, 0.05, (128, 64)).astype(np.float32)
+    encoding = replace(Project({}).model("bert-tiny").encoding, layer=2)
+    Probe(projection, "distance", encoding).save(study / "probe.safetensors")
+    slots = {"a": list(range(thousands)), "c": list(range(10)), "verb": list(range(1900, 1920))}
+    for name in (conditions := ["near", "behind", "by", "with", "under"]):
+        text = f"The [a: {{a}}] {name} the old {{c}} [b: {{verb}}] the food."
+        (study / f"{name}.yaml").write_text(json.dumps({"text": text, "slots": slots}))
+    settings = {
+        "conditions": conditions,
+        "pairs": {"p": {"words": ["a", "b"]}},
+        "probes": {"file": "probe.safetensors"},
+        "analysis": {
+            "formula": "squared_distance ~ condition + (condition | verb)",
+            "filter": False,
+        },
+    }
+    (study / "study.yaml").write_text(json.dumps(settings))
+    return folder

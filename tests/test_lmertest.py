@@ -1,0 +1,178 @@
+"""The fitter against R's lmerTest and emmeans, run live, and the exported R script."""
+
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import ROOT, need
+
+from treeprobe.stats.marginal import pairwise
+from treeprobe.stats.mixed import fit_mixed, likelihood_ratio
+
+pytestmark = pytest.mark.slow
+
+FIXED = ["f * x", "f * k", "f + k + x", "f * k * x", "f / x", "f * center(x) + k"]
+RANDOM = ["(1 | g)", "(x | g)", "(x || g)", "(1 | g) + (1 | h)", "(1 | g / h)", "(k | g) + (1 | h)"]
+CODINGS = ["simple", "treatment", "sum"]
+DESIGNS = 72
+
+COMPARE = """
+suppressMessages({library(lmerTest); library(emmeans)})
+center <- function(x) x - mean(x)
+contr.simple <- function(n, ...) { m <- contr.treatment(n); m - 1 / nrow(m) }
+contr.first <- function(n, ...) { m <- contr.treatment(n); m[1, ] <- -1; m }
+codings <- c(simple = "contr.simple", treatment = "contr.treatment", sum = "contr.first")
+tight <- lmerControl(optCtrl = list(xtol_abs = 1e-12, ftol_abs = 1e-12, xtol_rel = 1e-12))
+jobs <- read.csv("jobs.csv")
+for (i in seq_len(nrow(jobs))) {
+  job <- jobs[i, ]
+  d <- read.csv(job$table, stringsAsFactors = TRUE)
+  options(contrasts = c(codings[[job$coding]], "contr.poly"))
+  fit <- lmer(as.formula(job$formula), d, REML = job$reml, control = tight)
+  put <- function(name, x) write.csv(x, paste(job$table, name, sep = "."))
+  put("effects", coef(summary(fit)))
+  put("anova", anova(fit))
+  put("whole", data.frame(criterion = -2 * logLik(fit)[1], aic = AIC(fit), first = fitted(fit)[1]))
+  if (job$means) put("pairs", pairs(emmeans(fit, "f", lmer.df = "satterthwaite"), adjust = "holm"))
+}
+"""
+
+
+def rscript(folder, *arguments):
+    need(shutil.which("Rscript"), "Debian's r-cran-lmertest and r-cran-emmeans")
+    done = subprocess.run(["Rscript", *arguments], cwd=folder, capture_output=True, text=True)
+    assert not done.returncode, done.stderr
+    return done.stdout
+
+
+def in_r(folder, jobs):
+    pd.DataFrame(jobs).to_csv(folder / "jobs.csv", index=False)
+    (folder / "compare.R").write_text(COMPARE)
+    rscript(folder, "compare.R")
+    return lambda job, name: pd.read_csv(folder / f"{job['table']}.{name}", index_col=0)
+
+
+def random_design(seed):
+    """Unbalanced; every fifth has an empty cell, and some variances are zero."""
+    draw = np.random.default_rng(seed)
+    rows = draw.integers(200, 500)
+    frame = pd.DataFrame({"x": draw.normal(2, 1, rows)})
+    for name, levels in (
+        ("f", draw.integers(3, 5)),
+        ("k", 2),
+        ("g", draw.integers(8, 20)),
+        ("h", 6),
+    ):
+        codes = draw.choice(levels, rows, p=draw.dirichlet(np.full(levels, 8)))
+        frame[name] = [f"{name}{code:02}" for code in codes]
+        size = draw.choice([0, 0.5, 1], p=[0.1, 0.45, 0.45])
+        effects = draw.normal(0, size, (2, levels))[:, codes]
+        frame["y"] = (
+            frame.get("y", draw.normal(size=rows)) + effects[0] + effects[1] * frame["x"] / 2
+        )
+    return frame.query("not (f == 'f01' and k == 'k01')") if seed % 5 == 0 else frame
+
+
+def assert_agree(fit, job, result):
+    """Whether R found our optimum; it may stop short of it, but never pass it."""
+    whole = result(job, "whole").iloc[0]
+    ours = fit.reml_criterion if job["reml"] else fit.minus_2_loglik
+    assert fit.converged
+    assert ours < whole["criterion"] + 1e-6, job
+    if ours < whole["criterion"] - 1e-5:
+        return False
+    assert fit.fitted()[0] == pytest.approx(whole["first"], abs=1e-3)
+    assert job["reml"] or fit.aic == pytest.approx(whole["aic"])
+    theirs, effects = result(job, "effects"), pd.DataFrame(fit.summary()["fixed_effects"])
+    assert effects["term"].tolist() == theirs.index.tolist()
+    tests, expected = pd.DataFrame(fit.anova()), result(job, "anova")
+    assert tests["term"].tolist() == expected.index.tolist()
+    checks = [
+        (effects["estimate"], theirs["Estimate"], 1e-3),
+        (effects["se"], theirs["Std. Error"], 1e-3),
+        (effects["df"], theirs["df"], 1e-2), (tests["F"], expected["F value"], 1e-3),
+        (tests["num_df"], expected["NumDF"], 0), (tests["den_df"], expected["DenDF"], 1e-2),
+    ]  # fmt: skip
+    if job["means"]:
+        pairs, expected = pd.DataFrame(pairwise(fit, "f")), result(job, "pairs")
+        estimable = expected["estimate"].notna().to_numpy()
+        assert (
+            pairs.reindex(columns=["estimate"])["estimate"].notna().tolist() == estimable.tolist()
+        )
+        if estimable.all():
+            checks += [
+                (pairs["se"], expected["SE"], 1e-3),
+                (pairs["p_holm"], expected["p.value"], 1e-2),
+            ]
+    for found, wanted, tolerance in checks:
+        assert found.tolist() == pytest.approx(wanted.tolist(), rel=tolerance, abs=1e-5), job
+    return True
+
+
+def test_random_designs(tmp_path):
+    jobs = []
+    for seed in range(DESIGNS):
+        random_design(seed).to_csv(tmp_path / f"{seed}.csv", index=False)
+        fixed = FIXED[seed % 6]
+        jobs.append(
+            {"table": f"{seed}.csv", "formula": f"y ~ {fixed} + {RANDOM[seed // 6 % 6]}",
+             "coding": CODINGS[seed // 2 % 3 if seed < 36 else seed % 3], "reml": seed < 36,
+             "means": fixed in ("f * x", "f * k")}
+        )  # fmt: skip
+    result = in_r(tmp_path, jobs)
+    agreed = []
+    for job in jobs:
+        frame = pd.read_csv(tmp_path / job["table"]).astype({"f": "category"})
+        fit = fit_mixed(frame, job["formula"], coding=job["coding"], reml=job["reml"])
+        agreed.append(assert_agree(fit, job, result))
+    print(f"lmerTest reached the same optimum in {sum(agreed)} of {DESIGNS} designs")
+    assert np.mean(agreed) > 0.85
+
+
+def test_the_wh_studys_own_rows(tmp_path):
+    rows = pd.read_parquet(ROOT / "tests/data/wh-complements-recovered.parquet")
+    rows.to_csv(tmp_path / "wh.csv", index=False)
+    formulas = [
+        "squared_distance ~ condition * linear_distance + (1 + condition | verb)",
+        "squared_distance ~ condition * linear_distance + (1 | verb) + (1 | condition:matrix)",
+    ]
+    frame = rows.astype({"condition": str}).astype({"condition": "category"})
+    for formula in formulas:
+        job = {
+            "table": "wh.csv",
+            "formula": formula,
+            "coding": "simple",
+            "reml": True,
+            "means": False,
+        }
+        result = in_r(tmp_path, [job])
+        assert assert_agree(fit_mixed(frame, formula), job, result)
+
+
+def test_likelihood_ratio(tmp_path):
+    (frame := random_design(1)).to_csv(tmp_path / "d.csv")
+    formulas = "y ~ x + (1 | g)", "y ~ f + x + (x | g)"
+    fits = ", ".join(f"lme4::lmer({formula}, d)" for formula in formulas)
+    printed = rscript(tmp_path, "-e", f"d <- read.csv('d.csv'); cat(unlist(anova({fits})[2, 6:8]))")
+    test = likelihood_ratio(*(fit_mixed(frame, formula, reml=False) for formula in formulas))
+    expected = list(map(float, printed.split()))
+    assert [test["chisq"], test["df"], test["p"]] == pytest.approx(expected, rel=1e-3)
+
+
+def test_the_exported_script_refits_the_reports_model(project):
+    odd = '=é"); file.create("ran'
+    project.study(
+        conditions={"Near": {}, odd: {"file": "Behind.yaml"}},
+        analysis={"formula": "log(Squared_Distance) ~ condition + (1 | verb) + (1 | noun)",
+                  "filter": False, "coding": "sum"},
+    )  # fmt: skip
+    project.run()
+    results = project.folder / "results/studies/toy"
+    script = "source('paper/refit.R'); write.csv(coef(summary(fit)), 'r.csv')"
+    rscript(results, "-e", script)
+    theirs, ours = pd.read_csv(results / "r.csv"), project.table("coefficients")
+    assert ours["estimate"].tolist() == pytest.approx(theirs["Estimate"].tolist(), rel=1e-4)
+    assert ours["se"].tolist() == pytest.approx(theirs["Std. Error"].tolist(), rel=1e-3)
+    assert not (results / "ran").exists()

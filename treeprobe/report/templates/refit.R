@@ -1,0 +1,44 @@
+# Refits the study's model with lmerTest. Run it in the study's results folder:
+#   Rscript paper/refit{{ suffix }}.R
+library(lmerTest)
+
+d <- read.csv("tables/distances.csv", encoding = "UTF-8", colClasses = "character",
+              check.names = FALSE, na.strings = "")
+names(d)[1] <- "condition"  # drops the byte order mark
+# The table puts an apostrophe before text that a spreadsheet would run as a formula.
+plain <- function(x) sub("^'(?=\\s*[-=+@]|[\t\r])", "", x, perl = TRUE)
+d <- setNames(data.frame(lapply(d, plain)), plain(names(d)))
+d <- d[d$pair == {{ pair|r }}{{ ' & d$in_mst == "True"' if filter }}, ]
+d <- na.omit(d[c({{ for_r.columns|map("r")|join(", ") }})])
+
+factors <- list()  # the reference level first
+{% for name, levels in for_r.levels.items() %}
+factors[[{{ name|r }}]] <- c({{ levels|map("r")|join(", ") }})
+{% endfor %}
+for (name in names(d)) {
+  d[[name]] <- if (name %in% names(factors)) factor(d[[name]], factors[[name]]) else
+    type.convert(d[[name]], as.is = TRUE, na.strings = character())
+}
+
+# {{ fit.coding.scheme|capitalize }} coding.
+contr.study <- function(n, ...) {
+  m <- contr.treatment(n)
+{% if fit.coding.scheme == "simple" %}
+  m - 1 / nrow(m)
+{% elif fit.coding.scheme == "sum" %}
+  m[1, ] <- -1
+  m
+{% else %}
+  m
+{% endif %}
+}
+options(contrasts = c("contr.study", "contr.poly"))
+center <- function(x) x - mean(x)
+
+{% if for_r.splits_factors %}
+# With ||, lme4 still correlates the levels of a factor and treeprobe does not,
+# so this fit has more parameters than the report's.
+{% endif %}
+fit <- lmer(as.formula({{ for_r.formula|r }}), d)
+print(summary(fit), correlation = FALSE)
+print(anova(fit))

@@ -1,0 +1,81 @@
+"""The part of a study's report that says whether its claims hold: figures, tables and counts."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from treeprobe.report import control_figures as figures
+from treeprobe.report.page import Page
+from treeprobe.report.wording import difference
+
+Record = Mapping[str, Any]
+
+
+def verdict_section(
+    page: Page,
+    analysis: Record,
+    robustness: Sequence[Record],
+    shares: pd.DataFrame,
+    conditions: Sequence[str],
+    suffix: str,
+) -> dict[str, Any]:
+    """For one word pair. `shares` is each probe's share of recovered paths, by condition."""
+    robustness = [row for row in robustness if row["pair"] == analysis["pair"]]
+    shares = shares[shares["pair"] == analysis["pair"]]
+    has_several = shares["probe"].nunique() > 1
+    claims = [
+        claim
+        | {
+            "across": Counter(
+                r["verdict"] for r in robustness if difference(r) == difference(claim)
+            )
+        }
+        for claim in analysis.get("claims", ())
+    ]
+    applied = [control for control in analysis.get("controls", ()) if "rows" in control]
+    drawn = {}
+    if any("estimate" in claim for claim in claims):
+        drawn["controls"] = figures.control_figure(claims, applied)
+    if has_several:
+        drawn["recovery"] = figures.recovery_figure(shares.to_dict("records"), conditions)
+    if has_several and robustness:
+        drawn["robustness"] = figures.robustness_figure(robustness)
+    if diagnostics := analysis.get("diagnostics"):
+        drawn["residuals"] = figures.residual_figure(diagnostics)
+        if diagnostics["random_effects"]:
+            drawn["random-effects"] = figures.random_effect_figure(diagnostics["random_effects"])
+    return {
+        "claims": claims,
+        "probe_count": shares["probe"].nunique(),
+        "images": {name: page.figure(name + suffix, figure) for name, figure in drawn.items()},
+    }
+
+
+def recovered_shares(distances: pd.DataFrame, analyses: Sequence[Record]) -> pd.DataFrame:
+    nulls = [analysis["probe"] for analysis in analyses if analysis.get("is_null")]
+    keys = ["probe", "model", "layer", "rank", "pair", "condition"]
+    groups = distances[~distances["probe"].isin(nulls)].groupby(keys, sort=False)["in_mst"]
+    return groups.mean().rename("share").reset_index()
+
+
+def export_verdicts(page: Page, analyses: Sequence[Record], robustness: Sequence[Record]) -> None:
+    """`analyses` are the main probe's."""
+    tables: dict[str, list[Record]] = {}
+    for analysis in analyses:
+        controls = analysis.get("controls", ())
+        parts = {
+            "verdicts": analysis.get("claims", ()),
+            "controls": [
+                {"control": c["name"]} | row for c in controls for row in c.get("rows", ())
+            ],
+            "left_out": [row for control in controls for row in control.get("refits", ())],
+            "explanations": analysis.get("explanations", ()),
+            "recovery_contrasts": analysis.get("recovery", {}).get("contrasts", ()),
+            "anova": analysis["fit"].get("anova_type3", ()),
+        }
+        for name, rows in parts.items():
+            tables.setdefault(name, []).extend({"pair": analysis["pair"]} | row for row in rows)
+    for name, rows in (tables | {"robustness": list(robustness)}).items():
+        page.table(name, rows)

@@ -1,0 +1,73 @@
+"""Puts each property of the conditions in the place of `condition`, and compares by AIC."""
+
+from dataclasses import asdict
+
+import pandas as pd
+
+from treeprobe.core.formula import Term, Variable
+from treeprobe.core.sheets import column_name
+from treeprobe.stats.contrasts import marginal_weights
+from treeprobe.stats.controls import mentions, rewritten
+from treeprobe.stats.fit import Fit
+from treeprobe.stats.mixed import likelihood_ratio
+from treeprobe.stats.verdicts import ClaimTest, Row
+
+BASELINE = "linear distance alone"
+
+
+def competing_explanations(test: ClaimTest) -> list[Row]:
+    """ML fits to the same rows with the same random effects, the best first."""
+    rows, formula = test.kept, test.formula
+    properties = ["condition", *(name for name in ("node_count", *test.predictors) if name in rows)]
+    rivals = [n for n in properties if rows[n].notna().all() and rows[n].nunique() > 1]
+    about = [term for term in formula.fixed if any(mentions([term], n) for n in properties)]
+    others: list[Term] = [(), *(term for term in formula.fixed if term not in about)]
+    if not rivals or not about:
+        return []
+    if rows["linear_distance"].nunique() > 1 and not mentions(others, "linear_distance"):
+        others.append((Variable("linear_distance"),))
+
+    def fit_with(terms: list[Term]) -> Fit | None:
+        distinct = {frozenset(term): term for term in others + terms}.values()
+        changed = rewritten(formula, fixed=tuple(sorted(distinct, key=len)))
+        return test.refit(rows, changed, reml=False)
+
+    def replaced(term: Term, name: str) -> Term:
+        return (Variable(name), *(v for v in term if column_name(v.column) not in properties))
+
+    if not (baseline := fit_with([])):
+        return []
+    results = [_describe(BASELINE if mentions(others, "linear_distance") else "none", baseline)]
+    for name in rivals:
+        if fit := fit_with([replaced(term, name) for term in about]):
+            test_of = likelihood_ratio(baseline, fit)
+            results.append(_describe(name, fit) | test_of | _effect(fit, rows[name], name))
+    best = min(row["aic"] for row in results)
+    return sorted(
+        (row | {"delta_aic": row["aic"] - best} for row in results), key=lambda r: r["aic"]
+    )
+
+
+def _describe(name: str, fit: Fit) -> Row:
+    return {
+        "explanation": name,
+        "formula": fit.design.formula.text,
+        "parameters": fit.parameters,
+        "aic": fit.aic,
+        "marginal_r2": fit.r_squared()["marginal"],
+        "converged": fit.converged,
+    }
+
+
+def _effect(fit: Fit, values: pd.Series, name: str) -> Row:
+    """The direction of an explanation: a model can fit well with the wrong sign."""
+    levels = fit.design.levels.get(Variable(name))
+    if levels and len(levels) != 2:
+        return {}
+    ends = levels or [values.mean(), values.mean() + 1]
+    low, high = (marginal_weights(fit.design, {name: end}) for end in ends)
+    if (weights := fit.design.estimable(high - low)) is None or not weights.any():
+        return {}
+    effect = asdict(fit.test(weights))
+    step = f"{levels[1]} against {levels[0]}" if levels else "per unit"
+    return {"step": step} | {key: effect[key] for key in ("estimate", "lower", "upper")}

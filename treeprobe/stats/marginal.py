@@ -1,0 +1,96 @@
+"""A factor's marginal means, their pairwise differences, and a number's slope at each level."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from itertools import combinations
+from typing import Any
+
+from treeprobe.core.errors import TreeprobeError, suggest
+from treeprobe.core.sheets import column_name
+from treeprobe.stats.contrasts import correct, marginal_weights
+from treeprobe.stats.design import Design, Matrix
+from treeprobe.stats.fit import Fit
+
+Rows = list[dict[str, Any]]
+SLOPE_STEP = 1e-4  # of the number's range; exact unless it enters through log or sqrt
+
+
+def marginal_means(fit: Fit, factor: str, at: Mapping[str, object] | None = None) -> Rows:
+    weights = _weights(fit.design, factor, at or {})
+    return [{"condition": level} | _test(fit, each) for level, each in weights.items()]
+
+
+def pairwise(fit: Fit, factor: str, at: Mapping[str, object] | None = None) -> Rows:
+    """Each level minus each later one, with Holm's correction over them all."""
+    return _differences(fit, _weights(fit.design, factor, at or {}))
+
+
+def slopes(fit: Fit, factor: str, number: str, at: Mapping[str, object] | None = None) -> Rows:
+    """The slope at each level of the factor, with Holm's correction over them all."""
+    weights = _slope_weights(fit.design, factor, number, at or {})
+    return correct([{"condition": level} | _test(fit, each) for level, each in weights.items()])
+
+
+def pairwise_slopes(
+    fit: Fit, factor: str, number: str, at: Mapping[str, object] | None = None
+) -> Rows:
+    return _differences(fit, _slope_weights(fit.design, factor, number, at or {}))
+
+
+def _differences(fit: Fit, weights: Mapping[str, Matrix]) -> Rows:
+    return correct(
+        [
+            {"contrast": f"{first} - {second}"} | _test(fit, weights[first] - weights[second])
+            for first, second in combinations(weights, 2)
+        ]
+    )
+
+
+def _slope_weights(
+    design: Design, factor: str, number: str, at: Mapping[str, object]
+) -> dict[str, Matrix]:
+    column, levels = _predictor(design, number)
+    if levels:
+        raise TreeprobeError(f"'{number}' is a factor, and only a number has a slope.")
+    key, values, place = column_name(number), design.frame[column], _place(design, at)
+    middle, step = place.get(key, values.mean()), SLOPE_STEP * (values.max() - values.min()) or 1
+    low, high = (_weights(design, factor, place | {key: middle + s}) for s in (-step, step))
+    return {level: (high[level] - low[level]) / (2 * step) for level in low}
+
+
+def _test(fit: Fit, weights: Matrix) -> dict[str, Any]:
+    estimable = fit.design.estimable(weights)
+    if estimable is None or not estimable.any():
+        return {"obstacle": "aliased"}
+    test = asdict(fit.test(estimable))
+    if test["df"] == float("inf"):
+        return {"z" if key == "t" else key: value for key, value in test.items() if key != "df"}
+    return test
+
+
+def _predictor(design: Design, name: str) -> tuple[str, list[str] | None]:
+    """A fixed predictor's column, and its levels if it is a factor."""
+    known = {column_name(v.column): v for term in design.formula.fixed for v in term}
+    if (variable := known.get(column_name(name))) is None:
+        names = [each.column for each in known.values()]
+        raise TreeprobeError(f"'{name}' is not among the fixed effects. {suggest(name, names)}")
+    return variable.column, design.levels.get(variable)
+
+
+def _place(design: Design, at: Mapping[str, object]) -> dict[str, Any]:
+    place: dict[str, Any] = {}
+    for name, value in at.items():
+        if (levels := _predictor(design, name)[1]) and str(value) not in levels:
+            raise TreeprobeError(f"'{name}' has no level '{value}'. {suggest(str(value), levels)}")
+        try:
+            place[column_name(name)] = str(value) if levels else float(str(value))
+        except ValueError:
+            raise TreeprobeError(f"'{name}' takes a number, such as 1.5, not '{value}'.") from None
+    return place
+
+
+def _weights(design: Design, factor: str, at: Mapping[str, object]) -> dict[str, Matrix]:
+    if not (levels := _predictor(design, factor)[1]):
+        raise TreeprobeError(f"'{factor}' is a number. Write factor({factor}) in the formula.")
+    place = _place(design, at)
+    return {name: marginal_weights(design, place | {column_name(factor): name}) for name in levels}
