@@ -64,7 +64,8 @@ def stanford_like(sentence: Sentence) -> Sentence:
         marks = [
             word
             for word in own
-            if relations[word] == "case" and sentence.words[word].lower().strip("'’") not in ("", "s")
+            if relations[word] == "case"
+            and sentence.words[word].lower().strip("'’") not in ("", "s")
         ]
         top = head
         if rest:
@@ -122,7 +123,10 @@ def main() -> None:
     rows = []
     for convention, scheme in product(MODELS, ("UD", "Stanford-like")):
         train, dev = (
-            (own if scheme == "UD" else list(map(stanford_like, own)), vectors(convention, split, own))
+            (
+                own if scheme == "UD" else list(map(stanford_like, own)),
+                vectors(convention, split, own),
+            )
             for split, own in quarter.items()
         )
         for seed in SEEDS:

@@ -4,6 +4,7 @@ The library is loaded by its path, and nothing else of the host comes with it. S
 Conda environment has that environment's packages only.
 """
 
+import gc
 import importlib.util
 import json
 import os
@@ -51,4 +52,7 @@ def main(rule: str, log: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    gc.set_threshold(100_000)  # imports and corpora make many objects and hardly any cycles
+    status = main(*sys.argv[1:])
+    sys.stdout.flush()
+    os._exit(status)  # every file is closed, and taking torch apart again costs a second

@@ -78,7 +78,8 @@ def assert_same_rows(found, expected, tolerance):
             if isinstance(value, str):
                 assert ours[key] == value
             elif key == "p":  # far in the tail, a p magnifies its statistic's last digits
-                assert np.log(ours[key]) == pytest.approx(np.log(value), rel=10 * tolerance)
+                logs = np.log(np.maximum([ours[key], value], 1e-300))
+                assert logs[0] == pytest.approx(logs[1], rel=10 * tolerance)
             else:
                 assert ours[key] == pytest.approx(value, rel=1e-2 if "df" in key else tolerance)
 

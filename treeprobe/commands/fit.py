@@ -84,7 +84,7 @@ def main(
 
 def _settings(flag: str, items: Sequence[str], predictors: Sequence[str]) -> dict[str, str]:
     """COLUMN=VALUE items, under every spelling that the formulas have for the column."""
-    settings = {}
+    settings: dict[str, str] = {}
     for item in items:
         column, _, value = item.partition("=")
         spellings = [name for name in predictors if column_name(name) == column_name(column)]

@@ -23,6 +23,7 @@ CPU_BATCH_PIECES = 1536
 GPU_BATCH_PIECES = 32768
 LEAST_BATCH_PIECES = 256
 LAST_SHARES = 4
+MOST_SHARING = 8  # shared pieces cost no time, but each sentence's vectors still take memory
 GPU_WORKERS = 2  # one writes its batch while the other's is computed
 
 Sink = Callable[[int, int, NDArray[np.float32]], None]  # layer, sentence, (words, width)
@@ -90,7 +91,10 @@ class Embedder:
         if packed and packed.shares_prefixes:
             order = sorted(pieces, key=lambda index: pieces[index].ids)
             ids = [pieces[index].ids for index in order]
-            costs = [len(b) - shared_start(a, b) for a, b in zip([[], *ids], ids, strict=False)]
+            costs = [
+                max(len(own) - shared_start(before, own), 1 + len(own) // MOST_SHARING)
+                for before, own in zip([[], *ids], ids, strict=False)
+            ]
         else:
             order = sorted(pieces, key=lambda index: -len(pieces[index].ids))
             costs = [len(pieces[index].ids) for index in order]

@@ -77,8 +77,8 @@ class Network:
         """Each layer's (pieces, width), for every sentence's pieces in turn."""
         if self.packed:
             return dict(self.packed.states(sentences, layers, self.token_type))
-        reduced = torch.autocast(self.device.type, torch.bfloat16)
-        with reduced if self._precision == "bf16" else nullcontext():
+        is_reduced = self._precision == "bf16"
+        with torch.autocast(self.device.type, torch.bfloat16) if is_reduced else nullcontext():
             runs = [
                 self.hidden_states(torch.tensor(list(run)), layers)
                 for _, run in groupby(sentences, key=len)

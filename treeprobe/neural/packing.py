@@ -70,14 +70,12 @@ class PrefixPacking(Packing):
         ]
 
     def attend(self, mixed: torch.Tensor) -> torch.Tensor:
-        results = [
-            scaled_dot_product_attention(
-                mixed[None, rows, 0].transpose(1, 2),
-                *mixed[:, 1:].index_select(0, keys)[None].permute(2, 0, 3, 1, 4),
-                attn_mask=mask,
-            )[0].transpose(0, 1)
-            for rows, keys, mask in self._groups
-        ]
+        results = []
+        for rows, visible, mask in self._groups:
+            queries = mixed[None, rows, 0].transpose(1, 2)
+            keys, values = mixed[:, 1:].index_select(0, visible)[None].permute(2, 0, 3, 1, 4)
+            attended = scaled_dot_product_attention(queries, keys, values, attn_mask=mask)
+            results.append(attended[0].transpose(0, 1))
         return torch.cat(results).flatten(1)
 
     def unpack(self, states: torch.Tensor) -> torch.Tensor:

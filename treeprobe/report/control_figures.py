@@ -20,8 +20,8 @@ MOST_EFFECT_PANELS = 12
 MOST_LAYER_TICKS = 13
 
 
-def _grid(figure: Figure, count: int, columns: int, **shared: bool) -> list[Axes]:
-    panels = figure.subplots(-(-count // columns), columns, squeeze=False, **shared).ravel()
+def _grid(figure: Figure, count: int, columns: int, sharey: bool = False) -> list[Axes]:
+    panels = figure.subplots(-(-count // columns), columns, squeeze=False, sharey=sharey).ravel()
     for unused in panels[count:]:
         unused.set_axis_off()
     return list(panels[:count])

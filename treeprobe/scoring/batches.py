@@ -57,7 +57,7 @@ def _projector(projection: Rows) -> Callable[[Rows], Rows]:
     """
     if projection.shape[1] < 4 * STRIP:
         return lambda rows: rows @ projection
-    triangle = np.linalg.qr(projection.T.astype(np.float64), mode="r").astype(np.float32)
+    triangle = np.asarray(np.linalg.qr(projection.T.astype(np.float64), mode="r"), np.float32)
 
     def project(rows: Rows) -> Rows:
         points = np.empty((len(rows), len(triangle)), np.float32)

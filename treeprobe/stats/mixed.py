@@ -138,7 +138,7 @@ def likelihood_ratio(first: Fit, second: Fit) -> dict[str, Any]:
 
 def _is_nested(small: Design, large: Design) -> bool:
     def spans(outer: Matrix, inner: Matrix) -> bool:
-        return max(independent_columns(np.hstack([outer, inner]))) < outer.shape[1]
+        return bool(max(independent_columns(np.hstack([outer, inner]))) < outer.shape[1])
 
     return spans(large.fixed, small.fixed) and all(
         any(

@@ -68,7 +68,7 @@ class ClaimTest:
         if self.fit:
             comparer = Comparer(self.fit, self.kept, self.predictors)
             if not comparer.columns and not any(claim.sign for claim in self.claims):
-                self.claims = self.distances = []  # the model is not about the conditions
+                self.claims = []  # the model is not about the conditions
             self.distances = [comparer.usual_distances(a, b, common) for a, b, _ in self.claims]
         return self.judge(self.fit, self.kept)
 
