@@ -8,6 +8,7 @@ from treeprobe.core.formula import Term, Variable
 from treeprobe.core.sheets import column_name
 from treeprobe.stats.contrasts import marginal_weights
 from treeprobe.stats.controls import mentions, rewritten
+from treeprobe.stats.design import UnfittableError
 from treeprobe.stats.fit import Fit
 from treeprobe.stats.mixed import likelihood_ratio
 from treeprobe.stats.verdicts import ClaimTest, Row
@@ -17,7 +18,8 @@ BASELINE = "linear distance alone"
 
 def competing_explanations(test: ClaimTest) -> list[Row]:
     """ML fits to the same rows with the same random effects, the best first."""
-    rows, formula = test.kept, test.formula
+    formula = test.formula
+    rows = test.kept.dropna(subset=[column_name(column) for column in formula.columns])
     properties = ["condition", *(name for name in ("node_count", *test.predictors) if name in rows)]
     rivals = [n for n in properties if rows[n].notna().all() and rows[n].nunique() > 1]
     about = [term for term in formula.fixed if any(mentions([term], n) for n in properties)]
@@ -65,7 +67,10 @@ def _effect(fit: Fit, values: pd.Series, name: str) -> Row:
     if levels and len(levels) != 2:
         return {}
     ends = levels or [values.mean(), values.mean() + 1]
-    low, high = (marginal_weights(fit.design, {name: end}) for end in ends)
+    try:
+        low, high = (marginal_weights(fit.design, {name: end}) for end in ends)
+    except UnfittableError:
+        return {}
     if (weights := fit.design.estimable(high - low)) is None or not weights.any():
         return {}
     effect = asdict(fit.test(weights))
