@@ -60,7 +60,7 @@ def study(tmp_path):
         failed = {
             c["name"] for c in main["controls"] if not c.get("rows", [{"holds": 1}])[0]["holds"]
         }
-        return main | main["claims"][0] | {"failed": failed, "robustness": fits["robustness"]}
+        return main | main["claims"][0] | {"failed": failed, "fits": fits}
 
     return run
 
@@ -70,7 +70,9 @@ def test_a_real_effect_is_supported_and_survives_everything(study):
     assert (found["verdict"], found["survives"], found["controls"]) == ("supported", 6, 6)
     assert found["lower"] < 0.3 < found["upper"]
     assert found["effect_size"] == pytest.approx(0.3 / 0.02**0.5, rel=0.3)
-    assert [row["probe"] for row in found["robustness"]] == ["L5"]  # a null is no replication
+    assert [row["probe"] for row in found["fits"]["robustness"]] == [
+        "L5"
+    ]  # a null is no replication
 
 
 @pytest.mark.parametrize(
@@ -153,7 +155,9 @@ def test_a_model_without_condition_compares_by_the_predictors(study):
 
 
 def test_probes_are_corrected_as_one_family(study):
-    across = study({n: rows(0.03, seed=n) for n in range(1, 7)})["robustness"]
+    fits = study({n: rows(0.03, seed=n) for n in range(1, 7)})["fits"]
+    assert [row["condition_rows"] for row in fits["robustness_unfiltered"]] == [144] * 6
+    across = fits["robustness"]
     smallest = min(across, key=lambda row: row["p"])
     assert smallest["p_holm"] == pytest.approx(6 * smallest["p"])
     for row in across:

@@ -36,7 +36,7 @@ def control_figure(claims: Rows, controls: Rows) -> Figure:
     for index, axes in enumerate(_grid(figure, len(claims), columns, sharey=True)):
         axes.axvline(0, color="grey", linewidth=0.7)
         for place, line in enumerate(lines):
-            if "estimate" in (row := line["rows"][index]):
+            if "estimate" in (row := line["rows"][index]) and not row.get("weakness"):
                 colour = COLOURS[2 if line.get("is_null") else 1 if place else 0]
                 axes.errorbar(
                     row["estimate"], place, xerr=row["upper"] - row["estimate"], color=colour,

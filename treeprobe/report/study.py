@@ -35,7 +35,8 @@ def write_study_report(
     """The first probe is reported in full, and the others by their contrasts."""
     everything, provenance = read_table(distances, "distances")
     probes, record = provenance["probes"], read_record(fits, "fits")
-    analyses, robustness = record["analyses"], record.get("robustness", [])
+    analyses = record["analyses"]
+    across = {name: record.get(name, []) for name in ("robustness", "robustness_unfiltered")}
     frame = everything.to_pandas()
     shares = recovered_shares(frame, analyses)
     main = analyses[0]["probe"]
@@ -44,8 +45,9 @@ def write_study_report(
     for name in ("contrasts", "contrasts_by_distance"):
         page.table(name, [_labels(a) | row for a in analyses for row in a[name]])
     _export_fits(page, analyses)
-    export_verdicts(page, [a for a in analyses if a["probe"] == main], robustness)
-    page.table("recovery_by_probe", shares)
+    export_verdicts(page, [a for a in analyses if a["probe"] == main])
+    for name, table in (across | {"recovery_by_probe": shares}).items():
+        page.table(name, table)
 
     sections = []
     with figure_style():
@@ -56,9 +58,7 @@ def write_study_report(
             published = {} if number else study["published"] or {}
             sections.append(
                 _section(page, study, analysis, of_pair, published, suffix)
-                | verdict_section(
-                    page, analysis, robustness, shares, list(study["conditions"]), suffix
-                )
+                | verdict_section(page, analysis, across, shares, list(study["conditions"]), suffix)
             )
     page.table("recovery", [{"pair": s["pair"]} | cell for s in sections for cell in s["cells"]])
     first, *others = study["conditions"]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -16,13 +17,17 @@ Record = Mapping[str, Any]
 def verdict_section(
     page: Page,
     analysis: Record,
-    robustness: Sequence[Record],
+    across: Mapping[str, Sequence[Record]],
     shares: pd.DataFrame,
     conditions: Sequence[str],
     suffix: str,
 ) -> dict[str, Any]:
-    """For one word pair. `shares` is each probe's share of recovered paths, by condition."""
-    robustness = [row for row in robustness if row["pair"] == analysis["pair"]]
+    """For one word pair. `across` has every probe's verdicts, and `shares` its recovery."""
+    across = {
+        name: [row for row in rows if row["pair"] == analysis["pair"]]
+        for name, rows in across.items()
+    }
+    robustness = across["robustness"]
     shares = shares[shares["pair"] == analysis["pair"]]
     has_several = shares["probe"].nunique() > 1
     claims = [
@@ -36,12 +41,14 @@ def verdict_section(
     ]
     applied = [control for control in analysis.get("controls", ()) if "rows" in control]
     drawn = {}
-    if any("estimate" in claim for claim in claims):
+    if any(
+        "estimate" in row and not row.get("weakness")
+        for row in chain(claims, *(c["rows"] for c in applied))
+    ):
         drawn["controls"] = figures.control_figure(claims, applied)
     if has_several:
         drawn["recovery"] = figures.recovery_figure(shares.to_dict("records"), conditions)
-    if has_several and robustness:
-        drawn["robustness"] = figures.robustness_figure(robustness)
+        drawn |= {name: figures.robustness_figure(rows) for name, rows in across.items() if rows}
     if diagnostics := analysis.get("diagnostics"):
         drawn["residuals"] = figures.residual_figure(diagnostics)
         if diagnostics["random_effects"]:
@@ -60,7 +67,7 @@ def recovered_shares(distances: pd.DataFrame, analyses: Sequence[Record]) -> pd.
     return groups.mean().rename("share").reset_index()
 
 
-def export_verdicts(page: Page, analyses: Sequence[Record], robustness: Sequence[Record]) -> None:
+def export_verdicts(page: Page, analyses: Sequence[Record]) -> None:
     """`analyses` are the main probe's."""
     tables: dict[str, list[Record]] = {}
     for analysis in analyses:
@@ -77,5 +84,5 @@ def export_verdicts(page: Page, analyses: Sequence[Record], robustness: Sequence
         }
         for name, rows in parts.items():
             tables.setdefault(name, []).extend({"pair": analysis["pair"]} | row for row in rows)
-    for name, rows in (tables | {"robustness": list(robustness)}).items():
+    for name, rows in tables.items():
         page.table(name, rows)

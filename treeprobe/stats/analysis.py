@@ -65,6 +65,8 @@ def analyse_study(
             analysis, test = _analyse(rows, conditions, claims=claims, **settings)
             analysis = identity.to_pylist()[0] | analysis
             analysis["is_null"] = probe != main and bool(null_kind(probes[probe]))
+            if test.filter and len(probes) > 1 + len(nulls) and not analysis["is_null"]:
+                analysis["unfiltered_claims"] = test.unfiltered_verdicts()
             if probe == main:
                 references = {kind: groups.get_group((n, pair)) for kind, n in nulls.items()}
                 analysis |= scrutinise(test, analysis["claims"], items, references)
@@ -73,7 +75,12 @@ def analyse_study(
             analyses.append(analysis)
             bar.update()
     precisions = {name: each.get("vector_precision", "float32") for name, each in probes.items()}
-    record = {"analyses": analyses, "robustness": across_probes(analyses), "precision": precisions}
+    record = {
+        "analyses": analyses,
+        "robustness": across_probes(analyses),
+        "robustness_unfiltered": across_probes(analyses, "unfiltered_claims"),
+        "precision": precisions,
+    }
     write_record(fits, "fits", record)
     made = {"formula": settings["formula"], "filter": settings["filter"], "precision": precisions}
     write_table(coefficients, pa.Table.from_pylist(table, COEFFICIENTS), "coefficients", made)

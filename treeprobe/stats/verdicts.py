@@ -1,7 +1,7 @@
 """The fixed rule by which a claim is supported, contradicted or undecided."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,6 +72,10 @@ class ClaimTest:
             self.distances = [comparer.usual_distances(a, b, common) for a, b, _ in self.claims]
         return self.judge(self.fit, self.kept)
 
+    def unfiltered_verdicts(self) -> list[Row]:
+        """The verdicts on all sentences, at distances that are the same for every probe."""
+        return replace(self, filter=False, fit=self.refit(self.rows)).first_verdicts(self.common)
+
     def refit(
         self, rows: pd.DataFrame, formula: Formula | None = None, **options: Any
     ) -> Fit | None:
@@ -124,14 +128,14 @@ def _levels(rows: pd.DataFrame, columns: list[str]) -> int:
     return len(rows[columns].drop_duplicates())
 
 
-def across_probes(analyses: Sequence[Mapping[str, Any]]) -> list[Row]:
+def across_probes(analyses: Sequence[Mapping[str, Any]], claims: str = "claims") -> list[Row]:
     """Every claim under every probe but the nulls, corrected as one family per word pair."""
     families: dict[str, list[Row]] = {}
     for analysis in (each for each in analyses if not each["is_null"]):
         labels = {key: analysis[key] for key in ("probe", "model", "layer", "rank", "seed", "pair")}
         families.setdefault(analysis["pair"], []).extend(
             labels | {key: row[key] for key in row if key not in ("survives", "controls")}
-            for row in analysis["claims"]
+            for row in analysis.get(claims, ())
         )
     for family in families.values():
         tested = [row for row in decide(family) if "p" in row]
