@@ -17,7 +17,6 @@ from measuring import CORES, Options, best_times, seconds, show
 from treeprobe.core.encoding import Precision
 from treeprobe.core.sentences import Sentence
 from treeprobe.core.vectors import VectorFile, create_vectors
-from treeprobe.neural import linear
 from treeprobe.neural.devices import keep_freed_memory, single_threaded, tensor_cores
 from treeprobe.neural.embedder import Embedder
 
@@ -83,13 +82,13 @@ def _against_baselines(
 
     def run_ours() -> None:
         inside.append([])
-        with mock.patch.object(linear, "multiply", timed_product):
+        with mock.patch.object(torch.nn.functional, "linear", timed_product):
             ours.embed(sentences, [LAYER])
 
     def run_theirs(name: str) -> None:
         vectors[name] = theirs.embed(parts[name], LAYER, 1 if name == "A" else 32)
 
-    multiply = linear.multiply
+    multiply = torch.nn.functional.linear
     works = {"ceiling": lambda: ceilings.append(ceiling(options.device)), "ours": run_ours}
     times = best_times(options.rounds, works | {n: lambda n=n: run_theirs(n) for n in parts})
     rate = ours.pieces(sentences) / times["ours"]

@@ -63,4 +63,4 @@ def command(*arguments: object, folder: Path | None = None) -> tuple[float, floa
 
 
 def show(label: str, value: str, target: str = "") -> None:
-    print(f"  {label:<54}{value:<30}{f'target: {target}' if target else ''}".rstrip())
+    print(f"  {label:<58}{value:<30}{f'target: {target}' if target else ''}".rstrip())

@@ -1,7 +1,8 @@
 """The stages that need no model: scoring, fitting and the design check."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
+import sys
+from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ ORACLES = ROOT / "tests/data/mixed-models"
 
 
 def scoring(options: Options) -> None:
-    """The wh-study's tables, from vector files of random values, a condition to each core."""
+    """The wh-study's tables, from vector files of random values, by one process per core."""
     import material
 
     from treeprobe.core.probe import Probe
@@ -27,18 +28,29 @@ def scoring(options: Options) -> None:
             for index, sentence in enumerate(sentences):
                 writer.write(index, draw.random((len(sentence.words), 1024), np.float32))
 
-    def score(name: str) -> None:
-        score_condition(
-            conditions[name], VectorFile(options.scratch / name), material.PROBE.file,
-            {"pair": Pair("wh", "verb")}, {"condition": name, "probe": "p", "model": "m"},
-            options.scratch / f"{name}.parquet",
-        )  # fmt: skip
+    def score(names: list[str]) -> None:
+        for name in names:
+            score_condition(
+                conditions[name], VectorFile(options.scratch / name), material.PROBE.file,
+                {"pair": Pair("wh", "verb")}, {"condition": name, "probe": "p", "model": "m"},
+                options.scratch / f"{name}.parquet",
+            )  # fmt: skip
 
-    longest_first = sorted(conditions, key=lambda name: -len(conditions[name]))
-    with threadpool_limits(1), ThreadPoolExecutor(CORES) as pool:
-        took = best_times(options.rounds + 1, {"": lambda: list(pool.map(score, longest_first))})[
-            ""
-        ]
+    shares: list[list[str]] = [[] for _ in range(CORES)]
+    for name in sorted(conditions, key=lambda name: -len(conditions[name])):
+        min(shares, key=lambda share: sum(len(conditions[each]) for each in share)).append(name)
+
+    def score_all() -> None:
+        jobs = [get_context("fork").Process(target=score, args=[share]) for share in shares]
+        for job in jobs:
+            job.start()
+        for job in jobs:
+            job.join()
+        if any(job.exitcode for job in jobs):
+            sys.exit("scoring failed")
+
+    with threadpool_limits(1):
+        took = best_times(options.rounds + 1, {"all": score_all})["all"]
     count = sum(map(len, conditions.values()))
     show(f"{count:,} sentences at rank 1024, with trees and tables", f"{took:.1f} s", "under 3 s")
 

@@ -121,6 +121,20 @@ def main() -> None:
     stimuli = {n: read_condition(s.path, n, quick=SAMPLE) for n, s in study.sources.items()}
     endings = {"? apart": "apart", "? in the tree": "apart", "? on the verb": "on", "no ?": "none"}
     rows = []
+
+    def measure(probe: Probe, convention: str, scheme: str, uuas: float) -> None:
+        for ending, key in endings.items():
+            row = {"convention": convention, "scheme": scheme, "ending": ending, "UUAS": uuas}
+            for name, own in stimuli.items():
+                ended = [with_ending(sentence, ending) for sentence in own]
+                row[name] = recovered(probe, ended, vectors(convention, f"{name}-{key}", ended))
+            rows.append(row)
+
+    [shipped] = [Probe.load(each.file) for each in study.probes.values() if each.file]
+    dev = quarter["dev"], vectors("standard", "dev", quarter["dev"])
+    measure(
+        shipped, "standard", "UD, shipped probe", 100 * evaluate_probes([shipped], *dev)["uuas"]
+    )
     for convention, scheme in product(MODELS, ("UD", "Stanford-like")):
         train, dev = (
             (
@@ -131,13 +145,7 @@ def main() -> None:
         )
         for seed in SEEDS:
             probe = train_probe(train, dev, "distance", RANK, seed)
-            uuas = 100 * evaluate_probes([probe], *dev)["uuas"]
-            for ending, key in endings.items():
-                row = {"convention": convention, "scheme": scheme, "ending": ending, "UUAS": uuas}
-                for name, own in stimuli.items():
-                    ended = [with_ending(sentence, ending) for sentence in own]
-                    row[name] = recovered(probe, ended, vectors(convention, f"{name}-{key}", ended))
-                rows.append(row)
+            measure(probe, convention, scheme, 100 * evaluate_probes([probe], *dev)["uuas"])
     groups = pd.DataFrame(rows).groupby(["convention", "scheme", "ending"], sort=False)
     print("Percent recovered, mean of the seeds:", groups.mean().round(1).to_string(), sep="\n")
     print("Range over the seeds:", groups.agg(np.ptp).round(1).to_string(), sep="\n")

@@ -103,10 +103,11 @@ def test_items_1_1_and_1_10_are_never_merged(check, tmp_path, cli):
 
 
 @pytest.mark.parametrize("name", known_studies())
-def test_shipped_studies_are_sound_and_need_no_training(cli, name):
+def test_shipped_studies_are_sound_and_only_two_need_training(cli, name):
     found = cli("check", ROOT / "studies" / name, "--json")
     assert found["sentences"] > 0
-    assert found["estimate"]["probes_to_train"] == 0
+    trains = name in ("wh-robustness", "wh-no-question-mark")
+    assert bool(found["estimate"]["probes_to_train"]) == trains
 
 
 def test_the_wh_trees_have_the_papers_node_counts():

@@ -10,7 +10,6 @@ from treeprobe.core.encoding import Encoding
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.core.vectors import VectorFile
 from treeprobe.corpora.markup import parse_sentence
-from treeprobe.neural import linear
 from treeprobe.neural.embed import embed_corpus
 from treeprobe.neural.network import Network
 from treeprobe.neural.packing import PrefixPacking
@@ -55,7 +54,6 @@ def largest_error(network, model, batch):
     return float(((found - expected).norm(dim=-1) / expected.norm(dim=-1)).max())
 
 
-@pytest.mark.parametrize("by_numpy", [True, False])
 @pytest.mark.parametrize(
     ("kind", "head"),
     [
@@ -65,8 +63,7 @@ def largest_error(network, model, batch):
         ("gpt2", "AutoModelForCausalLM"),
     ],
 )
-def test_packed_states_equal_one_sentence_at_a_time(saved, monkeypatch, kind, head, by_numpy):
-    monkeypatch.setattr(linear, "_numpy_is_faster", lambda: by_numpy)
+def test_packed_states_equal_one_sentence_at_a_time(saved, kind, head):
     folder, model = saved(kind, getattr(transformers, head))
     network = Network(folder, ENCODING, CPU)
     assert network.packed

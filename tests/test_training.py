@@ -39,7 +39,10 @@ def planted(path, count, seed, outlier=0.0, layer=0):
 @pytest.mark.parametrize(
     ("task", "by_sentence"), [("distance", True), ("distance", False), ("depth", True)]
 )
-def test_loss_and_gradient_equal_autograd_on_all_pair_differences(tmp_path, task, by_sentence):
+def test_loss_and_gradient_equal_autograd_on_all_pair_differences(
+    tmp_path, monkeypatch, task, by_sentence
+):
+    monkeypatch.setattr("treeprobe.neural.examples._numpy_is_faster", lambda: by_sentence)
     sentences, file = planted(tmp_path / "v", 30, 0)
     projection = (0.3 * torch.randn(WIDTH, 8, generator=torch.manual_seed(0))).requires_grad_()
     batch = np.array([17, 3, 8, 21, 4, 29, 0])

@@ -5,6 +5,7 @@ Distances come from each sentence's Gram matrix, so no pair's difference is ever
 
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -14,7 +15,6 @@ from treeprobe.core.probe import Task
 from treeprobe.core.sentences import Sentence
 from treeprobe.core.trees import tree_depths, tree_distances
 from treeprobe.core.vectors import word_offsets
-from treeprobe.neural.linear import multiply
 
 Indices = NDArray[np.intp]
 LossAndSlope = tuple[torch.Tensor, torch.Tensor]  # the slope is with respect to the points
@@ -44,7 +44,7 @@ class Examples:
         starts = np.cumsum(sizes) - sizes
         rows = np.arange(sizes.sum()) + np.repeat(self.offsets[batch] - starts, sizes)
         vectors = self.vectors.index_select(0, self._tensor(rows))
-        points = multiply(vectors, projection)
+        points = _multiply(vectors, projection)
         if self.task == "depth":
             loss, slope = self._depths(points, batch, sizes)
         elif self.by_sentence:
@@ -52,7 +52,7 @@ class Examples:
         else:
             loss, slope = self._distances_at_once(points, batch, sizes)
         if gradient is not None:
-            multiply(vectors.T, slope, out=gradient)
+            _multiply(vectors.T, slope, out=gradient)
         return loss
 
     def _depths(self, points: torch.Tensor, batch: Indices, sizes: Indices) -> LossAndSlope:
@@ -98,3 +98,22 @@ class Examples:
 @cache
 def _pairs(size: int) -> Indices:
     return np.indices((size, size)).reshape(2, -1)
+
+
+@cache
+def _numpy_is_faster() -> bool:
+    """PyTorch's MKL is tuned for Intel; on AMD, NumPy's OpenBLAS is faster on these shapes."""
+    described = Path("/proc/cpuinfo")
+    return described.exists() and "AuthenticAMD" in described.read_text()
+
+
+def _multiply(
+    left: torch.Tensor, right: torch.Tensor, out: torch.Tensor | None = None
+) -> torch.Tensor:
+    """A matrix product, by the best library for the processor."""
+    if not (left.is_cpu and left.dtype == torch.float32 and _numpy_is_faster()):
+        return torch.mm(left, right, out=out)
+    out = left.new_empty(len(left), right.shape[1]) if out is None else out
+    with np.errstate(all="ignore"):  # as in PyTorch; each epoch checks its loss
+        np.matmul(left.numpy(), right.numpy(), out=out.numpy())
+    return out

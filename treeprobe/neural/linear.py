@@ -1,10 +1,7 @@
 """A model's linear layers, which take nearly all of its time, at each precision."""
 
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 
-import numpy as np
 import torch
 
 from treeprobe.core.encoding import Precision
@@ -15,25 +12,6 @@ Linear = Callable[[torch.Tensor], torch.Tensor]  # (rows, inputs) to (rows, outp
 DEVICE_FOR = {"int8": "cpu", "bf16": "cuda", "tf32": "cuda"}
 # AVX2 adds two byte products in 16 bits, which 255 * 63 * 2 cannot overflow.
 LARGEST_WEIGHT, LARGEST_INPUT = 63, 255
-
-
-@cache
-def _numpy_is_faster() -> bool:
-    """PyTorch's MKL is tuned for Intel; on AMD, NumPy's OpenBLAS beats it by about a tenth."""
-    described = Path("/proc/cpuinfo")
-    return described.exists() and "AuthenticAMD" in described.read_text()
-
-
-def multiply(
-    left: torch.Tensor, right: torch.Tensor, out: torch.Tensor | None = None
-) -> torch.Tensor:
-    """A matrix product, by the best library for the processor."""
-    if not (left.is_cpu and left.dtype == torch.float32 and _numpy_is_faster()):
-        return torch.mm(left, right, out=out)
-    out = left.new_empty(len(left), right.shape[1]) if out is None else out
-    with np.errstate(all="ignore"):  # as in PyTorch; the results are checked when they are stored
-        np.matmul(left.numpy(), right.numpy(), out=out.numpy())
-    return out
 
 
 def require_precision(precision: Precision, device: torch.device) -> None:
@@ -52,8 +30,6 @@ def make_linear(weight: torch.Tensor, bias: torch.Tensor, precision: Precision) 
         return _Int8(weight, bias)
     if precision == "bf16":
         weight, bias = weight.bfloat16(), bias.bfloat16()
-    if weight.is_cpu and precision != "bf16":
-        return lambda rows: multiply(rows, weight.T).add_(bias)
     return lambda rows: torch.nn.functional.linear(rows.to(weight.dtype), weight, bias)
 
 

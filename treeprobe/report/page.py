@@ -10,6 +10,7 @@ from typing import Any
 import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import PlaceHolderLayoutEngine
 
 from treeprobe import __version__
 from treeprobe.core.files import write_text
@@ -31,6 +32,8 @@ class Page:
 
     def figure(self, name: str, figure: Figure) -> str:
         """Save the PDF, and return the figure as an address for <img>."""
+        if isinstance(figure.get_layout_engine(), PlaceHolderLayoutEngine):
+            drop_layout(figure)
         figure.savefig(self.figures / f"{name}.pdf", metadata={"CreationDate": None})
         drop_layout(figure)  # the first save has laid it out
         svg = io.BytesIO()

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Arc
 
 from treeprobe.core.brackets import Node
-from treeprobe.report.style import GOLD, HIGHLIGHT, PREDICTED, drop_layout
+from treeprobe.report.style import GOLD, HIGHLIGHT, PREDICTED
 
 INCHES_PER_LETTER = 0.075
 MOST_INCHES = 60
@@ -29,7 +29,7 @@ def _centres(words: Sequence[str]) -> tuple[list[float], float]:
 def _canvas(width: float, bottom: float, top: float) -> tuple[Figure, Axes]:
     """Axes measured in inches."""
     figure = Figure(figsize=(min(width, MOST_INCHES), min(top - bottom, MOST_INCHES)))
-    drop_layout(figure)
+    figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(bottom, top))
     axes.set_axis_off()
     return figure, axes
