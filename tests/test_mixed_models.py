@@ -268,6 +268,14 @@ def test_a_condition_with_one_verb_gets_no_interval_and_no_line():
     assert "conditionDoubTP, with under 1 degree of freedom" in found["fit"]["messages"][0]
 
 
+@pytest.mark.parametrize("reference", ["BareVP", "SingCP"])
+def test_an_effect_on_a_flat_ridge_is_flagged_wherever_the_fit_stops(reference):
+    rows = pd.read_parquet(ROOT / "tests/data/wh-complements-recovered.parquet")
+    effects = fit_mixed(rows, PAPER, {"condition": reference}).effects()
+    vague = {name for name, test in effects.items() if not test.is_informative}
+    assert vague == {"(Intercept)", "conditionDoubTP"}  # DoubTP has one verb
+
+
 def test_an_aliased_condition_is_compared_only_where_it_has_rows():
     found = analyse(study_rows("e_rank_deficient"), CONDITIONS, PAPER)
     [row] = [

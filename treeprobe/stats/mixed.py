@@ -18,6 +18,10 @@ from treeprobe.stats.tables import select_columns
 
 Family = Literal["gaussian", "binomial"]
 
+# Along a ridge the likelihood is flat, and Satterthwaite's formula leaves that direction out.
+# A standard error that changes along it is arbitrary, as when an effect rests on one group.
+RIDGE_CURVATURE, RIDGE_SLOPE, UNDETERMINED_DF = 1e-4, 0.01, 0.01
+
 
 class LinearFit(Fit):
     method = "REML"
@@ -53,6 +57,8 @@ class LinearFit(Fit):
         both = derivatives(gradient_and_covariance, np.append(theta, 0))
         curvature, slopes = np.hsplit(both, [len(both)])
         self._parameter_covariance = 2 * positive_inverse(curvature)
+        bends, directions = np.linalg.eigh((curvature + curvature.T) / 2)
+        self._ridges = directions[:, np.abs(bends) < RIDGE_CURVATURE]
         self._covariance_slopes = slopes.reshape(-1, *self.covariance.shape)
 
     def fitted(self) -> Matrix:
@@ -79,6 +85,8 @@ class LinearFit(Fit):
         variance = weights @ self.covariance @ weights
         slopes = self._covariance_slopes @ weights @ weights
         df = 2 * variance**2 / (slopes @ self._parameter_covariance @ slopes)
+        if np.linalg.norm(slopes @ self._ridges) > RIDGE_SLOPE * variance:
+            df = UNDETERMINED_DF
         return Estimate.of(weights @ self.coefficients, variance, float(df))
 
     def summary(self) -> dict[str, Any]:
