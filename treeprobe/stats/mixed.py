@@ -84,10 +84,10 @@ class LinearFit(Fit):
     def test(self, weights: Matrix) -> Estimate:
         variance = weights @ self.covariance @ weights
         slopes = self._covariance_slopes @ weights @ weights
-        df = 2 * variance**2 / (slopes @ self._parameter_covariance @ slopes)
+        df = float(2 * variance**2 / (slopes @ self._parameter_covariance @ slopes))
         if np.linalg.norm(slopes @ self._ridges) > RIDGE_SLOPE * variance:
             df = UNDETERMINED_DF
-        return Estimate.of(weights @ self.coefficients, variance, float(df))
+        return Estimate.of(weights @ self.coefficients, variance, df)
 
     def summary(self) -> dict[str, Any]:
         summary: dict[str, Any] = super().summary()
