@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from measuring import CORES, Options, show
 
-from treeprobe.core.vectors import VectorFile
+from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.neural.embed import embed_corpus
 from treeprobe.scoring.pairs import Pair, score_condition
 from treeprobe.stats.analysis import analyse

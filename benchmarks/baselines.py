@@ -11,7 +11,7 @@ import transformers
 from measuring import CORES, seconds
 from torch.nn.utils.rnn import pad_sequence
 
-from treeprobe.core.sentences import Sentence
+from treeprobe.core._language.sentences import Sentence
 from treeprobe.neural.devices import single_threaded
 
 

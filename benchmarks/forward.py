@@ -14,9 +14,9 @@ import torch
 from baselines import WholeModel, ceiling
 from measuring import CORES, Options, best_times, seconds, show
 
-from treeprobe.core.encoding import Precision
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.vectors import VectorFile, create_vectors
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.encoding import Precision
+from treeprobe.core._stored.vectors import VectorFile, create_vectors
 from treeprobe.neural.devices import keep_freed_memory, single_threaded, tensor_cores
 from treeprobe.neural.embedder import Embedder
 

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 from measuring import Options
 
-from treeprobe.core.encoding import Encoding
-from treeprobe.core.sentences import Sentence
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.encoding import Encoding
 from treeprobe.corpora.download import download
 from treeprobe.corpora.stimuli import read_condition
 from treeprobe.corpora.treebank import read_treebank

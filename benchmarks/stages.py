@@ -16,8 +16,8 @@ def scoring(options: Options) -> None:
     """The wh-study's tables, from vector files of random values, by one process per core."""
     import material
 
-    from treeprobe.core.probe import Probe
-    from treeprobe.core.vectors import VectorFile, create_vectors
+    from treeprobe.core._stored.probes import Probe
+    from treeprobe.core._stored.vectors import VectorFile, create_vectors
     from treeprobe.scoring.pairs import Pair, score_condition
 
     conditions, draw = material.conditions(), np.random.default_rng(0)

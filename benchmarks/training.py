@@ -10,9 +10,9 @@ import torch
 from baselines import PaddedTraining
 from measuring import CORES, Options, seconds, show
 
-from treeprobe.core.probe import Probe
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.vectors import VectorFile
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.probes import Probe
+from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.neural.devices import keep_freed_memory, single_threaded
 from treeprobe.neural.embed import embed_corpus
 from treeprobe.neural.examples import Examples

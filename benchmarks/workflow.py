@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from measuring import Options, command, show
 
-from treeprobe.core.probe import Probe
+from treeprobe.core._stored.probes import Probe
 from treeprobe.plan.project import Project
 
 QUIETLY = ("--quiet", "all")

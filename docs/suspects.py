@@ -16,10 +16,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from treeprobe.core.probe import Probe
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.trees import path_length
-from treeprobe.core.vectors import VectorFile, open_if_whole
+from treeprobe.core._language.dependency_trees import path_length
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.probes import Probe
+from treeprobe.core._stored.vectors import VectorFile, open_if_whole
 from treeprobe.corpora.download import download
 from treeprobe.corpora.stimuli import read_condition
 from treeprobe.corpora.treebank import read_treebank

@@ -2,8 +2,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from treeprobe.core._stored.stamps import write_record
 from treeprobe.core.errors import raise_if_any
-from treeprobe.core.files import write_record
 from treeprobe.corpora.check import check_study, describe
 from treeprobe.neural.fetch import _tokenizer_folders
 

@@ -2,9 +2,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core.encoding import Encoding
-from treeprobe.core.files import read_record
-from treeprobe.core.sentences import read_sentences
+from treeprobe.core._language.sentences import read_sentences
+from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.stamps import read_record
 from treeprobe.neural.store import model_folder, provide_layer
 
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from treeprobe.core.files import write_record
-from treeprobe.core.sentences import read_sentences
+from treeprobe.core._language.sentences import read_sentences
+from treeprobe.core._stored.stamps import write_record
 from treeprobe.scoring.evaluation import evaluate_linear
 
 

@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from treeprobe.core._left_out import recorded_left_out
-from treeprobe.core.files import write_record
-from treeprobe.core.probe import Probe
-from treeprobe.core.sentences import read_sentences
-from treeprobe.core.vectors import VectorFile
+from treeprobe.core._language.sentences import read_sentences
+from treeprobe.core._stored.left_out import recorded_left_out
+from treeprobe.core._stored.probes import Probe
+from treeprobe.core._stored.stamps import write_record
+from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.scoring.evaluation import evaluate_probes
 
 

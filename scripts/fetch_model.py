@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from treeprobe.core.files import write_record
+from treeprobe.core._stored.stamps import write_record
 from treeprobe.neural.fetch import describe_model
 
 

@@ -1,9 +1,9 @@
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core.encoding import Encoding
-from treeprobe.core.sentences import read_sentences
-from treeprobe.core.vectors import Storage
+from treeprobe.core._language.sentences import read_sentences
+from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.vectors import Storage
 from treeprobe.neural.imported import import_vectors
 
 

@@ -34,7 +34,7 @@ def as_paths(files: dict[str, Any]) -> dict[str, Any]:
 
 def main(rule: str, log: str) -> int:
     load_library()
-    from treeprobe.core.job import run_job
+    from treeprobe.core._running.jobs import run_job
 
     if not rule.startswith(("fetch_", "check_")):  # the design check fetches tokenizers
         os.environ["HF_HUB_OFFLINE"] = "1"

@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core.sentences import write_counts, write_sentences
+from treeprobe.core._language.sentences import write_counts, write_sentences
 from treeprobe.corpora.stimuli import read_condition
 
 

@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from treeprobe.core._left_out import describe_left_out
-from treeprobe.core._warnings import warn
+from treeprobe.core._language.sentences import write_counts, write_sentences
+from treeprobe.core._running.warnings import warn
+from treeprobe.core._stored.hashes import sha256_of
+from treeprobe.core._stored.left_out import describe_left_out
 from treeprobe.core.errors import DamagedFileError
-from treeprobe.core.files import sha256_of
-from treeprobe.core.sentences import write_counts, write_sentences
 from treeprobe.corpora.treebank import read_treebank
 
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from treeprobe.core.sentences import read_sentences
-from treeprobe.core.vectors import VectorFile
+from treeprobe.core._language.sentences import read_sentences
+from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.scoring.pairs import Pair, score_condition
 
 

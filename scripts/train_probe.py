@@ -1,9 +1,9 @@
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core._left_out import recorded_left_out
-from treeprobe.core.sentences import read_sentences
-from treeprobe.core.vectors import VectorFile
+from treeprobe.core._language.sentences import read_sentences
+from treeprobe.core._stored.left_out import recorded_left_out
+from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.neural.training import Recipe, train_probe
 
 

@@ -6,7 +6,7 @@ import pytest
 import yaml
 from support import ROOT
 
-from treeprobe.core.brackets import parse_brackets
+from treeprobe.core._language.constituency_trees import parse_brackets
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.corpora import template_schema
 from treeprobe.plan import config, study_schema

@@ -10,9 +10,9 @@ import torch
 import transformers
 from safetensors.numpy import load_file
 
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.core.errors import DamagedFileError, TreeprobeError
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.vectors import VectorFile
 from treeprobe.corpora.markup import parse_sentence
 from treeprobe.neural.embed import embed_corpus
 from treeprobe.neural.embedder import Embedder

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from support import rscript
 
+from treeprobe.core._design.formula import parse_formula
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.formula import parse_formula
 from treeprobe.stats.design import Design
 from treeprobe.stats.marginal import marginal_means
 from treeprobe.stats.mixed import fit_mixed, likelihood_ratio

@@ -6,9 +6,9 @@ import torch
 import transformers
 from safetensors.torch import load_file, save_file
 
-from treeprobe.core.encoding import Encoding
+from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.vectors import VectorFile
 from treeprobe.corpora.markup import parse_sentence
 from treeprobe.neural.embed import embed_corpus
 from treeprobe.neural.network import Network

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from support import ROOT
 
+from treeprobe.core._language.sentences import read_sentences
+from treeprobe.core._stored.parquet import read_table
+from treeprobe.core._stored.probes import Probe
+from treeprobe.core._stored.stamps import read_record
+from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.files import read_record
-from treeprobe.core.parquet import read_table
-from treeprobe.core.probe import Probe
-from treeprobe.core.sentences import read_sentences
-from treeprobe.core.vectors import VectorFile
 from treeprobe.scoring.batches import predict_corpus
 
 STORED = ROOT / "tests/data/format-1"

@@ -9,9 +9,9 @@ import pytest
 import torch
 import transformers
 
-from treeprobe.core.encoding import Encoding
+from treeprobe.core._language.dependency_trees import tree_depths
+from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.trees import tree_depths
 from treeprobe.corpora.markup import parse_sentence
 from treeprobe.corpora.treebank import read_treebank
 from treeprobe.neural.imported import import_vectors

@@ -9,8 +9,8 @@ import statsmodels.formula.api as smf
 from statsmodels.stats.multitest import multipletests
 from support import ROOT
 
+from treeprobe.core._design.formula import parse_formula
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.formula import parse_formula
 from treeprobe.stats.analysis import analyse
 from treeprobe.stats.binomial import Laplace
 from treeprobe.stats.contrasts import holm

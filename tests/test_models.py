@@ -9,7 +9,7 @@ import torch
 import transformers
 from support import NOUNS, VERBS
 
-from treeprobe.core.encoding import Encoding
+from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.corpora.markup import parse_sentence
 from treeprobe.neural.embedder import Embedder

@@ -9,7 +9,7 @@ import pytest
 import yaml
 from support import NOUNS, VERBS, condition_file, need, row, rscript, toy_treebank
 
-from treeprobe.core.files import read_record
+from treeprobe.core._stored.stamps import read_record
 from treeprobe.plan.config import load_config
 from treeprobe.plan.study import Study
 

@@ -6,7 +6,7 @@ import pytest
 from support import ROOT
 
 import treeprobe
-from treeprobe.core.probe import Probe
+from treeprobe.core._stored.probes import Probe
 from treeprobe.report.tree_text import as_outline, as_tikz
 
 CHEF = "The chef who ran to the store was out of food."

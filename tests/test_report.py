@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from pyarrow import Table
 
-from treeprobe.core.parquet import read_table, write_table
+from treeprobe.core._stored.parquet import read_table, write_table
 from treeprobe.plan import steps
 from treeprobe.plan.project import Project
 from treeprobe.report.page import Page

@@ -9,11 +9,11 @@ from scipy.sparse import csgraph
 from scipy.stats import spearmanr
 from support import random_heads, shared_treebank
 
-from treeprobe.core import trees
-from treeprobe.core.encoding import Encoding
-from treeprobe.core.probe import Probe
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.vectors import VectorFile, create_vectors
+from treeprobe.core._language import dependency_trees as trees
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.probes import Probe
+from treeprobe.core._stored.vectors import VectorFile, create_vectors
 from treeprobe.corpora.treebank import read_treebank
 from treeprobe.scoring import metrics
 from treeprobe.scoring.batches import predict_corpus

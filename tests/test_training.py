@@ -3,11 +3,11 @@ import pytest
 import torch
 from support import random_heads
 
-from treeprobe.core.encoding import Encoding
+from treeprobe.core._language.dependency_trees import tree_depths, tree_distances
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.vectors import VectorFile, create_vectors
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.trees import tree_depths, tree_distances
-from treeprobe.core.vectors import VectorFile, create_vectors
 from treeprobe.neural.training import Descent, Examples, Recipe, train_probe
 from treeprobe.scoring.evaluation import evaluate_probes
 

@@ -4,8 +4,8 @@ import conllu
 import pytest
 from support import row, shared_treebank, toy_treebank
 
+from treeprobe.core._language.words import clean_text
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.words import clean_text
 from treeprobe.corpora.markup import parse_sentence
 from treeprobe.corpora.treebank import read_treebank
 

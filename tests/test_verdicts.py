@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from treeprobe.core._stored.parquet import write_table
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.parquet import write_table
 from treeprobe.plan.config import load_config
 from treeprobe.plan.study import Study
 from treeprobe.report.wording import contrast_sentence

@@ -6,7 +6,7 @@ import unicodedata
 
 import pytest
 
-from treeprobe.core.words import clean_text, is_punctuation, word_spans
+from treeprobe.core._language.words import clean_text, is_punctuation, word_spans
 from treeprobe.corpora.markup import parse_sentence
 
 

@@ -12,8 +12,8 @@ import torch
 import transformers
 from support import ROOT, condition_file, jobs_in
 
-from treeprobe.core.parquet import read_table
-from treeprobe.core.probe import Probe
+from treeprobe.core._stored.parquet import read_table
+from treeprobe.core._stored.probes import Probe
 
 
 def test_the_study_runs_from_stimuli_to_report(finished, hub_model):

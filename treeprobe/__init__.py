@@ -1,8 +1,13 @@
 """Structural probes for syntactic contrasts in language models."""
 
+import sys
 from typing import Any
 
+from treeprobe import _released
+
 __version__ = "0.1.0"
+
+sys.meta_path.append(_released.Importer())
 
 
 def __getattr__(name: str) -> Any:

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from treeprobe import __version__
+from treeprobe.core._running.jobs import explain_os_error
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.job import explain_os_error
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from treeprobe.core._warnings import listed, warn
+from treeprobe.core._language.dependency_trees import Edge, directed_heads, spanning_edges
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._running.warnings import listed, warn
+from treeprobe.core._stored.probes import Probe, Task
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
-from treeprobe.core.probe import Probe, Task
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.trees import Edge, directed_heads, spanning_edges
 from treeprobe.corpora.markup import parse_sentence
 from treeprobe.plan.config import load_config
 from treeprobe.plan.models import Model, model_for

@@ -5,8 +5,8 @@ import re
 from dataclasses import asdict
 from pathlib import Path
 
+from treeprobe.core._user_files.numbers import Decimal
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.numbers import Decimal
 from treeprobe.corpora.check import (
     Findings,
     check_stimulus_file,

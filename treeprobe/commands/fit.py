@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from treeprobe.core._warnings import PREFIX, warn
+from treeprobe.core._design.formula import Coding, Formula, parse_formula
+from treeprobe.core._running.warnings import PREFIX, warn
+from treeprobe.core._user_files.numbers import Decimal
+from treeprobe.core._user_files.sheets import column_name
 from treeprobe.core.errors import TreeprobeError, suggest
-from treeprobe.core.formula import Coding, Formula, parse_formula
-from treeprobe.core.numbers import Decimal
-from treeprobe.core.sheets import column_name
 from treeprobe.stats import marginal
 from treeprobe.stats._evaluation import is_number
 from treeprobe.stats._table import Table

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+from treeprobe.core._stored.probes import Task
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.probe import Task
 from treeprobe.neural.imported import import_probe
 from treeprobe.plan.config import load_config, local_config
 from treeprobe.plan.models import Model

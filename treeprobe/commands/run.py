@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from treeprobe.core._writable import require_writable
+from treeprobe.core._running.writable import require_writable
 from treeprobe.plan.paths import WORKFLOW
 
 _SETS_CORES = re.compile(r"-[cj].*|--(cores|jobs|profile|executor)(=.*)?")

@@ -1,1 +1,1 @@
-"""File contracts, errors, trees and probe geometry, shared by every stage."""
+"""What the stages and the planner share. Each folder says what it holds."""

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core._warnings import counted
-from treeprobe.core.cost import cpu_core_seconds, vector_bytes
+from treeprobe.core._design.formula import parse_formula
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._language.targets import missing_targets
+from treeprobe.core._running.cost import cpu_core_seconds, vector_bytes
+from treeprobe.core._running.warnings import counted
+from treeprobe.core._user_files.conditions import load_sources, pick_source, require_few_conditions
+from treeprobe.core._user_files.numbers import Decimal
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.formula import parse_formula
-from treeprobe.core.numbers import Decimal
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.sources import _require_few_conditions, load_sources, pick_source
-from treeprobe.core.targets import missing_targets
 from treeprobe.corpora import design_faults
 from treeprobe.corpora.stimuli import Stimuli, quick_sample, require_size
 from treeprobe.corpora.treebank import read_treebank
@@ -65,7 +65,7 @@ def check_treebank(path: Path) -> Findings:
 def check_stimulus_file(path: Path, decimal: Decimal = "auto") -> Findings:
     """A table or template file on its own, where no study says which words must be marked."""
     sources = load_sources(path, decimal)
-    _require_few_conditions(sources, path)
+    require_few_conditions(sources, path)
     findings = Findings()
     conditions = _expand({n or path.stem: Stimuli(s) for n, s in sources.items()}, findings, path)
     everything = [sentence for sentences in conditions.values() for sentence in sentences]

@@ -8,23 +8,23 @@ from itertools import chain, combinations
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core._unknown import count_targets, describe_unknown
-from treeprobe.core._warnings import MOST_NAMED as MOST_NAMED
-from treeprobe.core._warnings import listed
-from treeprobe.core.columns import BUILT_IN
-from treeprobe.core.errors import suggest
-from treeprobe.core.formula import Formula, Variable, parse_formula
-from treeprobe.core.numbers import (
-    _MISSING_TEXT,
+from treeprobe.core._design.columns import BUILT_IN
+from treeprobe.core._design.formula import Formula, Variable, parse_formula
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._language.unknown_targets import count_targets, describe_unknown
+from treeprobe.core._running.warnings import MOST_NAMED as MOST_NAMED
+from treeprobe.core._running.warnings import listed
+from treeprobe.core._user_files.numbers import (
     MISSING,
-    _are_labels,
-    _describe_merged,
+    MISSING_TEXT,
+    are_labels,
     confused_labels,
+    describe_merged,
     holds_numbers,
     stray_words,
 )
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.sheets import column_name
+from treeprobe.core._user_files.sheets import column_name
+from treeprobe.core.errors import suggest
 
 Conditions = Mapping[str, Sequence[Sentence]]
 Pair = tuple[str, str]
@@ -95,7 +95,7 @@ def nested_factors(conditions: Conditions, numbers: Collection[str] = ()) -> lis
         is_numbered = (  # as items 1, 2, 3 are
             name not in map(column_name, numbers)
             and min(map(len, by_condition.values())) > 1
-            and (all(map(str.isdigit, totals)) or _are_labels(totals))
+            and (all(map(str.isdigit, totals)) or are_labels(totals))
         )
         if max(totals.values()) == 1 or (holds_numbers(totals) and not is_numbered):
             continue  # an identifier or a measure, not a factor
@@ -154,7 +154,7 @@ def formula_faults(
                         "number. Spell them alike, or start each level with a letter."
                     )
                 elif pair and Variable(column) in formula.predictors:
-                    warnings.append(_describe_merged(name, pair))
+                    warnings.append(describe_merged(name, pair))
                 warnings += _gaps(name, formula, conditions, levels[name], tables)
     return errors, warnings
 
@@ -185,7 +185,7 @@ def _gaps(
     numeric = holds_numbers({value for counts in levels.values() for value in counts})
     totals: Counter[str] = Counter()
     for condition, counts in levels.items():
-        absent = MISSING if numeric else _MISSING_TEXT if condition in tables else ()
+        absent = MISSING if numeric else MISSING_TEXT if condition in tables else ()
         totals.update({value: count for value, count in counts.items() if value not in absent})
     filled = totals.total()
     warnings = []

@@ -6,8 +6,9 @@ from pathlib import Path
 from urllib.error import URLError
 from urllib.request import urlopen
 
+from treeprobe.core._stored.atomic import atomic_path
+from treeprobe.core._stored.hashes import sha256_of
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.files import atomic_path, sha256_of
 
 TIMEOUT_SECONDS = 60
 

@@ -2,8 +2,8 @@
 
 import re
 
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.words import clean_text, cut_spans, is_punctuation, word_spans
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._language.words import clean_text, cut_spans, is_punctuation, word_spans
 
 MOST_CHARACTERS = 20_000
 _MARK = re.compile(r"\[ ?(\w+) ?[:：] ?([^\[\]]*?) ?\]")

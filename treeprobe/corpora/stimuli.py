@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core.columns import reserved_names
+from treeprobe.core._design.columns import reserved_names
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._user_files.conditions import Source, load_sources, pick_source
+from treeprobe.core._user_files.numbers import Decimal
+from treeprobe.core._user_files.validation import validate
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
-from treeprobe.core.numbers import Decimal
-from treeprobe.core.schema import validate
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.sources import Source, load_sources, pick_source
 from treeprobe.corpora.markup import parse_sentence
 from treeprobe.corpora.sampling import balanced_sample
 from treeprobe.corpora.template_schema import TemplateFile

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from treeprobe.core.schema import OneOrMore, Settings
+from treeprobe.core._user_files.validation import OneOrMore, Settings
 
 # A plain word is an entry with one unnamed form.
 Entry = Annotated[

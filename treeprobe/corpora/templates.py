@@ -8,8 +8,8 @@ from itertools import chain, combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from treeprobe.core._user_files.sheets import column_name
 from treeprobe.core.errors import suggest
-from treeprobe.core.sheets import column_name
 from treeprobe.corpora.markup import parse_sentence
 from treeprobe.corpora.sampling import balanced_sample
 from treeprobe.corpora.template_schema import Rules, Sample

@@ -11,11 +11,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from treeprobe.core._left_out import describe_left_out, require_few
-from treeprobe.core._warnings import warn
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._language.words import clean_text, is_punctuation
+from treeprobe.core._running.warnings import warn
+from treeprobe.core._stored.left_out import describe_left_out, require_few
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.words import clean_text, is_punctuation
 
 PENN_PUNCTUATION = frozenset(["''", ",", ".", ":", "``", "-LRB-", "-RRB-"])
 PENN_WORD_TAGS = frozenset(

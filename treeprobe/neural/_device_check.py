@@ -14,11 +14,11 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
-from treeprobe.core.encoding import Encoding, Precision
-from treeprobe.core.probe import Task
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.trees import tree_depths, tree_distances
-from treeprobe.core.vectors import VectorFile
+from treeprobe.core._language.dependency_trees import tree_depths, tree_distances
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.encoding import Encoding, Precision
+from treeprobe.core._stored.probes import Task
+from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.neural._stand_ins import STAND_INS, random_sentences
 from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded, tensor_cores
 from treeprobe.neural.embed import embed_corpus

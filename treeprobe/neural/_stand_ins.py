@@ -9,7 +9,7 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
-from treeprobe.core.sentences import Sentence
+from treeprobe.core._language.sentences import Sentence
 
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 SMALL = {"hidden_size": 64, "num_hidden_layers": 3, "num_attention_heads": 4}

@@ -11,7 +11,7 @@ import transformers
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from treeprobe.core.encoding import Encoding
+from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core.errors import TreeprobeError
 
 UNTRAINED_SEED = 0

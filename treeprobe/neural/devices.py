@@ -13,10 +13,10 @@ from pathlib import Path
 import torch
 from threadpoolctl import threadpool_limits
 
-from treeprobe.core._gpus import gpu_is_seen
-from treeprobe.core._warnings import warn
+from treeprobe.core._running.gpus import gpu_is_seen
+from treeprobe.core._running.locks import take_lock
+from treeprobe.core._running.warnings import warn
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.locks import take_lock
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 

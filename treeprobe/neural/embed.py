@@ -11,12 +11,12 @@ import numpy as np
 import torch
 import transformers
 
-from treeprobe.core._left_out import describe_left_out
-from treeprobe.core._warnings import warn
-from treeprobe.core.encoding import Encoding, Precision
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._running.warnings import warn
+from treeprobe.core._stored.encoding import Encoding, Precision
+from treeprobe.core._stored.left_out import describe_left_out
+from treeprobe.core._stored.vectors import Storage, create_vectors, open_if_whole, require_space
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.vectors import Storage, create_vectors, open_if_whole, require_space
 from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded, tensor_cores
 from treeprobe.neural.embedder import Embedder
 from treeprobe.neural.linear import require_precision

@@ -11,11 +11,11 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.utils import rnn
 
-from treeprobe.core._left_out import require_few
-from treeprobe.core.encoding import Encoding, Pooling, Precision
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._running.progress import progress
+from treeprobe.core._stored.encoding import Encoding, Pooling, Precision
+from treeprobe.core._stored.left_out import require_few
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.progress import progress
-from treeprobe.core.sentences import Sentence
 from treeprobe.neural.checkpoint import UNTRAINED_SEED
 from treeprobe.neural.network import Network
 from treeprobe.neural.packing import shared_start

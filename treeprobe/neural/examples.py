@@ -11,10 +11,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from treeprobe.core.probe import Task
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.trees import tree_depths, tree_distances
-from treeprobe.core.vectors import word_offsets
+from treeprobe.core._language.dependency_trees import tree_depths, tree_distances
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.probes import Task
+from treeprobe.core._stored.vectors import word_offsets
 
 Indices = NDArray[np.intp]
 LossAndSlope = tuple[torch.Tensor, torch.Tensor]  # the slope is with respect to the points

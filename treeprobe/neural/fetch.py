@@ -7,10 +7,10 @@ from typing import Any
 
 from huggingface_hub import snapshot_download, try_to_load_from_cache
 
-from treeprobe.core._hub import hub_errors
-from treeprobe.core._warnings import warn
+from treeprobe.core._running.hub_errors import hub_errors
+from treeprobe.core._running.warnings import warn
+from treeprobe.core._stored.hashes import sha256_of
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.files import sha256_of
 
 TEXT_FILES = ["*.json", "*.txt", "*.model"]
 _TOKENIZER_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "vocab.txt"]

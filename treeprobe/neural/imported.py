@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from treeprobe.core.encoding import Encoding
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.hashes import sha256_of
+from treeprobe.core._stored.probes import Probe, Task
+from treeprobe.core._stored.vectors import Storage, create_vectors
+from treeprobe.core._user_files.hdf5 import open_hdf5, require_matching
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.files import sha256_of
-from treeprobe.core.hdf5 import open_hdf5, require_matching
-from treeprobe.core.probe import Probe, Task
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.vectors import Storage, create_vectors
 
 
 def import_vectors(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import torch
 
-from treeprobe.core.encoding import Precision
+from treeprobe.core._stored.encoding import Precision
 from treeprobe.core.errors import TreeprobeError
 
 Linear = Callable[[torch.Tensor], torch.Tensor]  # (rows, inputs) to (rows, outputs)

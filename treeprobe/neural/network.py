@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from treeprobe.core.encoding import Encoding, Precision
+from treeprobe.core._stored.encoding import Encoding, Precision
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.neural._settings import unmatched_setting
 from treeprobe.neural.checkpoint import UNTRAINED_SEED as UNTRAINED_SEED

@@ -13,7 +13,7 @@ from typing import Any
 
 import torch
 
-from treeprobe.core.encoding import Precision
+from treeprobe.core._stored.encoding import Precision
 from treeprobe.neural._settings import unmatched_setting
 from treeprobe.neural.linear import Linear, make_linear
 from treeprobe.neural.packing import Ids, Packing, PrefixPacking

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
 
-from treeprobe.core.encoding import Tokenization
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.encoding import Tokenization
 from treeprobe.core.errors import TreeprobeError, raise_if_any
-from treeprobe.core.sentences import Sentence
 
 SENTENCES_PER_CALL = 1000
 

@@ -11,12 +11,12 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core.encoding import Encoding
+from treeprobe.core._language.sentences import Sentence, corpus_hash
+from treeprobe.core._running.locks import locked
+from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.stamps import read_record
+from treeprobe.core._stored.vectors import open_if_whole
 from treeprobe.core.errors import DamagedFileError
-from treeprobe.core.files import read_record
-from treeprobe.core.locks import locked
-from treeprobe.core.sentences import Sentence, corpus_hash
-from treeprobe.core.vectors import open_if_whole
 
 
 def provide_layer(

@@ -9,11 +9,11 @@ import torch
 from numpy.typing import NDArray
 from torch.optim.adam import adam
 
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._running.progress import progress
+from treeprobe.core._stored.probes import Probe, Task
+from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.probe import Probe, Task
-from treeprobe.core.progress import progress
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.vectors import VectorFile
 from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded
 from treeprobe.neural.examples import Examples as Examples
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from treeprobe.core._user_files.text import YamlReader
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.text_files import _YamlReader
 
 MOST_BYTES = 300_000
 MOST_VALUES = 100_000
@@ -21,4 +21,4 @@ def read_config_file(path: Path) -> dict[str, Any]:
     def value(node: Any) -> str | None:
         return None if node.style is None and node.value in _NULLS else str(node.value)
 
-    return _YamlReader(path, value, MOST_VALUES).read(may_be_empty=True)
+    return YamlReader(path, value, MOST_VALUES).read(may_be_empty=True)

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, Self
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from treeprobe.core.encoding import Pooling, Precision, Tokenization
-from treeprobe.core.schema import OneOrMore, Settings, validate
+from treeprobe.core._stored.encoding import Pooling, Precision, Tokenization
+from treeprobe.core._user_files.validation import OneOrMore, Settings, validate
 from treeprobe.plan._config_file import read_config_file
 from treeprobe.plan.paths import is_plain_name
 

@@ -7,7 +7,7 @@ import os
 from functools import cache
 from pathlib import Path
 
-from treeprobe.core.files import digest_of, sha256_of
+from treeprobe.core._stored.hashes import digest_of, sha256_of
 from treeprobe.plan.paths import PACKAGE, RESULTS, WORKFLOW
 
 REMEMBERED_FROM_BYTES = 50_000_000

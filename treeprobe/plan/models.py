@@ -8,10 +8,11 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core._hub import hub_errors
-from treeprobe.core.encoding import Encoding
+from treeprobe.core._running.hub_errors import hub_errors
+from treeprobe.core._stored.atomic import write_text
+from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.hashes import digest_of
 from treeprobe.core.errors import TreeprobeError, suggest
-from treeprobe.core.files import digest_of, write_text
 from treeprobe.plan.config import Config, ModelConfig
 from treeprobe.plan.fingerprints import folder_digest
 from treeprobe.plan.paths import RESULTS
@@ -125,7 +126,7 @@ class Model:
             raise TreeprobeError(f"{path}: not valid JSON ({error}).") from error
 
     def _hdf5_shape(self) -> tuple[int, int]:
-        from treeprobe.core.hdf5 import hdf5_shape
+        from treeprobe.core._user_files.hdf5 import hdf5_shape
 
         return hdf5_shape(next(iter(self.config.hdf5.values())))
 

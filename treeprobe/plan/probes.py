@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core.encoding import Encoding
+from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.stamps import STAMP_KEY, read_stamp
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.files import STAMP_KEY, read_stamp
 from treeprobe.plan import paths
 from treeprobe.plan.config import Config, Training
 from treeprobe.plan.models import Model

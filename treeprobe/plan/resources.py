@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core._gpus import listed_gpus
-from treeprobe.core.cost import cpu_core_seconds, vector_bytes
+from treeprobe.core._running.cost import cpu_core_seconds, vector_bytes
+from treeprobe.core._running.gpus import listed_gpus
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.plan import paths
 from treeprobe.plan.project import Project

@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core.files import digest_of
+from treeprobe.core._stored.hashes import digest_of
 from treeprobe.plan import paths
 from treeprobe.plan.config import SPLITS
 from treeprobe.plan.fingerprints import code_fingerprint, file_digest

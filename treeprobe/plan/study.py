@@ -8,21 +8,21 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core.brackets import parse_brackets
-from treeprobe.core.columns import BUILT_IN
-from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
-from treeprobe.core.formula import parse_formula
-from treeprobe.core.schema import validate
-from treeprobe.core.sheets import SHEET_SUFFIXES, column_name
-from treeprobe.core.sources import (
+from treeprobe.core._design.columns import BUILT_IN
+from treeprobe.core._design.formula import parse_formula
+from treeprobe.core._language.constituency_trees import parse_brackets
+from treeprobe.core._language.words import look_of
+from treeprobe.core._user_files.conditions import (
     TEMPLATE_SUFFIXES,
     Source,
-    _require_few_conditions,
     load_sources,
     pick_source,
+    require_few_conditions,
 )
-from treeprobe.core.text_files import read_yaml
-from treeprobe.core.words import _look
+from treeprobe.core._user_files.sheets import SHEET_SUFFIXES, column_name
+from treeprobe.core._user_files.text import read_yaml
+from treeprobe.core._user_files.validation import validate
+from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe.plan import paths
 from treeprobe.plan.config import Config
 from treeprobe.plan.models import Model, model_for
@@ -45,13 +45,13 @@ class Study:
         self.file = validate(StudyFile, content, self.path)
         self.conditions = self.file.conditions or self._conditions_in_table()
         in_table = not self.file.conditions
-        _require_few_conditions(
+        require_few_conditions(
             self.conditions, self._find(self.file.stimuli) if in_table else self.path
         )
         self.folders = {paths.slug(name): name for name in self.conditions}
         looks: dict[str, str] = {}
         for name in self.conditions:
-            if (first := looks.setdefault(_look(name), name)) != name and (
+            if (first := looks.setdefault(look_of(name), name)) != name and (
                 paths.is_plain_name(name) or first.lower() != name.lower()
             ):
                 raise TreeprobeError(

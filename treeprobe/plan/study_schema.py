@@ -5,13 +5,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from treeprobe.core.brackets import parse_brackets
-from treeprobe.core.columns import reserved_names
+from treeprobe.core._design.columns import reserved_names
+from treeprobe.core._design.formula import Coding, parse_formula
+from treeprobe.core._language.constituency_trees import parse_brackets
+from treeprobe.core._user_files.numbers import Decimal
+from treeprobe.core._user_files.sheets import column_name
+from treeprobe.core._user_files.validation import OneOrMore, Settings
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.formula import Coding, parse_formula
-from treeprobe.core.numbers import Decimal
-from treeprobe.core.schema import OneOrMore, Settings
-from treeprobe.core.sheets import column_name
 from treeprobe.plan.config import Count, Layers, Seeds
 
 _NAME_AND_RELATION = re.compile(

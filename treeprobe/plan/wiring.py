@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core._warnings import logged_warnings, warn
-from treeprobe.core._writable import read_only, require_writable
+from treeprobe.core._running.jobs import STOPPED, collect_failures, explain_os_error
+from treeprobe.core._running.locks import take_lock
+from treeprobe.core._running.warnings import logged_warnings, warn
+from treeprobe.core._running.writable import read_only, require_writable
+from treeprobe.core._stored.hashes import digest_of
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.files import digest_of
-from treeprobe.core.job import STOPPED, collect_failures, explain_os_error
-from treeprobe.core.locks import take_lock
 from treeprobe.plan import paths, resources, steps
 from treeprobe.plan._booking import has_gpu, prefer_gres
 from treeprobe.plan._config_file import read_config_file

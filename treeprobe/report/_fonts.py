@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
-from treeprobe.core._warnings import warn
+from treeprobe.core._running.warnings import warn
 
 MOST_LETTERS_SHOWN = 20
 _unfound: set[str] = set()

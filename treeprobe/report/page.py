@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import PlaceHolderLayoutEngine
 
 from treeprobe import __version__
-from treeprobe.core.files import write_text
+from treeprobe.core._stored.atomic import write_text
 from treeprobe.report import wording
 from treeprobe.report._fonts import supply_fonts
 from treeprobe.report.style import drop_layout

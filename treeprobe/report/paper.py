@@ -8,8 +8,8 @@ from typing import Any
 import jinja2
 
 from treeprobe import __version__
-from treeprobe.core import verdicts
-from treeprobe.core.files import write_text
+from treeprobe.core._findings import thresholds
+from treeprobe.core._stored.atomic import write_text
 from treeprobe.report import latex, wording
 
 Record = Mapping[str, Any]
@@ -51,4 +51,4 @@ def _render(template: str, **values: Any) -> str:
     )
     # A JSON string is also an R string, so a user's text cannot become code.
     environment.filters |= wording.FILTERS | {"r": lambda t: json.dumps(t, ensure_ascii=False)}
-    return environment.get_template(template).render(version=__version__, rule=verdicts, **values)
+    return environment.get_template(template).render(version=__version__, rule=thresholds, **values)

@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from treeprobe.core import verdicts
-from treeprobe.core._unknown import describe_unknown
-from treeprobe.core.brackets import parse_brackets
-from treeprobe.core.files import read_record
-from treeprobe.core.parquet import read_table
+from treeprobe.core._findings import thresholds
+from treeprobe.core._language.constituency_trees import parse_brackets
+from treeprobe.core._language.unknown_targets import describe_unknown
+from treeprobe.core._stored.parquet import read_table
+from treeprobe.core._stored.stamps import read_record
 from treeprobe.report.page import Page
 from treeprobe.report.paper import methods_paragraph, write_paper
 from treeprobe.report.study_figures import contrast_figure, distance_figure
@@ -80,7 +80,7 @@ def write_study_report(
         "study.html",
         title=study["title"] or study["name"],
         methods=methods,
-        rule=verdicts,
+        rule=thresholds,
         cautions=cautions,
         featured=study["compare"] or [(name, first) for name in others],
         sections=sections,

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from treeprobe.core.files import read_record
-from treeprobe.core.trees import spanning_edges, tree_depths, tree_distances
+from treeprobe.core._language.dependency_trees import spanning_edges, tree_depths, tree_distances
+from treeprobe.core._stored.stamps import read_record
 from treeprobe.report.page import Page
 from treeprobe.report.style import figure_style
 from treeprobe.report.sweep_figures import curve_figure, loss_figure, recall_figure

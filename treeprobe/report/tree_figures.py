@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Arc
 
-from treeprobe.core.brackets import Node
+from treeprobe.core._language.constituency_trees import Node
 from treeprobe.report.style import GOLD, HIGHLIGHT, PREDICTED
 
 INCHES_PER_LETTER = 0.075

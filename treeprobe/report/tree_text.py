@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from treeprobe.core.sentences import Sentence
+from treeprobe.core._language.sentences import Sentence
 
 _LATEX = str.maketrans(
     {

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from treeprobe.core.verdicts import FEW_ROWS as FEW_ROWS
-from treeprobe.core.verdicts import LEVEL as LEVEL
+from treeprobe.core._findings.thresholds import FEW_ROWS as FEW_ROWS
+from treeprobe.core._findings.thresholds import LEVEL as LEVEL
 
 _DISTANCE = "squared_distance"
 

@@ -7,10 +7,10 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.probes import Probe
+from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.probe import Probe
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.vectors import VectorFile
 
 SENTENCES_PER_READ = 500
 SENTENCES_PER_STACK = 16  # their points, in float64, stay in the cache

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from treeprobe.core.probe import Probe
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.trees import directed_heads, spanning_edges
-from treeprobe.core.vectors import VectorFile
+from treeprobe.core._language.dependency_trees import directed_heads, spanning_edges
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.probes import Probe
+from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.scoring.batches import predict_corpus
 from treeprobe.scoring.metrics import Predictions, attachment_score, depth_metrics, distance_metrics
 

@@ -8,8 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.trees import directed_heads, shallowest_word, tree_depths, tree_distances
+from treeprobe.core._language.dependency_trees import (
+    directed_heads,
+    shallowest_word,
+    tree_depths,
+    tree_distances,
+)
+from treeprobe.core._language.sentences import Sentence
 from treeprobe.scoring.batches import positions_by_size
 from treeprobe.scoring.spanning import edges_of, undirected_trees
 

@@ -7,15 +7,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from treeprobe.core._unknown import count_targets
+from treeprobe.core._language.dependency_trees import path_length
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._language.targets import missing_targets
+from treeprobe.core._language.unknown_targets import count_targets
+from treeprobe.core._stored.hashes import sha256_of
+from treeprobe.core._stored.parquet import write_table
+from treeprobe.core._stored.probes import Probe
+from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.core.errors import TreeprobeError, raise_if_any
-from treeprobe.core.files import sha256_of
-from treeprobe.core.parquet import write_table
-from treeprobe.core.probe import Probe
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.targets import missing_targets
-from treeprobe.core.trees import path_length
-from treeprobe.core.vectors import VectorFile
 from treeprobe.scoring.batches import predict_chunks
 from treeprobe.scoring.spanning import undirected_trees
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from treeprobe.core.sentences import Sentence
-from treeprobe.core.trees import Edge, trees_without
+from treeprobe.core._language.dependency_trees import Edge, trees_without
+from treeprobe.core._language.sentences import Sentence
 
 
 def undirected_trees(

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from treeprobe.core import numbers
-from treeprobe.core._expressions import (
+from treeprobe.core._design.expressions import (
     ELEMENTWISE,
     FACTORS,
     Call,
@@ -20,7 +19,8 @@ from treeprobe.core._expressions import (
     columns_of,
     spell,
 )
-from treeprobe.core.words import clean_text
+from treeprobe.core._language.words import clean_text
+from treeprobe.core._user_files import numbers
 
 Numbers = NDArray[np.float64]
 Values = Any  # a Series; a condition's has the dtype "boolean", in which it may be unknown

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from treeprobe.core._expressions import Call, Column, Constant, Node, walk
+from treeprobe.core._design.expressions import Call, Column, Constant, Node, walk
+from treeprobe.core._user_files.numbers import MISSING
 from treeprobe.core.errors import TreeprobeError, suggest
-from treeprobe.core.numbers import MISSING
 from treeprobe.stats._evaluation import Evaluator, NoValueError, is_text, level_named
 
 

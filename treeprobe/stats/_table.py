@@ -10,27 +10,27 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from treeprobe.core._expressions import (
+from treeprobe.core._design.expressions import (
     Node,
     columns_of,
     numbers_of,
     parse_filter,
 )
-from treeprobe.core._warnings import counted
-from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
-from treeprobe.core.formula import Formula, Variable
-from treeprobe.core.numbers import (
-    _LONG_ID,
-    _MISSING_TEXT,
+from treeprobe.core._design.formula import Formula, Variable
+from treeprobe.core._language.words import clean_text
+from treeprobe.core._running.warnings import counted
+from treeprobe.core._stored.parquet import read_any_table
+from treeprobe.core._user_files.numbers import (
+    LONG_ID,
     MISSING,
+    MISSING_TEXT,
     Decimal,
-    _are_labels,
+    are_labels,
     holds_numbers,
     stray_words,
 )
-from treeprobe.core.parquet import read_any_table
-from treeprobe.core.sheets import column_name, read_sheet
-from treeprobe.core.words import clean_text
+from treeprobe.core._user_files.sheets import column_name, read_sheet
+from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe.stats import _table_faults
 from treeprobe.stats._evaluation import ROW, is_text
 from treeprobe.stats._row_filter import kept_rows
@@ -46,9 +46,9 @@ def typed_column(values: "pd.Series[str]", is_value: bool) -> pd.Series:
     if not holds_numbers(distinct):
         return text.mask(text == "")
     text = text.mask(text.isin(MISSING))
-    if not is_value and _are_labels(distinct):
+    if not is_value and are_labels(distinct):
         return text
-    is_long = any(_LONG_ID.search(value.partition(".")[0]) for value in distinct)
+    is_long = any(LONG_ID.search(value.partition(".")[0]) for value in distinct)
     return text.astype(float) if is_long else pd.to_numeric(text.astype(object))
 
 
@@ -160,7 +160,7 @@ class Table:
 
 
 def _written(cells: "pd.Series[str]", is_value: bool) -> pd.Series:
-    values = typed_column(cells.mask(cells.isin(_MISSING_TEXT)), is_value)
+    values = typed_column(cells.mask(cells.isin(MISSING_TEXT)), is_value)
     if is_text(values) and {value.upper() for value in values.dropna().unique()} == {
         "TRUE",
         "FALSE",
@@ -177,7 +177,7 @@ def _stored(values: "pd.Series[Any]", is_value: bool) -> pd.Series:
         return values.astype("boolean")
     if not all(isinstance(value, str) for value in distinct):
         return values
-    if is_value and holds_numbers(distinct) and _are_labels(distinct):  # a study left it as text
+    if is_value and holds_numbers(distinct) and are_labels(distinct):  # a study left it as text
         return typed_column(values.astype(str), is_value)
     cleaned = {value: clean_text(value) or None for value in distinct}
     return values if list(cleaned.values()) == distinct else values.map(cleaned).astype(str)
@@ -188,7 +188,7 @@ def _parquet_cells(path: Path) -> pd.DataFrame:
     table = read_any_table(path)
     cells = {}
     for name, column in zip(table.column_names, table.columns, strict=True):
-        is_long = pa.types.is_integer(column.type) and _LONG_ID.search(str(pc.max(column)))
+        is_long = pa.types.is_integer(column.type) and LONG_ID.search(str(pc.max(column)))
         if not pa.types.is_nested(column.type):
             cells[name] = (column.cast(pa.string()) if is_long else column).to_pandas()
     return pd.DataFrame(cells).rename(index=lambda position: position + 1)

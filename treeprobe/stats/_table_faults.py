@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from treeprobe.core._warnings import MOST_NAMED, counted, listed
+from treeprobe.core._language.words import look_of
+from treeprobe.core._running.warnings import MOST_NAMED, counted, listed
+from treeprobe.core._user_files.numbers import confused_labels, describe_merged
 from treeprobe.core.errors import raise_if_any
-from treeprobe.core.numbers import _describe_merged, confused_labels
-from treeprobe.core.words import _look
 from treeprobe.stats._evaluation import is_number, is_text
 
 SUMMARY_LABEL = re.compile(
@@ -82,7 +82,7 @@ def _labelled(values: "pd.Series[Any]") -> dict[int, str]:
 def merged_labels(table: pd.DataFrame, slopes: Iterable[str]) -> Iterator[str]:
     for name in (name for name in slopes if name in table and is_text(table[name])):
         if pair := confused_labels(table[name].dropna().astype(str).unique().tolist()):
-            yield _describe_merged(name, pair)
+            yield describe_merged(name, pair)
 
 
 def odd_levels(used: pd.DataFrame, groups: Collection[str]) -> Iterator[str]:
@@ -96,7 +96,7 @@ def odd_levels(used: pd.DataFrame, groups: Collection[str]) -> Iterator[str]:
         for level, count in counts.items():
             is_sign = not any(map(str.isalnum, str(level)))
             is_scarce = 2 * count < counts.iloc[0] + 2 * (name in groups)
-            if (first := looks.setdefault(_look(str(level)), level)) != level:
+            if (first := looks.setdefault(look_of(str(level)), level)) != level:
                 odd[level] = f"beside '{first}'"
             elif is_sign and is_scarce:
                 odd[level] = "perhaps for a missing value"

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from treeprobe.core._warnings import warn
-from treeprobe.core.files import write_record
-from treeprobe.core.formula import Coding, parse_formula
-from treeprobe.core.parquet import read_table, write_table
-from treeprobe.core.progress import progress
+from treeprobe.core._design.formula import Coding, parse_formula
+from treeprobe.core._running.progress import progress
+from treeprobe.core._running.warnings import warn
+from treeprobe.core._stored.parquet import read_table, write_table
+from treeprobe.core._stored.stamps import write_record
 from treeprobe.stats.contrasts import _means_at, compare_conditions, is_fixed_effect
 from treeprobe.stats.controls import null_kind, null_probes
 from treeprobe.stats.design import Design, UnfittableError

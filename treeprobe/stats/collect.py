@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from treeprobe.core.columns import BUILT_IN, TREE_COLUMNS
-from treeprobe.core.numbers import _MISSING_TEXT
-from treeprobe.core.parquet import read_table, write_table
+from treeprobe.core._design.columns import BUILT_IN, TREE_COLUMNS
+from treeprobe.core._stored.parquet import read_table, write_table
+from treeprobe.core._user_files.numbers import MISSING_TEXT
 from treeprobe.stats._table import typed_column
 
 
@@ -40,7 +40,7 @@ def collect_distances(
         frame[name] = frame["condition"].map(by_condition).astype(str)
     for name in frame.columns.difference(BUILT_IN):
         tabled = [condition for condition, own in (may_be_missing or {}).items() if name in own]
-        is_missing = frame["condition"].isin(tabled) & frame[name].isin(_MISSING_TEXT)
+        is_missing = frame["condition"].isin(tabled) & frame[name].isin(MISSING_TEXT)
         frame[name] = typed_column(frame[name].mask(is_missing), name in numbers)
     if any(node_counts.values()):
         keys = zip(frame["condition"], frame["pair"], strict=True)

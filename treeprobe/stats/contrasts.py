@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from treeprobe.core._warnings import counted
-from treeprobe.core.sheets import column_name
-from treeprobe.core.verdicts import FEW_ROWS
+from treeprobe.core._findings.thresholds import FEW_ROWS
+from treeprobe.core._running.warnings import counted
+from treeprobe.core._user_files.sheets import column_name
 from treeprobe.stats._evaluation import is_number
 from treeprobe.stats.design import Design, Matrix, UnfittableError
 from treeprobe.stats.fit import Fit

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from treeprobe.core.columns import BUILT_IN
-from treeprobe.core.formula import Formula, RandomTerm, Term, Variable
-from treeprobe.core.progress import progress
-from treeprobe.core.sheets import column_name
-from treeprobe.core.verdicts import LEVEL
+from treeprobe.core._design.columns import BUILT_IN
+from treeprobe.core._design.formula import Formula, RandomTerm, Term, Variable
+from treeprobe.core._findings.thresholds import LEVEL
+from treeprobe.core._running.progress import progress
+from treeprobe.core._user_files.sheets import column_name
 from treeprobe.stats._evaluation import is_number
 from treeprobe.stats.verdicts import ClaimTest, Row
 

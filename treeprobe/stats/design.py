@@ -10,10 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.linalg import block_diag
 
-from treeprobe.core._expressions import FACTORS, Call
-from treeprobe.core._warnings import counted
+from treeprobe.core._design.expressions import FACTORS, Call
+from treeprobe.core._design.formula import Coding, Formula, Term, Variable
+from treeprobe.core._running.warnings import counted
 from treeprobe.core.errors import TreeprobeError, suggest
-from treeprobe.core.formula import Coding, Formula, Term, Variable
 from treeprobe.stats._evaluation import (
     Evaluator,
     NoValueError,

@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from treeprobe.core.formula import Term, Variable
-from treeprobe.core.sheets import column_name
+from treeprobe.core._design.formula import Term, Variable
+from treeprobe.core._user_files.sheets import column_name
 from treeprobe.stats.contrasts import marginal_weights
 from treeprobe.stats.controls import mentions, rewritten
 from treeprobe.stats.design import UnfittableError

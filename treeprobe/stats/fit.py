@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from treeprobe.core._warnings import counted
+from treeprobe.core._running.warnings import counted
 from treeprobe.stats.design import Design, Matrix, RandomBlock
 from treeprobe.stats.likelihood import cholesky_factors
 from treeprobe.stats.type3 import type3_weights

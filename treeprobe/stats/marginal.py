@@ -5,8 +5,8 @@ from dataclasses import asdict
 from itertools import chain, combinations
 from typing import Any
 
+from treeprobe.core._user_files.sheets import column_name
 from treeprobe.core.errors import TreeprobeError, suggest
-from treeprobe.core.sheets import column_name
 from treeprobe.stats._evaluation import as_labels, is_text
 from treeprobe.stats.contrasts import _means_at, correct
 from treeprobe.stats.design import Design, Matrix

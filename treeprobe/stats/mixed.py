@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from treeprobe.core._design.formula import Coding, Formula, parse_formula
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.formula import Coding, Formula, parse_formula
 from treeprobe.stats.binomial import BinomialFit
 from treeprobe.stats.design import Design, Matrix, UnfittableError, independent_columns
 from treeprobe.stats.fit import Estimate, Fit

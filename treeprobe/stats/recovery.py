@@ -1,7 +1,7 @@
 """A binomial model of whether the probe's tree has the expected path."""
 
-from treeprobe.core.formula import RandomTerm, Variable
-from treeprobe.core.sheets import column_name
+from treeprobe.core._design.formula import RandomTerm, Variable
+from treeprobe.core._user_files.sheets import column_name
 from treeprobe.stats.controls import mentions, rewritten
 from treeprobe.stats.verdicts import ClaimTest, Row
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from treeprobe.core.sheets import column_name
+from treeprobe.core._user_files.sheets import column_name
 from treeprobe.stats._evaluation import is_number, is_text
 from treeprobe.stats.controls import NULL_TITLES, Controls, nested_items
 from treeprobe.stats.explanations import competing_explanations

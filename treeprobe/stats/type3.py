@@ -6,7 +6,7 @@ made orthogonal to those of the terms that contain it. That also covers empty ce
 
 import numpy as np
 
-from treeprobe.core.formula import Coding, Term
+from treeprobe.core._design.formula import Coding, Term
 from treeprobe.stats.design import Design, Matrix, independent_columns
 
 

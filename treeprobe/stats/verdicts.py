@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from treeprobe.core.formula import Coding, Formula
-from treeprobe.core.sheets import column_name
-from treeprobe.core.verdicts import FEW_GROUPS, FEW_ROWS, LEVEL
+from treeprobe.core._design.formula import Coding, Formula
+from treeprobe.core._findings.thresholds import FEW_GROUPS, FEW_ROWS, LEVEL
+from treeprobe.core._user_files.sheets import column_name
 from treeprobe.stats.contrasts import Comparer, correct
 from treeprobe.stats.design import UnfittableError
 from treeprobe.stats.fit import Fit

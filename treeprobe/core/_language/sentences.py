@@ -8,8 +8,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from treeprobe.core.files import write_record
-from treeprobe.core.parquet import read_table, write_table
+from treeprobe.core._stored.parquet import read_table, write_table
+from treeprobe.core._stored.stamps import write_record
 
 
 @dataclass(slots=True)

@@ -8,8 +8,8 @@ from typing import Any
 
 import yaml
 
+from treeprobe.core._language.words import clean_text
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.words import clean_text
 
 MOST_YAML_VALUES = 5_000_000
 # What Cyrillic, Greek or Mac Roman text looks like when it is read as Windows-1252.
@@ -42,10 +42,10 @@ def decode(data: bytes, name: object) -> str:
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """A YAML mapping in which every value is text, so `no`, `null` and `007` stay words."""
-    return _YamlReader(path, lambda node: clean_text(node.value), MOST_YAML_VALUES).read()
+    return YamlReader(path, lambda node: clean_text(node.value), MOST_YAML_VALUES).read()
 
 
-class _YamlReader:
+class YamlReader:
     """Gives lists, dicts and scalars. An alias costs its full size, so a small file stays small."""
 
     def __init__(self, path: Path, scalar: Callable[[Any], Any], most_values: int) -> None:

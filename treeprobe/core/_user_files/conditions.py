@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from treeprobe.core._language.words import look_of
+from treeprobe.core._stored.hashes import digest_of
+from treeprobe.core._user_files.numbers import Decimal
+from treeprobe.core._user_files.sheets import read_sheet
+from treeprobe.core._user_files.text import read_yaml
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
-from treeprobe.core.files import digest_of
-from treeprobe.core.numbers import Decimal
-from treeprobe.core.sheets import read_sheet
-from treeprobe.core.text_files import read_yaml
-from treeprobe.core.words import _look
 
 TEMPLATE_SUFFIXES = (".yaml", ".yml")
 _MOST_CONDITIONS = 500
@@ -48,7 +48,7 @@ def load_sources(
         name = names[index] if names else None
         if name == "":
             sheet.problems.append(f"{path}, row {number}: the condition is empty. Fill it in.")
-        elif name and (first := spellings.setdefault(_look(name), name)) != name:
+        elif name and (first := spellings.setdefault(look_of(name), name)) != name:
             sheet.problems.append(
                 f"{path}, row {number}: the condition {name!r} is {first!r} in an earlier row. "
                 "Spell them alike."
@@ -70,7 +70,7 @@ def pick_source(sources: dict[str | None, Source], condition: str) -> Source:
     )
 
 
-def _require_few_conditions(names: Collection[object], place: object) -> None:
+def require_few_conditions(names: Collection[object], place: object) -> None:
     if len(names) > _MOST_CONDITIONS:
         raise TreeprobeError(
             f"{place}: there are {len(names):,} conditions, and the limit is {_MOST_CONDITIONS}. "

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
-from treeprobe.core._warnings import counted, listed
-from treeprobe.core.sentences import Sentence
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._running.warnings import counted, listed
 
 
 def count_targets(sentences: Iterable[Sentence], names: Collection[str]) -> Counter[str]:

@@ -8,8 +8,8 @@ from typing import Literal
 Decimal = Literal["auto", "point", "comma"]
 
 MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"])
-_MISSING_TEXT = MISSING - {"nan"}  # among words, that is a word
-_LONG_ID = re.compile(r"[0-9]{16,}")  # more digits than a float keeps
+MISSING_TEXT = MISSING - {"nan"}  # among words, that is a word
+LONG_ID = re.compile(r"[0-9]{16,}")  # more digits than a float keeps
 _SAME_WHOLE = re.compile(r"[-+]?([0-9]+)(?:\.0*)? [-+]?\1(?:\.0*)?")  # 2 and 2.0 are one label
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
 _WHOLE = r"(?:0|[1-9][0-9]*)"  # no leading zero: 007 is a word
@@ -45,7 +45,7 @@ def confused_labels(values: Collection[str]) -> list[str]:
     return []
 
 
-def _describe_merged(name: str, pair: Sequence[str]) -> str:
+def describe_merged(name: str, pair: Sequence[str]) -> str:
     """The warning for a slope on a column that has `confused_labels`."""
     return (
         f"'{name}' is fitted as a number, so {' and '.join(pair)} are one. If it names levels, "
@@ -53,9 +53,9 @@ def _describe_merged(name: str, pair: Sequence[str]) -> str:
     )
 
 
-def _are_labels(values: Collection[str]) -> bool:
+def are_labels(values: Collection[str]) -> bool:
     """Whether reading a column of numbers as numbers could merge two of its values."""
-    return any(map(_LONG_ID.fullmatch, values)) or bool(confused_labels(values))
+    return any(map(LONG_ID.fullmatch, values)) or bool(confused_labels(values))
 
 
 def stray_words(values: Collection[str]) -> list[str]:

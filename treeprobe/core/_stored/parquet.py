@@ -7,8 +7,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from treeprobe.core._stored.atomic import atomic_path
+from treeprobe.core._stored.stamps import STAMP_KEY, read_stamp, stamp
 from treeprobe.core.errors import DamagedFileError
-from treeprobe.core.files import STAMP_KEY, atomic_path, read_stamp, stamp
 
 
 def write_table(path: Path, table: pa.Table, kind: str, fields: Mapping[str, Any]) -> None:

@@ -1,44 +1,15 @@
-"""Atomic writes, checksums, and the stamp that says what a stored file is."""
+"""The stamp that says what a stored file is, and JSON files that are a stamp and no more."""
 
-import hashlib
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from treeprobe.core._stored.atomic import write_text
 from treeprobe.core.errors import DamagedFileError, TreeprobeError
 
 FORMAT_VERSION = 1
 STAMP_KEY = "treeprobe"
-
-
-@contextmanager
-def atomic_path(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` only if the block finishes."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # A fixed name, so the next attempt overwrites what a killed one left.
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def write_text(path: Path, text: str) -> None:
-    with atomic_path(path) as partial:
-        partial.write_text(text, encoding="utf-8")
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def digest_of(value: object) -> str:
-    """A short hash of anything that JSON can hold. The order of keys counts."""
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:20]
 
 
 def stamp(kind: str, fields: Mapping[str, Any]) -> str:

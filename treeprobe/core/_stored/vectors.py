@@ -18,10 +18,11 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from treeprobe.core.encoding import Encoding, Precision
+from treeprobe.core._language.sentences import Sentence, corpus_hash
+from treeprobe.core._stored.atomic import atomic_path
+from treeprobe.core._stored.encoding import Encoding, Precision
+from treeprobe.core._stored.stamps import STAMP_KEY, read_stamp, stamp
 from treeprobe.core.errors import DamagedFileError, TreeprobeError
-from treeprobe.core.files import STAMP_KEY, atomic_path, read_stamp, stamp
-from treeprobe.core.sentences import Sentence, corpus_hash
 
 Storage = Literal["float32", "float16"]
 TYPE_CODES = {"float32": "F32", "float16": "F16", "int64": "I64", "int32": "I32", "uint8": "U8"}

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from treeprobe.core import _expressions
-from treeprobe.core._expressions import MOST_CHARACTERS as MOST_CHARACTERS
-from treeprobe.core._expressions import Call, Column, ExpressionParser, Node
+from treeprobe.core._design import expressions
+from treeprobe.core._design.expressions import MOST_CHARACTERS as MOST_CHARACTERS
+from treeprobe.core._design.expressions import Call, Column, ExpressionParser, Node
 
 Coding = Literal["simple", "treatment", "sum"]
 
-FUNCTIONS = tuple(name for name in _expressions.PARAMETERS if name != "is.na")
+FUNCTIONS = tuple(name for name in expressions.PARAMETERS if name != "is.na")
 MOST_TERMS = 256
 
 
@@ -33,12 +33,12 @@ class Variable(NamedTuple):
 
     @property
     def _columns(self) -> list[str]:
-        return _expressions.columns_of(self._expression)
+        return expressions.columns_of(self._expression)
 
     @property
     def _is_computed(self) -> bool:
         """Whether it is more than a column as it stands, or as a factor."""
-        return type(self) is not Variable or self.function not in ("", *_expressions.FACTORS)
+        return type(self) is not Variable or self.function not in ("", *expressions.FACTORS)
 
 
 class _Compound(Variable):
@@ -56,8 +56,8 @@ def _variable(node: Node) -> Variable:
         case Call(function, (Column(name),), ()) if function in FUNCTIONS:
             return Variable(name, function)
         case Call(function) if function in FUNCTIONS:
-            return _Compound(_expressions.spell(node)[len(function) + 1 : -1], function)
-    return _Compound(_expressions.spell(node))
+            return _Compound(expressions.spell(node)[len(function) + 1 : -1], function)
+    return _Compound(expressions.spell(node))
 
 
 Term = tuple[Variable, ...]  # the empty term is the intercept
@@ -95,7 +95,7 @@ class Formula:
         """The columns that are taken as numbers if they hold numbers."""
         variables = self.response, *self.predictors, *self.offsets
         return list(
-            dict.fromkeys(c for v in variables for c in _expressions.numbers_of(v._expression))
+            dict.fromkeys(c for v in variables for c in expressions.numbers_of(v._expression))
         )
 
     @property
@@ -108,7 +108,7 @@ class Formula:
         """The formula written out term by term, with each column's name put through `quote`."""
 
         def variable(each: Variable) -> str:
-            return _expressions.spell(each._expression, quote or _expressions.quoted)
+            return expressions.spell(each._expression, quote or expressions.quoted)
 
         def model(terms: tuple[Term, ...]) -> str:
             effects = (":".join(map(variable, term)) for term in terms if term)
@@ -147,8 +147,8 @@ class _Parser(ExpressionParser):
 
     def variable(self, node: Node, whole: str) -> Variable:
         self.require_places(node, whole)
-        if not _expressions.columns_of(node):
-            self.fail(f"'{_expressions.spell(node)}' names no column")
+        if not expressions.columns_of(node):
+            self.fail(f"'{expressions.spell(node)}' names no column")
         return _variable(node)
 
     def model(self, terms: list[Term]) -> tuple[Term, ...]:
@@ -213,12 +213,12 @@ class _Parser(ExpressionParser):
                 self.unexpected("an effect and '|'")
             groups = self.product()
             if len(self.offsets) > offsets:
-                self.fail(f"offset() {_expressions.PLACES['offset']}")
+                self.fail(f"offset() {expressions.PLACES['offset']}")
             if any(isinstance(variable, _Compound) for group in groups for variable in group):
                 self.fail("a grouping factor must be a column, or columns joined by ':' or '/'")
             self.random += [RandomTerm(self.model(terms), group, bar == "|") for group in groups]
             terms = []
-        if self.tokens[-1] in _expressions.COMPARISONS:
+        if self.tokens[-1] in expressions.COMPARISONS:
             self.fail("a comparison needs I(), as in I(x > 5)")
         self.expect(")")
         return terms

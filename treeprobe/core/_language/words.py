@@ -35,7 +35,7 @@ def clean_text(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", visible).translate(_TYPOGRAPHY).split())
 
 
-def _look(name: str) -> str:
+def look_of(name: str) -> str:
     """A key that is the same for names that a reader could take for one."""
     plain = unicodedata.normalize("NFKC", name).lower()
     return "".join(c for c in plain if unicodedata.category(c) != "Cf" and c not in "\ufe0e\ufe0f")

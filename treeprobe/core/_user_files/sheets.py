@@ -12,11 +12,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core._warnings import warn
+from treeprobe.core._language.words import clean_text
+from treeprobe.core._running.warnings import warn
+from treeprobe.core._user_files.numbers import Decimal, plain_numbers
+from treeprobe.core._user_files.text import decode
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
-from treeprobe.core.numbers import Decimal, plain_numbers
-from treeprobe.core.text_files import decode
-from treeprobe.core.words import clean_text
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 ROWS_ABOVE_HEADER = 30

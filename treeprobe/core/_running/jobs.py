@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TextIO
 
+from treeprobe.core._running.locks import locked
 from treeprobe.core.errors import DamagedFileError, TreeprobeError
-from treeprobe.core.locks import locked
 
 FAILURE_SUFFIX = ".failure"
 STOPPED = "A job was stopped before it finished: killed, or out of memory or time."

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from treeprobe.core.sentences import Sentence
+from treeprobe.core._language.sentences import Sentence
 
 
 def missing_targets(sentences: Sequence[Sentence], targets: Sequence[str]) -> list[str]:

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from treeprobe.core.encoding import Encoding
+from treeprobe.core._stored.atomic import atomic_path
+from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.stamps import STAMP_KEY, read_stamp, stamp
 from treeprobe.core.errors import DamagedFileError
-from treeprobe.core.files import STAMP_KEY, atomic_path, read_stamp, stamp
 
 Task = Literal["distance", "depth"]
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from treeprobe.core._warnings import counted, listed
+from treeprobe.core._running.warnings import counted, listed
+from treeprobe.core._stored.parquet import read_table
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.core.parquet import read_table
 
 
 def require_few(faults: Sequence[str], odd: int, total: int) -> None:
@@ -26,7 +26,9 @@ def describe_left_out(faults: Sequence[str]) -> str:
 
 def recorded_left_out(sentences: Sequence[Path], vectors: Sequence[Path]) -> list[str]:
     """What was left out in reading these corpora, and in embedding them."""
-    from treeprobe.core.vectors import VectorFile  # the readers' environment lacks safetensors
+    from treeprobe.core._stored.vectors import (
+        VectorFile,  # the readers' environment lacks safetensors
+    )
 
     read = [
         why for path in sentences for why in read_table(path, "sentences")[1].get("left_out", ())

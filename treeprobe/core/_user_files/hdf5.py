@@ -10,7 +10,7 @@ import h5py
 from treeprobe.core.errors import TreeprobeError, raise_if_any
 
 if TYPE_CHECKING:
-    from treeprobe.core.sentences import Sentence
+    from treeprobe.core._language.sentences import Sentence
 
 
 @contextmanager

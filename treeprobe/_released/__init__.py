@@ -1,0 +1,56 @@
+"""Keeps the modules of earlier releases importable. No code of the package uses them.
+
+Each row of `MODULES` says where a module's names are now. Those that the present design no
+longer needs are thin wrappers in this folder, and each names what replaces it.
+"""
+
+import importlib
+import sys
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+MODULES = {
+    "core.brackets": ["core._language.constituency_trees"],
+    "core.columns": ["core._design.columns"],
+    "core.cost": ["core._running.cost"],
+    "core.encoding": ["core._stored.encoding"],
+    "core.files": ["core._stored.atomic", "core._stored.hashes", "core._stored.stamps"],
+    "core.formula": ["core._design.formula"],
+    "core.hdf5": ["core._user_files.hdf5"],
+    "core.job": ["core._running.jobs"],
+    "core.locks": ["core._running.locks"],
+    "core.numbers": ["core._user_files.numbers"],
+    "core.parquet": ["core._stored.parquet"],
+    "core.probe": ["core._stored.probes"],
+    "core.progress": ["core._running.progress"],
+    "core.schema": ["core._user_files.validation"],
+    "core.sentences": ["core._language.sentences"],
+    "core.sheets": ["core._user_files.sheets"],
+    "core.sources": ["core._user_files.conditions"],
+    "core.targets": ["core._language.targets"],
+    "core.text_files": ["core._user_files.text"],
+    "core.trees": ["core._language.dependency_trees"],
+    "core.vectors": ["core._stored.vectors"],
+    "core.verdicts": ["core._findings.thresholds"],
+    "core.words": ["core._language.words"],
+}
+
+
+class Importer:
+    """For `sys.meta_path`. Where two homes have a name, the later one's is taken."""
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        package, _dot, rest = name.partition(".")
+        is_ours = package == "treeprobe" and rest in MODULES
+        return ModuleSpec(name, self) if is_ours else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        names = MODULES[module.__name__.removeprefix("treeprobe.")]
+        homes = [importlib.import_module(f"treeprobe.{name}") for name in names]
+        if len(homes) == 1:  # the module itself, so that setting one of its limits has effect
+            sys.modules[module.__name__] = homes[0]
+        for home in homes:
+            vars(module).update({k: v for k, v in vars(home).items() if not k.startswith("__")})

@@ -1,0 +1,1 @@
+"""What a study asks: its pairs, measure, formula and contrasts."""

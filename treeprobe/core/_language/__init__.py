@@ -1,0 +1,1 @@
+"""Words, sentences, their marked targets, and trees."""

@@ -1,0 +1,1 @@
+"""What a running job needs: its log, identity, locks, progress and warnings."""

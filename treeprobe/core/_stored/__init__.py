@@ -1,0 +1,1 @@
+"""The files that treeprobe writes, and the stamp that each one carries."""
