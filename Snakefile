@@ -2,13 +2,17 @@
 
 from snakemake.utils import min_version
 
+from treeprobe.plan import _briefs as briefs
 from treeprobe.plan import paths, resources
-from treeprobe.plan.wiring import Wiring
+from treeprobe.plan._placement import Placement
+from treeprobe.plan._run import Run, as_json
 
 min_version("9.27")
 
 # This reads config.yaml, as `configfile:` would, but as safely as a study file.
-plan = Wiring(config, workflow)
+plan = Run(config, workflow, rules, is_module=__name__ != "snakemake.workflow")
+project = plan.project
+placement = Placement(project, workflow)
 
 
 report: "rules/captions/workflow.rst"
@@ -20,33 +24,19 @@ wildcard_constraints:
 
 rule all:
     input:
-        plan.reports(),
+        reports=plan.reports(),
     default_target: True
 
 
 rule quick:
     input:
-        plan.reports(quick=True),
+        reports=plan.reports(quick=True),
 
 
+include: "rules/common.smk"
 include: "rules/fetch.smk"
 include: "rules/corpora.smk"
 include: "rules/embed.smk"
 include: "rules/probes.smk"
 include: "rules/score.smk"
 include: "rules/report.smk"
-
-
-plan.settle_gpus()
-
-
-onstart:
-    plan.on_start()
-
-
-onsuccess:
-    plan.on_success()
-
-
-onerror:
-    plan.on_error()

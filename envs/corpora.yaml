@@ -1,9 +1,12 @@
 channels: [conda-forge]
 dependencies:
   - python=3.12.15
+  - charset-normalizer=3.5.2
+  - filelock=4.2.0
   - numpy=2.5.4
   - openpyxl=3.1.5
   - pyarrow=25.0.0
   - pydantic=2.14.1
   - pyyaml=6.0.3
+  - tabulate=0.10.0
   - tokenizers=0.23.3

@@ -4,11 +4,20 @@
 # It runs first and alone, so that its failure stops the run. As an input of the other jobs it
 # would rerun them all, and as an ancient() one it would hide their own changes.
 rule check_design:
+    input:
+        sources=plan.users("check_design", condition_files),
+        word_lists=plan.users("check_design", lambda w: word_lists(*study(w).sources.values())),
+        outdated=plan.outdated("check_design", sources=content_of_condition_files, word_lists=None),
     output:
         findings=paths.fill(paths.STUDY, file="design.json"),
     params:
-        identity=plan.identity("check_design"),
-        command=plan.command("check_design"),
+        script=plan.script("check_design"),
+        conditions=lambda w: as_json(list(study(w).sources)),
+        design=lambda w: as_json(briefs.design_of(study(w))),
+        reading=lambda w: as_json(briefs.reading_of(study(w))),
+        study_file=lambda w: str(study(w).path),
+        homes=lambda w: as_json(study(w)._homes),
+        origins=lambda w, input: as_json(study(w).origins),
     log:
         paths.log("check_design", "study"),
     localrule: True
@@ -17,42 +26,60 @@ rule check_design:
     conda:
         "../envs/corpora.yaml"
     shell:
-        "{params.command} {log:q}"
+        "{params.script} --log {log:q} --study-file {params.study_file:q}"
+        " --conditions {params.conditions:q} --sources {input.sources:q} --homes {params.homes:q}"
+        " --design {params.design:q} --reading {params.reading:q} --origins {params.origins:q}"
+        " --findings {output.findings:q}"
 
 
+# A condition counts by its own rows and words: not by comments, nor by others in its files.
 rule make_stimuli:
+    input:
+        source=plan.users("make_stimuli", lambda w: condition_source(w).path),
+        word_lists=plan.users("make_stimuli", lambda w: word_lists(condition_source(w))),
+        outdated=plan.outdated(
+            "make_stimuli", source=lambda w: condition_source(w).digest, word_lists=None
+        ),
     output:
         sentences=paths.fill(paths.SENTENCES, corpus=paths.STUDY_CORPUS),
         counts=paths.fill(paths.COUNTS, corpus=paths.STUDY_CORPUS),
     params:
-        identity=plan.identity("make_stimuli"),
-        command=plan.command("make_stimuli"),
+        script=plan.script("make_stimuli"),
+        condition=condition,
+        reading=lambda w: as_json(briefs.reading_of(study(w))),
+        homes=lambda w: as_json(study(w)._homes),
     log:
         paths.log("make_stimuli", "study", "condition"),
     resources:
-        mem_mb=plan.memory("make_stimuli"),
-        runtime=plan.minutes("make_stimuli"),
+        mem_mb=placement.memory("make_stimuli"),
+        runtime=placement.minutes("make_stimuli"),
     conda:
         "../envs/corpora.yaml"
     shell:
-        "{params.command} {log:q}"
+        "{params.script} --log {log:q} --source {input.source:q} --homes {params.homes:q}"
+        " --condition={params.condition:q} --reading {params.reading:q}"
+        " --sentences {output.sentences:q} --counts {output.counts:q}"
 
 
 rule read_treebank:
     input:
-        unpack(plan.inputs("read_treebank")),
+        source=plan.users("read_treebank", treebank_file),
+        outdated=plan.outdated("read_treebank", source=treebank_sha256),
     output:
         sentences=paths.fill(paths.SENTENCES, corpus=paths.TREEBANK_CORPUS),
         counts=paths.fill(paths.COUNTS, corpus=paths.TREEBANK_CORPUS),
     params:
-        identity=plan.identity("read_treebank"),
-        command=plan.command("read_treebank"),
+        script=plan.script("read_treebank"),
+        sha256=treebank_sha256,
+        punctuation=lambda w: as_json(treebank(w).config.punctuation),
     log:
         paths.log("read_treebank", "treebank", "split"),
     resources:
-        mem_mb=plan.memory("read_treebank"),
-        runtime=plan.minutes("read_treebank"),
+        mem_mb=placement.memory("read_treebank"),
+        runtime=placement.minutes("read_treebank"),
     conda:
         "../envs/corpora.yaml"
     shell:
-        "{params.command} {log:q}"
+        "{params.script} --log {log:q} --source {input.source:q} --sha256 {params.sha256}"
+        " --punctuation {params.punctuation:q}"
+        " --sentences {output.sentences:q} --counts {output.counts:q}"

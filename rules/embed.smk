@@ -3,47 +3,64 @@
 
 rule embed:
     input:
-        unpack(plan.inputs("embed")),
+        sentences=paths.SENTENCES,
+        manifest=lambda w: paths.MODEL.format(model=model(w).base),
+        outdated=plan.outdated("embed", manifest=lambda w: plan.fetched_revision(model(w))),
     output:
         vectors=paths.VECTORS,
     params:
-        identity=plan.identity("embed"),
-        command=plan.command("embed"),
-        environment=plan.torch_environment,
+        script=plan.script("embed"),
+        encoding=encoding,
+        storage=project.config.storage,
+        precision=project.config.precision,
+        remote_code=lambda w: model(w).config.trust_remote_code,
+        label=lambda w: f"{w.model} on {w.corpus.partition('/')[2]}",
+        shared_layers=placement.shared_layers,
+        device=placement.device,
+        threads=placement.threads,
+        environment=placement.environment,
     log:
         paths.log("embed", "model", "corpus", "layer"),
     # It takes every core, so one-core training jobs would starve it and then run one at a time.
     priority: 1
-    threads: resources.embedding_threads(plan.project)
+    threads: resources.embedding_threads(project)
     resources:
-        mem_mb=plan.memory("embed"),
-        runtime=plan.minutes("embed"),
-        gpu=resources.gpus_per_job(plan.project),
+        mem_mb=placement.memory("embed"),
+        runtime=placement.minutes("embed"),
+        gpu=resources.gpus_per_job(project),
     conda:
         lambda wildcards, params: params.environment
     shell:
-        "{params.command} {log:q}"
+        "{params.script} --log {log:q} --label {params.label:q}"
+        " --sentences {input.sentences:q} --manifest {input.manifest:q}"
+        " --encoding {params.encoding:q} --storage {params.storage} --precision {params.precision}"
+        " --remote-code {params.remote_code} --shared-layers {params.shared_layers}"
+        " --device {params.device} --threads {params.threads} --vectors {output.vectors:q}"
 
 
 rule import_vectors:
     input:
-        unpack(plan.inputs("import_vectors")),
+        sentences=paths.SENTENCES,
+        source=plan.users("import_vectors", lambda w: project.hdf5_file(w.model, w.corpus)),
+        outdated=plan.outdated("import_vectors"),
     output:
         vectors=paths.VECTORS,
     wildcard_constraints:
-        model=plan.imported_models,
+        model=project._imported_models,
     params:
-        identity=plan.identity("import_vectors"),
-        command=plan.command("import_vectors"),
+        script=plan.script("import_vectors"),
+        encoding=encoding,
+        storage=project.config.storage,
     log:
         paths.log("import_vectors", "model", "corpus", "layer"),
     resources:
-        mem_mb=plan.memory("import_vectors"),
-        runtime=plan.minutes("import_vectors"),
+        mem_mb=placement.memory("import_vectors"),
+        runtime=placement.minutes("import_vectors"),
     conda:
         "../envs/scoring.yaml"
     shell:
-        "{params.command} {log:q}"
+        "{params.script} --log {log:q} --sentences {input.sentences:q} --source {input.source:q}"
+        " --encoding {params.encoding:q} --storage {params.storage} --vectors {output.vectors:q}"
 
 
 ruleorder: import_vectors > embed

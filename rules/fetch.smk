@@ -2,30 +2,39 @@
 
 
 rule fetch_model:
+    input:
+        outdated=plan.outdated("fetch_model"),
     output:
         manifest=paths.MODEL,
     params:
-        identity=plan.identity("fetch_model"),
-        command=plan.command("fetch_model"),
+        script=plan.script("fetch_model"),
+        name=lambda w: model(w).encoding.model,
+        revision=lambda w: model(w).encoding.revision,
+        folder=lambda w: str(model(w).folder or ""),
+        remote_code=lambda w: model(w).config.trust_remote_code,
     log:
         paths.log("fetch_model", "model"),
     localrule: True
     conda:
         "../envs/fetch.yaml"
     shell:
-        "{params.command} {log:q}"
+        "{params.script} --log {log:q} --name={params.name:q} --revision={params.revision:q}"
+        " --folder={params.folder:q} --remote-code {params.remote_code}"
+        " --manifest {output.manifest:q}"
 
 
+# Its file is named by its checksum, and so is never out of date.
 rule fetch_treebank:
     output:
         file=paths.DOWNLOAD,
     params:
-        identity=plan.identity("fetch_treebank"),
-        command=plan.command("fetch_treebank"),
+        script=plan.script("fetch_treebank"),
+        url=lambda w, output: project._treebank_url(w.sha256),
     log:
         paths.log("fetch_treebank", "sha256"),
     localrule: True
     conda:
         "../envs/fetch.yaml"
     shell:
-        "{params.command} {log:q}"
+        "{params.script} --log {log:q} --url {params.url:q} --sha256 {wildcards.sha256}"
+        " --file {output.file:q}"

@@ -1,61 +1,80 @@
 """In: a treebank's sentences and vectors. Out: trained probes, and their scores on dev and test."""
 
+TRAIN_AND_DEV = ["treebanks/{treebank}/train", "treebanks/{treebank}/dev"]
+
 
 rule train_probe:
     input:
-        unpack(plan.inputs("train_probe")),
+        sentences=[paths.fill(paths.SENTENCES, corpus=corpus) for corpus in TRAIN_AND_DEV],
+        vectors=[paths.fill(paths.VECTORS, corpus=corpus) for corpus in TRAIN_AND_DEV],
+        outdated=plan.outdated("train_probe"),
     output:
         probe=paths.PROBE,
     params:
-        identity=plan.identity("train_probe"),
-        command=plan.command("train_probe"),
-        environment=plan.torch_environment,
+        script=plan.script("train_probe"),
+        task="{task}",
+        rank="{rank}",
+        seed="{seed}",
+        recipe=lambda w: as_json(project.config.training),
+        treebank=lambda w: as_json(treebank(w)._provenance),
+        device=placement.device,
+        environment=placement.environment,
     log:
         paths.log("train_probe", "model", "treebank", "task", "layer", "rank", "seed"),
     threads: 1
     resources:
-        mem_mb=plan.memory("train_probe"),
-        runtime=plan.minutes("train_probe"),
-        gpu=resources.gpus_per_job(plan.project),
+        mem_mb=placement.memory("train_probe"),
+        runtime=placement.minutes("train_probe"),
+        gpu=resources.gpus_per_job(project),
     conda:
         lambda wildcards, params: params.environment
     shell:
-        "{params.command} {log:q}"
+        "{params.script} --log {log:q} --sentences {input.sentences:q} --vectors {input.vectors:q}"
+        " --task {params.task} --rank {params.rank} --seed {params.seed} --recipe {params.recipe:q}"
+        " --treebank {params.treebank:q} --device {params.device} --probe {output.probe:q}"
 
 
 rule evaluate_probe:
     input:
-        unpack(plan.inputs("evaluate_probe")),
+        sentences=for_scored_splits(paths.SENTENCES),
+        vectors=for_scored_splits(paths.VECTORS),
+        probes=lambda w: [
+            paths.PROBE.format(**dict(w.items(), task=task)) for task in w.task.split("+")
+        ],
+        outdated=plan.outdated("evaluate_probe"),
     output:
         scores=paths.SCORES,
     params:
-        identity=plan.identity("evaluate_probe"),
-        command=plan.command("evaluate_probe"),
+        script=plan.script("evaluate_probe"),
+        splits=scored_splits,
     log:
         paths.log("evaluate_probe", "tested", "model", "treebank", "task", "layer", "rank", "seed"),
     resources:
-        mem_mb=plan.memory("evaluate_probe"),
-        runtime=plan.minutes("evaluate_probe"),
+        mem_mb=placement.memory("evaluate_probe"),
+        runtime=placement.minutes("evaluate_probe"),
     conda:
         "../envs/scoring.yaml"
     shell:
-        "{params.command} {log:q}"
+        "{params.script} --log {log:q} --probes {input.probes:q} --splits {params.splits}"
+        " --sentences {input.sentences:q} --vectors {input.vectors:q} --scores {output.scores:q}"
 
 
 rule evaluate_linear:
     input:
-        unpack(plan.inputs("evaluate_linear")),
+        sentences=for_scored_splits(paths.SENTENCES),
+        outdated=plan.outdated("evaluate_linear"),
     output:
         scores=paths.LINEAR_SCORES,
     params:
-        identity=plan.identity("evaluate_linear"),
-        command=plan.command("evaluate_linear"),
+        script=plan.script("evaluate_linear"),
+        splits=scored_splits,
     log:
         paths.log("evaluate_linear", "tested"),
     resources:
-        mem_mb=plan.memory("evaluate_linear"),
-        runtime=plan.minutes("evaluate_linear"),
+        mem_mb=placement.memory("evaluate_linear"),
+        runtime=placement.minutes("evaluate_linear"),
     conda:
         "../envs/scoring.yaml"
     shell:
-        "{params.command} {log:q}"
+        "{params.script} --log {log:q} --splits {params.splits} --sentences {input.sentences:q}"
+        " --scores {output.scores:q}"

@@ -3,7 +3,12 @@
 
 rule report_study:
     input:
-        unpack(plan.inputs("report_study")),
+        design=rules.check_design.output.findings,
+        distances=paths.fill(paths.STUDY, file="distances.parquet"),
+        fits=rules.fit_models.output.fits,
+        tables=lambda w: condition_tables(w, probes=slice(1)),
+        scores=plan.users("report_study", first_probes_scores),
+        outdated=plan.outdated("report_study"),
     output:
         report=report(
             paths.fill(paths.STUDY, file="report.html"),
@@ -14,22 +19,26 @@ rule report_study:
         exports=directory(paths.fill(paths.STUDY, file="tables")),
         paper=directory(paths.fill(paths.STUDY, file="paper")),
     params:
-        identity=plan.identity("report_study"),
-        command=plan.command("report_study"),
+        script=plan.script("report_study"),
+        study=lambda w: as_json(briefs.outline_of(study(w))),
     log:
         paths.log("report_study", "study"),
     resources:
-        mem_mb=plan.memory("report_study"),
-        runtime=plan.minutes("report_study"),
+        mem_mb=placement.memory("report_study"),
+        runtime=placement.minutes("report_study"),
     conda:
         "../envs/report.yaml"
     shell:
-        "{params.command} {log:q}"
+        "{params.script} --log {log:q} --study {params.study:q} --design {input.design:q}"
+        " --distances {input.distances:q} --fits {input.fits:q} --tables {input.tables:q}"
+        " --scores {input.scores:q} --report {output.report:q} --figures {output.figures:q}"
+        " --exports {output.exports:q} --paper {output.paper:q}"
 
 
 rule report_sweep:
     input:
-        unpack(plan.inputs("report_sweep")),
+        scores=lambda w: [path for path, label in project._sweep_scores(w.sweep)],
+        outdated=plan.outdated("report_sweep"),
     output:
         report=report(
             paths.fill(paths.SWEEP, file="report.html"),
@@ -39,14 +48,18 @@ rule report_sweep:
         figures=directory(paths.fill(paths.SWEEP, file="figures")),
         exports=directory(paths.fill(paths.SWEEP, file="tables")),
     params:
-        identity=plan.identity("report_sweep"),
-        command=plan.command("report_sweep"),
+        script=plan.script("report_sweep"),
+        name="{sweep}",
+        labels=lambda w: as_json([label for path, label in project._sweep_scores(w.sweep)]),
+        credits=lambda w: as_json(project._sweep_credits(w.sweep)),
     log:
         paths.log("report_sweep", "sweep"),
     resources:
-        mem_mb=plan.memory("report_sweep"),
-        runtime=plan.minutes("report_sweep"),
+        mem_mb=placement.memory("report_sweep"),
+        runtime=placement.minutes("report_sweep"),
     conda:
         "../envs/report.yaml"
     shell:
-        "{params.command} {log:q}"
+        "{params.script} --log {log:q} --name {params.name:q} --scores {input.scores:q}"
+        " --labels {params.labels:q} --credits {params.credits:q} --report {output.report:q}"
+        " --figures {output.figures:q} --exports {output.exports:q}"

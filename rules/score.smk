@@ -3,26 +3,36 @@
 
 rule score_pairs:
     input:
-        unpack(plan.inputs("score_pairs")),
+        sentences=rules.make_stimuli.output.sentences,
+        vectors=probed_vectors,
+        probe=plan.users("score_pairs", probe_file),
+        outdated=plan.outdated("score_pairs"),
     output:
         table=paths.CONDITION_TABLE,
     params:
-        identity=plan.identity("score_pairs"),
-        command=plan.command("score_pairs"),
+        script=plan.script("score_pairs"),
+        pairs=lambda w: as_json(study(w).pairs),
+        placebo=lambda w: as_json(study(w).file.analysis.placebo or []),
+        labels=lambda w: as_json(
+            {"condition": condition(w), "probe": w.probe, "model": study_probe(w).model}
+        ),
     log:
         paths.log("score_pairs", "study", "condition", "probe"),
     resources:
-        mem_mb=plan.memory("score_pairs"),
-        runtime=plan.minutes("score_pairs"),
+        mem_mb=placement.memory("score_pairs"),
+        runtime=placement.minutes("score_pairs"),
     conda:
         "../envs/scoring.yaml"
     shell:
-        "{params.command} {log:q}"
+        "{params.script} --log {log:q} --sentences {input.sentences:q} --vectors {input.vectors:q}"
+        " --probe {input.probe:q} --pairs {params.pairs:q} --placebo {params.placebo:q}"
+        " --labels {params.labels:q} --table {output.table:q}"
 
 
 rule collect_distances:
     input:
-        unpack(plan.inputs("collect_distances")),
+        tables=condition_tables,
+        outdated=plan.outdated("collect_distances"),
     output:
         distances=report(
             paths.fill(paths.STUDY, file="distances.parquet"),
@@ -30,22 +40,24 @@ rule collect_distances:
             category="{study}",
         ),
     params:
-        identity=plan.identity("collect_distances"),
-        command=plan.command("collect_distances"),
+        script=plan.script("collect_distances"),
+        columns=lambda w: as_json(briefs.columns_of(study(w))),
     log:
         paths.log("collect_distances", "study"),
     resources:
-        mem_mb=plan.memory("collect_distances"),
-        runtime=plan.minutes("collect_distances"),
+        mem_mb=placement.memory("collect_distances"),
+        runtime=placement.minutes("collect_distances"),
     conda:
         "../envs/stats.yaml"
     shell:
-        "{params.command} {log:q}"
+        "{params.script} --log {log:q} --tables {input.tables:q} --columns {params.columns:q}"
+        " --distances {output.distances:q}"
 
 
 rule fit_models:
     input:
-        unpack(plan.inputs("fit_models")),
+        distances=paths.fill(paths.STUDY, file="distances.parquet"),
+        outdated=plan.outdated("fit_models"),
     output:
         fits=paths.fill(paths.STUDY, file="fits.json"),
         coefficients=report(
@@ -54,14 +66,15 @@ rule fit_models:
             category="{study}",
         ),
     params:
-        identity=plan.identity("fit_models"),
-        command=plan.command("fit_models"),
+        script=plan.script("fit_models"),
+        plan=lambda w: as_json(briefs.plan_of(study(w))),
     log:
         paths.log("fit_models", "study"),
     resources:
-        mem_mb=plan.memory("fit_models"),
-        runtime=plan.minutes("fit_models"),
+        mem_mb=placement.memory("fit_models"),
+        runtime=placement.minutes("fit_models"),
     conda:
         "../envs/stats.yaml"
     shell:
-        "{params.command} {log:q}"
+        "{params.script} --log {log:q} --distances {input.distances:q} --plan {params.plan:q}"
+        " --fits {output.fits:q} --coefficients {output.coefficients:q}"

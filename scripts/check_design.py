@@ -1,25 +1,32 @@
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
-from treeprobe.core._stored.stamps import write_record
+from pydantic import Json
+
+from treeprobe.core._design.study import Reading, StudyDesign
+from treeprobe.core._running.scripts import Input, Output
+from treeprobe.core._stored.identity import note_content
+from treeprobe.core._user_files.conditions import digest_of_files, load_sources
 from treeprobe.core.errors import raise_if_any
-from treeprobe.corpora.check import check_study, describe
+from treeprobe.corpora.check import _check_conditions, describe
 from treeprobe.neural.fetch import _tokenizer_folders
 
 
 def main(
-    findings: Path,
     study_file: str,
-    conditions: list[str],
-    sources: list[Path],
-    origins: list[list[str]],
-    **settings: Any,
+    conditions: Json[list[str]],
+    sources: list[Input],
+    homes: Json[list[Path]],
+    design: Json[StudyDesign],
+    reading: Json[Reading],
+    origins: Json[list[tuple[str, str]]],
+    findings: Output,
 ) -> None:
+    loaded = {path: load_sources(path, reading.decimal, homes) for path in dict.fromkeys(sources)}
+    note_content("sources", digest_of_files(loaded.values()))
+    tokenizers, unchecked = _tokenizer_folders(origins)
     files = dict(zip(conditions, sources, strict=True))
-    folders, unchecked = _tokenizer_folders(origins)
-    found = check_study(study_file, files, tokenizers=folders, **settings)
+    found = _check_conditions(study_file, files, loaded, design, reading, tokenizers)
     found.add("warning", unchecked)
     raise_if_any(found.messages("error"))
     print(describe(found))
-    write_record(findings, "design", asdict(found))
+    found.save(findings)

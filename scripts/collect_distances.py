@@ -1,9 +1,12 @@
-from pathlib import Path
-from typing import Any
+from pydantic import Json
 
-from treeprobe.stats.collect import _remove_other_conditions, collect_distances
+from treeprobe.core._design.study import OwnColumns
+from treeprobe.core._running.scripts import Input, Output
+from treeprobe.core._stored.atomic import remove_others
+from treeprobe.core._stored.distances import Distances
+from treeprobe.stats._joining import join_conditions
 
 
-def main(tables: list[Path], distances: Path, **settings: Any) -> None:
-    collect_distances(tables, distances, **settings)
-    _remove_other_conditions(tables)
+def main(tables: list[Input], columns: Json[OwnColumns], distances: Output) -> None:
+    join_conditions(map(Distances.load, tables), columns).save(distances)
+    remove_others(distances.parent / "conditions", {table.parent for table in tables})

@@ -1,10 +1,9 @@
-from pathlib import Path
-
+from treeprobe.core._findings.scores import Scores
 from treeprobe.core._language.sentences import read_sentences
-from treeprobe.core._stored.stamps import write_record
-from treeprobe.scoring.evaluation import evaluate_linear
+from treeprobe.core._running.scripts import Input, Output
+from treeprobe.scoring._evaluation import score_chain
 
 
-def main(sentences: list[Path], scores: Path, splits: list[str]) -> None:
-    by_split = dict(zip(splits, map(evaluate_linear, map(read_sentences, sentences)), strict=True))
-    write_record(scores, "scores", {"splits": by_split, "loss_curves": {}})
+def main(splits: list[str], sentences: list[Input], scores: Output) -> None:
+    scored = (score_chain(read_sentences(corpus)) for corpus in sentences)
+    Scores(splits=dict(zip(splits, scored, strict=True)), loss_curves={}).save(scores)

@@ -1,7 +1,6 @@
-from pathlib import Path
-
+from treeprobe.core._running.scripts import Output
 from treeprobe.corpora.download import download
 
 
-def main(file: Path, url: str, sha256: str) -> None:
+def main(url: str, sha256: str, file: Output) -> None:
     download(url, sha256, file)

@@ -1,13 +1,12 @@
-from pathlib import Path
-from typing import Any
+from pydantic import Json
 
 from treeprobe.core._language.sentences import read_sentences
-from treeprobe.core._stored.encoding import Encoding
-from treeprobe.core._stored.vectors import Storage
+from treeprobe.core._running.scripts import Input, Output
+from treeprobe.core._stored.encoding import Encoding, Storage
 from treeprobe.neural.imported import import_vectors
 
 
 def main(
-    source: Path, sentences: Path, vectors: Path, encoding: dict[str, Any], storage: Storage
+    source: Input, sentences: Input, encoding: Json[Encoding], storage: Storage, vectors: Output
 ) -> None:
-    import_vectors(source, read_sentences(sentences), Encoding(**encoding), storage, vectors)
+    import_vectors(source, read_sentences(sentences), encoding, storage, vectors)

@@ -1,4 +1,4 @@
-"""Starts a rule's script: `launch.py RULE LOG`, with the job as JSON on standard input.
+"""Starts a rule's script: `launch.py RULE --help` lists its flags.
 
 The library is loaded by its path, and nothing else of the host comes with it. So a job in a
 Conda environment has that environment's packages only.
@@ -6,12 +6,10 @@ Conda environment has that environment's packages only.
 
 import gc
 import importlib.util
-import json
 import os
 import runpy
 import sys
 from pathlib import Path
-from typing import Any
 
 SCRIPTS = Path(__file__).resolve().parent
 
@@ -25,34 +23,20 @@ def load_library() -> None:
     spec.loader.exec_module(sys.modules["treeprobe"])
 
 
-def as_paths(files: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: list(map(Path, value)) if isinstance(value, list) else Path(value)
-        for name, value in files.items()
-    }
-
-
-def main(rule: str, log: str) -> int:
+def main(rule: str, arguments: list[str]) -> int:
     load_library()
-    from treeprobe.core._running.jobs import run_job
+    from treeprobe.core._running.scripts import run_script
 
     if not rule.startswith(("fetch_", "check_")):  # the design check fetches tokenizers
         os.environ["HF_HUB_OFFLINE"] = "1"
-    job = json.load(sys.stdin.buffer)
-    inputs = as_paths(job["inputs"])
-    remakable = [
-        p for each in inputs.values() for p in (each if isinstance(each, list) else [each])
-    ]
-
-    def work() -> None:
-        script = runpy.run_path(str(SCRIPTS / f"{rule}.py"))
-        script["main"](**inputs, **as_paths(job["files"]), **job["values"])
-
-    return run_job(work, Path(log), remakable)
+    return run_script(rule, runpy.run_path(str(SCRIPTS / f"{rule}.py"))["main"], arguments)
 
 
 if __name__ == "__main__":
     gc.set_threshold(100_000)  # imports and corpora make many objects and hardly any cycles
-    status = main(*sys.argv[1:])
+    scripts = sorted(path.stem for path in SCRIPTS.glob("*.py") if path.stem != "launch")
+    if "".join(sys.argv[1:2]) not in scripts:
+        sys.exit(f"Usage: launch.py RULE FLAG..., where RULE is one of {', '.join(scripts)}.")
+    status = main(sys.argv[1], sys.argv[2:])
     sys.stdout.flush()
     os._exit(status)  # every file is closed, and taking torch apart again costs a second

@@ -1,11 +1,25 @@
 from pathlib import Path
-from typing import Any
 
+from pydantic import Json
+
+from treeprobe.core._design.study import Reading
 from treeprobe.core._language.sentences import write_counts, write_sentences
-from treeprobe.corpora.stimuli import read_condition
+from treeprobe.core._running.scripts import Input, Output
+from treeprobe.core._stored.identity import note_content
+from treeprobe.core._user_files.conditions import load_sources, pick_source
+from treeprobe.corpora.stimuli import _sentences_of
 
 
-def main(source: Path, sentences: Path, counts: Path, condition: str, **reading: Any) -> None:
-    corpus = read_condition(source, condition, **reading)
+def main(
+    source: Input,
+    homes: Json[list[Path]],
+    condition: str,
+    reading: Json[Reading],
+    sentences: Output,
+    counts: Output,
+) -> None:
+    written = pick_source(load_sources(source, reading.decimal, homes), condition)
+    note_content("source", written.digest)
+    corpus = _sentences_of(written, reading)
     write_sentences(sentences, corpus, {"condition": condition})
     write_counts(counts, corpus)

@@ -1,15 +1,18 @@
-from pathlib import Path
+from pydantic import Json
 
 from treeprobe.core._language.sentences import write_counts, write_sentences
+from treeprobe.core._running.scripts import Input, Output
 from treeprobe.core._running.warnings import warn
-from treeprobe.core._stored.hashes import sha256_of
+from treeprobe.core._stored.hashes import file_digest
 from treeprobe.core._stored.left_out import describe_left_out
 from treeprobe.core.errors import DamagedFileError
 from treeprobe.corpora.treebank import read_treebank
 
 
-def main(source: Path, sentences: Path, counts: Path, sha256: str, punctuation: list[str]) -> None:
-    if sha256_of(source) != sha256:
+def main(
+    source: Input, sha256: str, punctuation: Json[list[str]], sentences: Output, counts: Output
+) -> None:
+    if file_digest(source) != sha256:
         raise DamagedFileError(source, "its SHA-256 has changed")
     left_out: list[str] = []
     corpus = read_treebank(source, punctuation, left_out)

@@ -1,9 +1,36 @@
-from pathlib import Path
-from typing import Any
+from pydantic import Json
 
+from treeprobe.core._design.study import StudyOutline
+from treeprobe.core._findings.analyses import Fits
+from treeprobe.core._findings.design_check import Findings
+from treeprobe.core._findings.scores import Scores
+from treeprobe.core._running.scripts import Input, Output
+from treeprobe.core._stored.distances import Distances
+from treeprobe.report._sections import StudyResults
+from treeprobe.report._study import write_report
 from treeprobe.report.page import Page
-from treeprobe.report.study import write_study_report
 
 
-def main(report: Path, figures: Path, exports: Path, **inputs: Any) -> None:
-    write_study_report(Page(report, figures, exports), **inputs)
+def main(
+    study: Json[StudyOutline],
+    design: Input,
+    distances: Input,
+    fits: Input,
+    tables: list[Input],
+    report: Output,
+    figures: Output,
+    exports: Output,
+    paper: Output,
+    scores: Input | None = None,
+) -> None:
+    measured = Distances.load(distances)
+    results = StudyResults(
+        study,
+        Findings.load(design),
+        measured.table.to_pandas(),
+        Fits.load(fits),
+        measured.probes,
+        with_trees=list(map(Distances.load, tables)),
+        scores=Scores.load(scores) if scores else None,
+    )
+    write_report(Page(report, figures, exports), results, paper)

@@ -1,9 +1,20 @@
-from pathlib import Path
-from typing import Any
+from pydantic import Json
 
+from treeprobe.core._findings.scores import Scores, SweepLabel
+from treeprobe.core._running.scripts import Input, Output
+from treeprobe.report._sweep import write_sweep
 from treeprobe.report.page import Page
-from treeprobe.report.sweep import write_sweep_report
 
 
-def main(report: Path, figures: Path, exports: Path, **inputs: Any) -> None:
-    write_sweep_report(Page(report, figures, exports), **inputs)
+def main(
+    name: str,
+    scores: list[Input],
+    labels: Json[list[SweepLabel]],
+    credits: Json[dict[str, str]],
+    report: Output,
+    figures: Output,
+    exports: Output,
+) -> None:
+    write_sweep(
+        Page(report, figures, exports), name, labels, list(map(Scores.load, scores)), credits
+    )

@@ -1,20 +1,25 @@
-from pathlib import Path
+from pydantic import Json
 
+from treeprobe.core._design.pairs import Pair
 from treeprobe.core._language.sentences import read_sentences
+from treeprobe.core._running.scripts import Input, Output
+from treeprobe.core._stored.hashes import file_digest
+from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.vectors import VectorFile
-from treeprobe.scoring.pairs import Pair, score_condition
+from treeprobe.scoring._pairs import Labels, measure_pairs
 
 
 def main(
-    sentences: Path,
-    vectors: Path,
-    probe: Path,
-    table: Path,
-    pairs: dict[str, tuple[str, str, int]],
-    labels: dict[str, str],
-    placebo: list[str],
+    sentences: Input,
+    vectors: Input,
+    probe: Input,
+    pairs: Json[dict[str, Pair]],
+    placebo: Json[list[str]],
+    labels: Json[Labels],
+    table: Output,
 ) -> None:
-    named = {name: Pair(*pair) for name, pair in pairs.items()}
-    score_condition(
-        read_sentences(sentences), VectorFile(vectors), probe, named, labels, table, placebo
+    corpus, file = read_sentences(sentences), VectorFile(vectors)
+    measured = measure_pairs(
+        corpus, file, Probe.load(probe), pairs, labels, placebo, file_digest(probe)
     )
+    measured.save(table)

@@ -7,9 +7,12 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import get_args
 
 from treeprobe import __version__
+from treeprobe.core._design import defaults
 from treeprobe.core._running.jobs import explain_os_error
+from treeprobe.core._stored.encoding import Device
 from treeprobe.core.errors import TreeprobeError
 
 
@@ -45,7 +48,7 @@ def build_parser() -> argparse.ArgumentParser:
         help="fit only these rows: pair=wh-verb, or in R's syntax, 'rt < 2000 & group != \"a\"'",
     )  # fmt: skip
     fit.add_argument("--family", choices=("gaussian", "binomial"), default="gaussian")
-    fit.add_argument("--coding", choices=("simple", "treatment", "sum"), default="simple")
+    fit.add_argument("--coding", choices=("simple", "treatment", "sum"), default=defaults.CODING)
     fit.add_argument("--ml", action="store_true", help="fit by maximum likelihood, not REML")
     fit.add_argument(
         "--against", default="", metavar="FORMULA",
@@ -78,13 +81,13 @@ def build_parser() -> argparse.ArgumentParser:
             f"--{name}", dest="style", action="store_const", const=name, help=f"print {text}"
         )
     parse.add_argument("--pictures", type=Path, metavar="DIR", help="save PDF and PNG figures here")
-    parse.add_argument("--model", help="default: bert-large-cased, or that of the given probes")
+    parse.add_argument("--model", help=f"default: {defaults.MODEL}, or that of the given probes")
     parse.add_argument("--distance-probe", type=Path, metavar="FILE")
     parse.add_argument("--depth-probe", type=Path, metavar="FILE")
-    parse.add_argument("--device", choices=("auto", "cpu", "cuda", "mps"), default="auto")
+    parse.add_argument("--device", choices=get_args(Device), default="auto")
 
     gpu = add("check-gpu", "Test a GPU against the CPU and time it, with no network or model.")
-    gpu.add_argument("--device", choices=("auto", "cpu", "cuda", "mps"), default="cuda")
+    gpu.add_argument("--device", choices=get_args(Device), default="cuda")
     gpu.add_argument("--small", action="store_true", help="narrow models of few layers, in seconds")
 
     convert = add("import-probe", "Convert a .params probe from Hewitt and Manning's code.")
@@ -92,7 +95,7 @@ def build_parser() -> argparse.ArgumentParser:
     convert.add_argument("output", type=Path, metavar="OUTPUT")
     convert.add_argument("--task", choices=("distance", "depth"), required=True)
     convert.add_argument("--layer", type=int, required=True, help="as the original code counts")
-    convert.add_argument("--model", default="bert-large-cased", help="default: %(default)s")
+    convert.add_argument("--model", default=defaults.MODEL, help="default: %(default)s")
     return parser
 
 

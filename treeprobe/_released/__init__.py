@@ -1,4 +1,4 @@
-"""Keeps the modules of earlier releases importable. No code of the package uses them.
+"""Keeps the modules of earlier releases importable.
 
 Each row of `MODULES` says where a module's names are now. Those that the present design no
 longer needs are thin wrappers in this folder, and each names what replaces it.
@@ -18,7 +18,7 @@ MODULES = {
     "core.formula": ["core._design.formula"],
     "core.hdf5": ["core._user_files.hdf5"],
     "core.job": ["core._running.jobs"],
-    "core.locks": ["core._running.locks"],
+    "core.locks": ["core._running.locks", "_released.locks"],
     "core.numbers": ["core._user_files.numbers"],
     "core.parquet": ["core._stored.parquet"],
     "core.probe": ["core._stored.probes"],
@@ -28,11 +28,29 @@ MODULES = {
     "core.sheets": ["core._user_files.sheets"],
     "core.sources": ["core._user_files.conditions"],
     "core.targets": ["core._language.targets"],
-    "core.text_files": ["core._user_files.text"],
+    "core.text_files": ["core._user_files.decoding", "core._user_files.yaml_files"],
     "core.trees": ["core._language.dependency_trees"],
     "core.vectors": ["core._stored.vectors"],
     "core.verdicts": ["core._findings.thresholds"],
     "core.words": ["core._language.words"],
+    "plan.fingerprints": ["core._stored.hashes", "plan._code"],
+    "plan.steps": ["_released.steps"],
+    "plan.study_schema": ["core._design.study", "plan._study_keys", "_released.study_schema"],
+    "plan.wiring": ["plan._snakemake", "_released.wiring"],
+    "report.study": ["_released.report"],
+    "report.sweep": ["report._sweep", "_released.report"],
+    "report.verdicts": ["report._verdicts", "_released.report"],
+    "report.wording": ["core._findings.thresholds", "report._wording", "_released.wording"],
+    "scoring.evaluation": ["scoring._evaluation", "_released.scoring"],
+    "scoring.pairs": ["scoring._pairs", "_released.scoring"],
+    "stats.analysis": ["stats._analysis", "stats._coefficients", "_released.stats"],
+    "stats.collect": ["_released.stats"],
+    "stats.contrasts": ["stats._means", "stats._corrections", "_released.stats"],
+    "stats.controls": ["stats._controls", "_released.stats"],
+    "stats.explanations": ["stats._explanations", "_released.stats"],
+    "stats.recovery": ["stats._recovery", "_released.stats"],
+    "stats.scrutiny": ["stats._scrutiny", "_released.stats"],
+    "stats.verdicts": ["_released.stats"],
 }
 
 

@@ -15,6 +15,7 @@ from treeprobe.corpora.check import (
     describe,
 )
 from treeprobe.neural.fetch import _tokenizer_folders
+from treeprobe.plan._briefs import design_of, plan_of, reading_of
 from treeprobe.plan.config import load_config, local_config
 from treeprobe.plan.study import Study, find_study
 
@@ -50,9 +51,11 @@ def _check(path: Path, decimal: Decimal) -> Findings:
 
 def _check_study(path: Path) -> Findings:
     study = Study(path, load_config(local_config()))
-    _ = study.published, study.hypotheses
+    plan_of(study)  # for its errors
     files = {name: source.path for name, source in study.sources.items()}
     folders, unchecked = _tokenizer_folders(study.origins)
-    findings = check_study(path, files, study.design, folders, homes=study._homes, **study.reading)
+    findings = check_study(
+        path, files, design_of(study), folders, homes=study._homes, **reading_of(study).plain()
+    )
     findings.add("warning", unchecked)
     return findings

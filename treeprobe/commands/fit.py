@@ -8,10 +8,11 @@ from typing import Any
 
 import pandas as pd
 
+from treeprobe.core._design import defaults
+from treeprobe.core._design.columns import column_name
 from treeprobe.core._design.formula import Coding, Formula, parse_formula
 from treeprobe.core._running.warnings import PREFIX, warn
 from treeprobe.core._user_files.numbers import Decimal
-from treeprobe.core._user_files.sheets import column_name
 from treeprobe.core.errors import TreeprobeError, suggest
 from treeprobe.stats import marginal
 from treeprobe.stats._evaluation import is_number
@@ -39,7 +40,7 @@ def main(
     family: Family,
     as_json: bool,
     decimal: Decimal,
-    coding: Coding = "simple",
+    coding: Coding = defaults.CODING,
     ml: bool = False,
     against: str = "",
     means: str = "",

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core._user_files.text import decode
+from treeprobe.core._user_files.decoding import decode
 from treeprobe.parsing import Parse, parse
 from treeprobe.plan.config import local_config
 

@@ -1,54 +1,31 @@
 """Checks a study, a stimulus file or a treebank, without loading a model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
+from tabulate import tabulate
+
 from treeprobe.core._design.formula import parse_formula
+from treeprobe.core._design.study import QuickSample, Reading, StudyDesign
+from treeprobe.core._findings.design_check import SAMPLES as SAMPLES
+from treeprobe.core._findings.design_check import Findings as Findings
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._language.targets import missing_targets
 from treeprobe.core._running.cost import cpu_core_seconds, vector_bytes
 from treeprobe.core._running.warnings import counted
-from treeprobe.core._user_files.conditions import load_sources, pick_source, require_few_conditions
+from treeprobe.core._user_files.conditions import (
+    Source,
+    load_sources,
+    pick_source,
+    require_few_conditions,
+)
 from treeprobe.core._user_files.numbers import Decimal
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.corpora import design_faults
 from treeprobe.corpora.stimuli import Stimuli, quick_sample, require_size
 from treeprobe.corpora.treebank import read_treebank
-
-SAMPLES = 3
-
-
-@dataclass
-class Findings:
-    sentences: int = 0
-    words: int = 0
-    problems: list[dict[str, str]] = field(default_factory=list)
-    conditions: dict[str, dict[str, Any]] = field(default_factory=dict)
-    cells: dict[str, dict[str, dict[int, int]]] = field(default_factory=dict)
-    estimate: dict[str, float] = field(default_factory=dict)
-
-    def add(self, severity: str, messages: Sequence[str]) -> None:
-        self.problems += [{"severity": severity, "message": m} for m in dict.fromkeys(messages)]
-
-    def messages(self, severity: str) -> list[str]:
-        return [problem["message"] for problem in self.problems if problem["severity"] == severity]
-
-    def count(self, name: str, sentences: Sequence[Sentence]) -> None:
-        self.sentences += len(sentences)
-        self.words += sum(len(sentence.words) for sentence in sentences)
-        picks = sorted({(len(sentences) - 1) * step // (SAMPLES - 1) for step in range(SAMPLES)})
-        self.conditions[name] = {
-            "sentences": len(sentences),
-            "samples": [_marked(sentences[index]) for index in picks if sentences],
-            "covariates": list(dict.fromkeys(key for s in sentences for key in s.covariates)),
-        }
-
-
-def _marked(sentence: Sentence) -> str:
-    names = {position: name for name, position in sentence.targets.items()}
-    return " ".join(f"[{names[i]}: {w}]" if i in names else w for i, w in enumerate(sentence.words))
 
 
 def check_treebank(path: Path) -> Findings:
@@ -79,7 +56,7 @@ def check_stimulus_file(path: Path, decimal: Decimal = "auto") -> Findings:
 def check_study(
     study_file: object,
     files: Mapping[str, Path],
-    design: Mapping[str, Any],
+    design: StudyDesign | Mapping[str, Any],
     tokenizers: Sequence[Path] = (),
     spaces: bool = True,
     decimal: Decimal = "auto",
@@ -88,20 +65,37 @@ def check_study(
     homes: Sequence[Path] = (),
 ) -> Findings:
     """`files` gives each condition's file, and `tokenizers` the model folders at hand."""
-    findings = Findings()
     homes = list(map(Path, homes))
     loaded = {path: load_sources(path, decimal, homes) for path in dict.fromkeys(files.values())}
+    sample = QuickSample(**quick) if quick else None
+    reading = Reading(spaces=spaces, final_punctuation=final_punctuation, quick=sample)
+    design = StudyDesign.model_validate(design)
+    return _check_conditions(study_file, files, loaded, design, reading, tokenizers)
+
+
+def _check_conditions(
+    study_file: object,
+    files: Mapping[str, Path],
+    loaded: Mapping[Path, dict[str | None, Source]],
+    design: StudyDesign,
+    reading: Reading,
+    tokenizers: Sequence[Path],
+) -> Findings:
+    """The same for files that are `loaded` already."""
+    findings = Findings()
     stimuli = {}
     for name, path in files.items():
         try:
             source = pick_source(loaded[path], name)
-            stimuli[name] = Stimuli(source, spaces, final_punctuation=final_punctuation)
+            stimuli[name] = Stimuli(
+                source, reading.spaces, final_punctuation=reading.final_punctuation
+            )
         except TreeprobeError as error:
             findings.add("error", error.problems)
-    conditions = _expand(stimuli, findings, study_file, quick)
-    pairs = {name: (first, second) for name, (first, second, _) in design["pairs"].items()}
+    conditions = _expand(stimuli, findings, study_file, reading.quick)
+    pairs = {name: pair.words for name, pair in design.pairs.items()}
     everything = [sentence for sentences in conditions.values() for sentence in sentences]
-    marked = [name for pair in (*pairs.values(), design.get("placebo", ())) for name in pair]
+    marked = [name for pair in (*pairs.values(), design.placebo) for name in pair]
     findings.add("error", missing_targets(everything, marked))
     if conditions and all(conditions.values()):
         tables = [name for name, each in stimuli.items() if each.source.templates is None]
@@ -121,7 +115,7 @@ def check_study(
     findings.add("warning", unused + design_faults.duplicates(conditions))
     for name, cells in findings.cells.items():
         findings.add("warning", design_faults.cell_faults(name, cells))
-    numbers = [c for text in design["formulas"] for c in parse_formula(text)._values]
+    numbers = [c for text in design.formulas for c in parse_formula(text)._values]
     findings.add("warning", design_faults.nested_factors(conditions, numbers))
     for folder in tokenizers:
         findings.add("warning", design_faults.piece_differences(conditions, pairs, folder))
@@ -134,30 +128,28 @@ def _expand(
     stimuli: Mapping[str, Stimuli],
     findings: Findings,
     name: object,
-    quick: Mapping[str, Any] | None = None,
+    quick: QuickSample | None = None,
 ) -> dict[str, list[Sentence]]:
     require_size(sum(each.count for each in stimuli.values()), name)
     conditions = {}
     for condition, each in stimuli.items():
         sentences = each.expand()
         conditions[condition] = (
-            quick_sample(sentences, **quick) if quick and sentences else sentences
+            quick_sample(sentences, quick.per_cell, quick.cells)
+            if quick and sentences
+            else sentences
         )
         findings.count(condition, conditions[condition])
     findings.add("error", [problem for each in stimuli.values() for problem in each.problems])
     return conditions
 
 
-def _estimate(words: int, design: Mapping[str, Any]) -> dict[str, float]:
-    models = design["models"].values()
+def _estimate(words: int, design: StudyDesign) -> dict[str, float]:
+    models = design.models.values()
     return {
-        "cpu_core_seconds": sum(
-            cpu_core_seconds(words, m["layers"][-1], m["width"]) for m in models
-        ),
-        "disk_bytes": sum(
-            vector_bytes(words, m["width"], m["storage"]) * len(m["layers"]) for m in models
-        ),
-        "probes_to_train": design["probes_to_train"],
+        "cpu_core_seconds": sum(cpu_core_seconds(words, m.layers[-1], m.width) for m in models),
+        "disk_bytes": sum(vector_bytes(words, m.width, m.storage) * len(m.layers) for m in models),
+        "probes_to_train": design.probes_to_train,
     }
 
 
@@ -175,13 +167,12 @@ def describe(findings: Findings) -> str:
         lines += [f"  {sample}" for sample in condition["samples"]]
     for pair, cells in findings.cells.items():
         distances = sorted({distance for counts in cells.values() for distance in counts})
-        width = max(map(len, cells))
-        lines += ["", f"Sentences by linear distance, for {pair}:"]
-        lines.append(" " * (width + 2) + "".join(f"{distance:>7}" for distance in distances))
-        lines += [
-            f"  {name:<{width}}" + "".join(f"{counts.get(d, '-'):>7}" for d in distances)
-            for name, counts in cells.items()
-        ]
+        rows = [[name, *(counts.get(d, "-") for d in distances)] for name, counts in cells.items()]
+        table = tabulate(
+            rows, ["", *map(str, distances)], "plain", disable_numparse=True,
+            colalign=["left", *["right"] * len(distances)],
+        )  # fmt: skip
+        lines += ["", f"Sentences by linear distance, for {pair}:", indent(table, "  ")]
     if estimate := findings.estimate:
         lines += [
             "",

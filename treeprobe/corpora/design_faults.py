@@ -8,10 +8,11 @@ from itertools import chain, combinations
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core._design.columns import BUILT_IN
+from treeprobe.core._design.columns import BUILT_IN, CONDITION, NODE_COUNT, column_name
 from treeprobe.core._design.formula import Formula, Variable, parse_formula
+from treeprobe.core._design.study import StudyDesign
 from treeprobe.core._language.sentences import Sentence
-from treeprobe.core._language.unknown_targets import count_targets, describe_unknown
+from treeprobe.core._language.targets import count_targets, describe_unknown
 from treeprobe.core._running.warnings import MOST_NAMED as MOST_NAMED
 from treeprobe.core._running.warnings import listed
 from treeprobe.core._user_files.numbers import (
@@ -23,11 +24,10 @@ from treeprobe.core._user_files.numbers import (
     holds_numbers,
     stray_words,
 )
-from treeprobe.core._user_files.sheets import column_name
 from treeprobe.core.errors import suggest
 
 Conditions = Mapping[str, Sequence[Sentence]]
-Pair = tuple[str, str]
+Marks = Sequence[str]  # a `Pair`'s two, or just the two names
 
 THIN_CELL = 10
 NOTABLE_PIECE_DIFFERENCE = 0.1
@@ -43,7 +43,7 @@ def duplicates(conditions: Conditions) -> list[str]:
     return [f"Duplicate sentences ({len(repeats):,}): {listed(repeats)}."] if repeats else []
 
 
-def cells(conditions: Conditions, pair: Pair) -> dict[str, dict[int, int]]:
+def cells(conditions: Conditions, pair: Marks) -> dict[str, dict[int, int]]:
     """Each condition's number of sentences at each linear distance."""
 
     def distance(sentence: Sentence) -> int:
@@ -115,28 +115,28 @@ def nested_factors(conditions: Conditions, numbers: Collection[str] = ()) -> lis
 def formula_faults(
     study_file: object,
     conditions: Conditions,
-    design: Mapping[str, Any],
+    design: StudyDesign | Mapping[str, Any],
     tables: Collection[str] = (),
 ) -> tuple[list[str], list[str]]:
     """Errors and warnings about the formulas' columns. `tables` are the conditions from tables."""
-    levels = _levels(conditions)
+    design, levels = StudyDesign.model_validate(design), _levels(conditions)
     errors, warnings = [], []
     covariates = set(levels)
-    for condition, predictors in design["predictors"].items():
+    for condition, predictors in design.predictors.items():
         for name, value in predictors.items():
             if name in covariates:
                 errors.append(f"{study_file}: '{name}' is both a predictor and a covariate.")
             levels[name][condition][value] = len(conditions.get(condition, ()))
-    for condition in design["trees"]:
-        levels["node_count"][condition]["1"] = len(conditions.get(condition, ()))
-    known = [*levels, *(name for name in BUILT_IN if name != "node_count")]
-    if (items := design.get("items")) and items not in covariates:
+    for condition in design.trees:
+        levels[NODE_COUNT][condition]["1"] = len(conditions.get(condition, ()))
+    known = [*levels, *(name for name in BUILT_IN if name != NODE_COUNT)]
+    if (items := design.items) and items not in covariates:
         errors.append(
             f"{study_file}, key analysis.items: '{items}' is no covariate. "
             + suggest(items, covariates)
         )
 
-    for formula in map(parse_formula, design["formulas"]):
+    for formula in map(parse_formula, design.formulas):
         if formula.response.function == "cbind":
             errors.append(f"{study_file}, key analysis: cbind() is for 'treeprobe fit' only.")
         for column in formula.columns:
@@ -192,7 +192,7 @@ def _gaps(
     if missing := sum(map(len, conditions.values())) - filled:
         warnings.append(f"{missing:,} sentences have no '{name}', so the model leaves them out.")
     crossed = any(
-        {"condition", name} <= {column_name(c) for v in term for c in v._columns}
+        {CONDITION, name} <= {column_name(c) for v in term for c in v._columns}
         for term in formula.fixed
     )
     empty = [f"{c} with {v}" for c in conditions for v in totals if v not in levels.get(c, ())]
@@ -201,7 +201,9 @@ def _gaps(
     return warnings
 
 
-def piece_differences(conditions: Conditions, pairs: Mapping[str, Pair], folder: Path) -> list[str]:
+def piece_differences(
+    conditions: Conditions, pairs: Mapping[str, Marks], folder: Path
+) -> list[str]:
     tokenizer = _tokenizer(folder)
     warnings = []
     for target in dict.fromkeys(t for pair in pairs.values() for t in pair) if tokenizer else ():
@@ -224,7 +226,7 @@ def piece_differences(conditions: Conditions, pairs: Mapping[str, Pair], folder:
     return warnings
 
 
-def _unknown_targets(conditions: Conditions, pairs: Mapping[str, Pair], folder: Path) -> list[str]:
+def _unknown_targets(conditions: Conditions, pairs: Mapping[str, Marks], folder: Path) -> list[str]:
     if not (tokenizer := _tokenizer(folder)):
         return []
     model = json.loads(tokenizer.to_str())["model"]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from treeprobe.core._design.columns import reserved_names
+from treeprobe.core._design.study import QuickSample, Reading
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._user_files.conditions import Source, load_sources, pick_source
 from treeprobe.core._user_files.numbers import Decimal
@@ -114,7 +115,15 @@ def read_condition(
     homes: Sequence[Path] = (),
 ) -> list[Sentence]:
     source = pick_source(load_sources(path, decimal, list(map(Path, homes))), condition)
-    stimuli = Stimuli(source, spaces, final_punctuation=final_punctuation)
+    sample = QuickSample(**quick) if quick else None
+    return _sentences_of(
+        source, Reading(spaces=spaces, final_punctuation=final_punctuation, quick=sample)
+    )
+
+
+def _sentences_of(source: Source, reading: Reading) -> list[Sentence]:
+    stimuli = Stimuli(source, reading.spaces, final_punctuation=reading.final_punctuation)
     sentences = stimuli.expand()
     raise_if_any(stimuli.problems)
-    return quick_sample(sentences, **quick) if quick else sentences
+    quick = reading.quick
+    return quick_sample(sentences, quick.per_cell, quick.cells) if quick else sentences

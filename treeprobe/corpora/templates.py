@@ -8,7 +8,7 @@ from itertools import chain, combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from treeprobe.core._user_files.sheets import column_name
+from treeprobe.core._design.columns import column_name
 from treeprobe.core.errors import suggest
 from treeprobe.corpora.markup import parse_sentence
 from treeprobe.corpora.sampling import balanced_sample

@@ -15,6 +15,7 @@ from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._language.words import clean_text, is_punctuation
 from treeprobe.core._running.warnings import warn
 from treeprobe.core._stored.left_out import describe_left_out, require_few
+from treeprobe.core._user_files.decoding import decode
 from treeprobe.core.errors import TreeprobeError
 
 PENN_PUNCTUATION = frozenset(["''", ",", ".", ":", "``", "-LRB-", "-RRB-"])
@@ -83,12 +84,9 @@ def _read_text(path: Path) -> str:
     try:
         if data.startswith(b"\x1f\x8b"):
             data = gzip.decompress(data)
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except (OSError, EOFError, zlib.error) as error:
         raise TreeprobeError(f"{path}: the gzip file is damaged ({error}).") from error
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise TreeprobeError(f"{path}, line {line}: not UTF-8. Save it as UTF-8.") from error
+    return decode(data, path)
 
 
 def _blocks(text: str) -> Iterator[_Block]:

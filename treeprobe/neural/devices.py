@@ -7,14 +7,15 @@ import tempfile
 import time
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import torch
+from filelock import Timeout
 from threadpoolctl import threadpool_limits
 
 from treeprobe.core._running.gpus import gpu_is_seen
-from treeprobe.core._running.locks import take_lock
+from treeprobe.core._running.locks import locked
 from treeprobe.core._running.warnings import warn
 from treeprobe.core.errors import TreeprobeError
 
@@ -84,10 +85,13 @@ def claim_one(names: Sequence[str], seconds_between_tries: float = 0.5) -> Itera
     folder.mkdir(exist_ok=True)
     while True:
         for index, name in enumerate(names):
-            with (folder / f"gpu-{name}.lock").open("w") as lock:
-                if take_lock(lock, wait=False):
-                    yield index
-                    return
+            with ExitStack() as held:
+                try:
+                    held.enter_context(locked(folder / f"gpu-{name}.lock", wait=False))
+                except Timeout:
+                    continue
+                yield index
+                return
         time.sleep(seconds_between_tries)
 
 

@@ -8,15 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import torch
-import transformers
 
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._running.warnings import warn
-from treeprobe.core._stored.encoding import Encoding, Precision
+from treeprobe.core._stored.encoding import EMBEDDING_VERSION, Encoding, Precision
 from treeprobe.core._stored.left_out import describe_left_out
-from treeprobe.core._stored.vectors import Storage, create_vectors, open_if_whole, require_space
-from treeprobe.core.errors import TreeprobeError
+from treeprobe.core._stored.vectors import (
+    Storage,
+    VectorFile,
+    create_vectors,
+    open_if_whole,
+    require_space,
+)
 from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded, tensor_cores
 from treeprobe.neural.embedder import Embedder
 from treeprobe.neural.linear import require_precision
@@ -61,11 +64,7 @@ def embed_corpus(
         destination.mkdir(parents=True, exist_ok=True)
         require_space(destination, len(counts) * sum(widths.values()) * np.dtype(storage).itemsize)
 
-        made_with = {
-            "torch": str(torch.__version__),
-            "transformers": transformers.__version__,
-            "device": embedder.network.device.type,
-        }
+        made_with = embedder._made_with
         writers = {}
         for layer, path in paths.items():
             of_layer = replace(encoding, layer=layer)
@@ -77,8 +76,9 @@ def embed_corpus(
             )  # fmt: skip
             for index in left_out:
                 writers[layer].write(index, np.zeros((len(sentences[index].words), widths[layer])))
-            earlier, alike = open_if_whole(path), (of_layer, storage, precision)
-            if earlier and (earlier.encoding, earlier.storage, earlier.precision) == alike:
+            if (earlier := open_if_whole(path)) and _is_alike(
+                earlier, of_layer, storage, precision
+            ):
                 known = {key.tobytes(): row for row, key in enumerate(earlier.keys)}
                 for index, sentence in enumerate(sentences):
                     if (row := known.get(sentence.key)) is not None:
@@ -87,14 +87,13 @@ def embed_corpus(
         complete = np.all([writer.written for writer in writers.values()], axis=0)
         missing = {index: item for index, item in enumerate(pieces) if not complete[index]}
         start = time.perf_counter()
-        try:
-            embedder.stream(
-                missing, list(paths), lambda layer, *row: writers[layer].write(*row), threads, label
-            )
-        except torch.OutOfMemoryError as error:
-            raise TreeprobeError(
-                f"{encoding.model} runs out of GPU memory on a single sentence. "
-                "Use a larger GPU, or set 'device: cpu'."
-            ) from error
+        embedder.stream(
+            missing, list(paths), lambda layer, *row: writers[layer].write(*row), threads, label
+        )
         print(f"The forward passes took {time.perf_counter() - start:.1f} s.", file=sys.stderr)
     return len(missing)
+
+
+def _is_alike(file: VectorFile, encoding: Encoding, storage: Storage, precision: Precision) -> bool:
+    made = file.embedding_version, file.encoding, file.storage.name, file.precision
+    return made == (EMBEDDING_VERSION, encoding, storage, precision)

@@ -3,11 +3,13 @@
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 import torch
+import transformers
 from numpy.typing import NDArray
 from torch.nn.utils import rnn
 
@@ -49,6 +51,11 @@ class Embedder:
             width = self.network.widths[0]
             self._lstm = torch.nn.LSTM(width, width // 2, bidirectional=True).to(device)
 
+    @property
+    def _made_with(self) -> dict[str, str]:
+        versions = {"torch": str(torch.__version__), "transformers": transformers.__version__}
+        return versions | {"device": self.network.device.type}
+
     def split(self, sentences: Sequence[Sentence]) -> list[Pieces]:
         tokenizer, limit = self.network.tokenizer, self.network.max_length
         return split_into_pieces(tokenizer, sentences, self.encoding.tokenization, limit)
@@ -67,12 +74,13 @@ class Embedder:
         sink: Sink,
         workers: int = 1,
         label: str = "Embedding",
+        advance: Callable[[int], object] | None = None,
     ) -> None:
         """Hand each sentence's vectors to `sink`, from `workers` threads.
 
         Whole batches run side by side, each on one thread. That keeps its speed on a busy
         machine, where torch's own threads wait for each other, and the numbers do not
-        depend on the thread count.
+        depend on the thread count. `advance` is told of the words done, in place of a bar.
         """
         self.network.require_layers(layers)
         highest = max((max(item.ids) for item in pieces.values()), default=0)
@@ -95,9 +103,18 @@ class Embedder:
         )
         words = sum(len(item.counts) for item in pieces.values())
         try:
-            with progress(f"{label} ({len(pieces):,} sentences)", words, "words") as bar:
-                for done in pool.map(embed, self._batches(pieces)):
-                    bar.update(done)
+            with ExitStack() as stack:
+                title = f"{label} ({len(pieces):,} sentences)"
+                advance = advance or stack.enter_context(progress(title, words, "words")).update
+                # One worker stays on the caller's thread, whose own threads are already running.
+                is_alone = workers == 1 and self.network.device.type == "cpu"
+                for done in (map if is_alone else pool.map)(embed, self._batches(pieces)):
+                    advance(done)
+        except torch.OutOfMemoryError as error:
+            raise TreeprobeError(
+                f"{self.encoding.model} runs out of GPU memory on a single sentence. "
+                "Use a larger GPU, or set 'device: cpu'."
+            ) from error
         finally:
             pool.shutdown(cancel_futures=True)
 

@@ -1,6 +1,5 @@
 """Downloads a model into the Hugging Face cache, and records where it lies."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,8 +7,6 @@ from typing import Any
 from huggingface_hub import snapshot_download, try_to_load_from_cache
 
 from treeprobe.core._running.hub_errors import hub_errors
-from treeprobe.core._running.warnings import warn
-from treeprobe.core._stored.hashes import sha256_of
 from treeprobe.core.errors import TreeprobeError
 
 TEXT_FILES = ["*.json", "*.txt", "*.model"]
@@ -30,19 +27,7 @@ def download_model(source: str, revision: str, remote_code: bool = False) -> Pat
             f"The model {source} has no PyTorch weights (safetensors or pytorch_model.bin). "
             "GGUF, ONNX and TensorFlow files cannot be used: name the model that they came from."
         )
-    for file in filter(_differs_from_checksum, _weight_files(folder)):
-        warn(
-            f"{file} does not have the SHA-256 that the hub gave for it, so it may be damaged. To "
-            f"fetch it again: hf download {source} {file.name} --revision {folder.name} "
-            "--force-download"
-        )
     return folder
-
-
-def _differs_from_checksum(file: Path) -> bool:
-    """A snapshot's link names the SHA-256. With Xet, it leads on to a file named otherwise."""
-    name = file.readlink().name if file.is_symlink() else ""
-    return re.fullmatch("[0-9a-f]{64}", name) is not None and sha256_of(file) != name
 
 
 def _download(source: str, revision: str, patterns: list[str]) -> Path:

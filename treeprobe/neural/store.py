@@ -14,9 +14,10 @@ from typing import Any
 from treeprobe.core._language.sentences import Sentence, corpus_hash
 from treeprobe.core._running.locks import locked
 from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.hashes import folder_digest
 from treeprobe.core._stored.stamps import read_record
-from treeprobe.core._stored.vectors import open_if_whole
-from treeprobe.core.errors import DamagedFileError
+from treeprobe.core._stored.vectors import open_if_whole, restamp
+from treeprobe.core.errors import DamagedFileError, TreeprobeError
 
 
 def provide_layer(
@@ -42,6 +43,7 @@ def provide_layer(
             computed = embed({n: path for n, path in paths.items() if not _holds(path, wanted)})
         print(f"{output}: {computed:,} of {len(sentences):,} sentences went through the model.")
         output.unlink(missing_ok=True)
+        restamp(paths[layer])
         try:
             os.link(paths[layer], output)
         except OSError:  # no hard links on this file system: keep one copy, and lose the reuse
@@ -54,10 +56,12 @@ def _holds(path: Path, wanted: tuple[str, str]) -> bool:
 
 
 def model_folder(manifest: Path) -> Path:
-    """The folder that a manifest names, if its weights are still whole."""
+    """The folder that a manifest names, if its weights are still whole and the same."""
     record: dict[str, Any] = read_record(manifest, "model")
     folder = Path(record["folder"])
     for name, size in record["sizes"].items():
         if not (folder / name).is_file() or (folder / name).stat().st_size != size:
             raise DamagedFileError(manifest, f"{folder / name} is gone or cut short")
+    if record["revision"].startswith("sha256:") and folder_digest(folder) != record["revision"]:
+        raise TreeprobeError(f"{folder}: the model changed during the run. Run again.")
     return folder

@@ -9,6 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch.optim.adam import adam
 
+from treeprobe.core._design import defaults
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._running.progress import progress
 from treeprobe.core._stored.probes import Probe, Task
@@ -27,9 +28,9 @@ ROWS_PER_CHUNK = 8192
 
 @dataclass(frozen=True)
 class Recipe:
-    epochs: int = 40
-    batch_sentences: int = 20
-    learning_rate: float = 0.001
+    epochs: int = defaults.EPOCHS
+    batch_sentences: int = defaults.BATCH_SENTENCES
+    learning_rate: float = defaults.LEARNING_RATE
     whiten: bool | None = None  # None: only when the vectors' scale needs it
 
 

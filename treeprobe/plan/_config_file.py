@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core._user_files.text import YamlReader
+from treeprobe.core._user_files.yaml_files import YamlReader
 from treeprobe.core.errors import TreeprobeError
 
 MOST_BYTES = 300_000

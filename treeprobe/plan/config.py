@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal, Self
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from treeprobe.core._stored.encoding import Pooling, Precision, Tokenization
+from treeprobe.core._design import defaults
+from treeprobe.core._stored.encoding import Device, Pooling, Precision, Storage, Tokenization
 from treeprobe.core._user_files.validation import OneOrMore, Settings, validate
 from treeprobe.plan._config_file import read_config_file
 from treeprobe.plan.paths import is_plain_name
@@ -82,17 +83,17 @@ class TreebankConfig(Settings):
 
 
 class Training(Settings):
-    epochs: Count = 40
-    batch_sentences: Count = 20
-    learning_rate: float = Field(default=0.001, gt=0)
+    epochs: Count = defaults.EPOCHS
+    batch_sentences: Count = defaults.BATCH_SENTENCES
+    learning_rate: float = Field(default=defaults.LEARNING_RATE, gt=0)
     whiten: Annotated[bool | None, BeforeValidator(lambda v: None if v == "auto" else v)] = None
 
 
 class Sweep(Settings):
     models: Annotated[OneOrMore[str], Field(min_length=1)]
-    treebank: str = "ewt"
+    treebank: str = defaults.TREEBANK
     layers: Layers = None
-    ranks: Annotated[OneOrMore[Count], Field(min_length=1)] = [128]
+    ranks: Annotated[OneOrMore[Count], Field(min_length=1)] = [defaults.RANK]
     seeds: Seeds = [0]
     tasks: Annotated[OneOrMore[Literal["distance", "depth"]], Field(min_length=1)] = ["distance"]
     baselines: OneOrMore[Literal["linear", "layer0", "decay0", "proj0", "untrained"]] = ["linear"]
@@ -106,11 +107,11 @@ class Config(Settings):
     treebanks: dict[TreebankName, TreebankConfig] = {}
     training: Training = Training()
     shipped_probes: bool = True
-    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    device: Device = "auto"
     layers_per_job: Annotated[
         Count | None, BeforeValidator(lambda value: None if value == "auto" else value)
     ] = None
-    storage: Literal["float32", "float16"] = "float32"
+    storage: Storage = "float32"
     precision: Precision = "float32"
     controls: Literal["standard", "full"] = "standard"
 

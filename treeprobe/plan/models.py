@@ -11,11 +11,9 @@ from typing import Any
 from treeprobe.core._running.hub_errors import hub_errors
 from treeprobe.core._stored.atomic import write_text
 from treeprobe.core._stored.encoding import Encoding
-from treeprobe.core._stored.hashes import digest_of
+from treeprobe.core._stored.hashes import SCRATCH, digest_of, folder_digest
 from treeprobe.core.errors import TreeprobeError, suggest
 from treeprobe.plan.config import Config, ModelConfig
-from treeprobe.plan.fingerprints import folder_digest
-from treeprobe.plan.paths import RESULTS
 
 # What `+suffix` after a model's name changes.
 SUFFIXES: dict[str, dict[str, Any]] = {
@@ -108,18 +106,21 @@ class Model:
         probe.require_same(own, str(file), f"the model {self.base}")
 
     def _described(self) -> dict[str, Any]:
-        """The model's config.json, which for a hub model is fetched once."""
+        """The model's config.json, which in a project is fetched once."""
         if self.folder:
             path = self.folder / "config.json"
         else:
             source, revision = self.config.source, self.config.revision
-            path = RESULTS / "models" / ".configs" / f"{digest_of([source, revision])}.json"
-            if not path.is_file():
+            if not (path := SCRATCH / f"{digest_of([source, revision])}.json").is_file():
                 from huggingface_hub import hf_hub_download
 
                 with hub_errors(source, revision, f"config.yaml, key models.{self.base}"):
-                    fetched = hf_hub_download(source, "config.json", revision=revision or None)
-                write_text(path, Path(fetched).read_text(encoding="utf-8"))
+                    fetched = Path(
+                        hf_hub_download(source, "config.json", revision=revision or None)
+                    )
+                if SCRATCH.is_dir():
+                    write_text(path, fetched.read_text(encoding="utf-8"))
+                path = fetched
         try:
             return dict(json.loads(path.read_bytes()))
         except ValueError as error:

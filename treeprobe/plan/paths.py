@@ -32,6 +32,7 @@ STUDY = "results/studies/{study}/{file}"
 CONDITION_TABLE = "results/studies/{study}/conditions/{condition}/{probe}.parquet"
 
 QUICK_SUFFIX = "-quick"
+_SPARE_QUICK_SUFFIX = "+quick"  # where a study has that name; no study's own name has a plus
 
 WILDCARDS = {
     "model": r"[\w.+-]+",

@@ -1,14 +1,17 @@
 """Everything that a config asks for: its studies and sweeps, and the vectors they need."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from treeprobe.core.errors import TreeprobeError, suggest
 from treeprobe.plan import paths
-from treeprobe.plan.config import load_config
+from treeprobe.plan._briefs import design_of, plan_of
+from treeprobe.plan.config import SPLITS, load_config
 from treeprobe.plan.models import Model
 from treeprobe.plan.probes import Point
 from treeprobe.plan.study import Study, find_study, known_studies
@@ -27,7 +30,7 @@ class Project:
             study = self._load_study(name)
             if self._studies.setdefault(study.name, study).path != study.path:
                 raise TreeprobeError(f"config.yaml, key studies: two are named {study.name}.")
-            _ = study.sources, study.design, study.published, study.hypotheses
+            _ = study.sources, design_of(study), plan_of(study)
         self.study_names = list(self._studies)
         self.sweeps = {
             name: sweep_entries(name, sweep, self.config)
@@ -41,8 +44,8 @@ class Project:
                 self.hdf5_file(name, corpus)
 
     def reports(self, quick: bool = False) -> list[str]:
-        suffix = paths.QUICK_SUFFIX * quick
-        targets = [self.study(name + suffix).output("report.html") for name in self.study_names]
+        names = map(self._quick_name, self.study_names) if quick else self.study_names
+        targets = [self.study(name).output("report.html") for name in names]
         sweeps = [] if quick else self.sweeps
         return targets + [paths.SWEEP.format(sweep=name, file="report.html") for name in sweeps]
 
@@ -57,12 +60,18 @@ class Project:
     def study(self, name: str) -> Study:
         """A study by the name of its results, whether or not the config lists it."""
         if name not in self._studies:
-            full = name.removesuffix(paths.QUICK_SUFFIX)
-            if full != name and not find_study(name):
-                self._studies[name] = Study(self.study(full).path, self.config, quick=True)
+            full = name[: -len(paths.QUICK_SUFFIX)]
+            if name == self._quick_name(full):
+                sample = Study(self.study(full).path, self.config, quick=True)
+                sample._suffix, self._studies[name] = name.removeprefix(full), sample
             else:
                 self._studies[name] = self._load_study(name)
         return self._studies[name]
+
+    def _quick_name(self, name: str) -> str:
+        usual = name + paths.QUICK_SUFFIX
+        is_taken = usual in self.study_names or find_study(usual)
+        return name + paths._SPARE_QUICK_SUFFIX if is_taken else usual
 
     def _load_study(self, name: str) -> Study:
         if not (path := find_study(name)):
@@ -78,6 +87,36 @@ class Project:
         if not path or not path.is_file():
             raise TreeprobeError(f"config.yaml, key models.{model}.hdf5: '{key}' needs a file.")
         return path
+
+    @property
+    def _imported_models(self) -> str:
+        """A pattern for the models whose vectors come from HDF5 files."""
+        names = [name for name, model in self.config.models.items() if model.hdf5]
+        return "|".join(map(re.escape, names)) or "(?!)"
+
+    def _treebank_url(self, sha256: str) -> str:
+        files = [
+            getattr(bank, split) for bank in self.config.treebanks.values() for split in SPLITS
+        ]
+        return str([file.url for file in files if file and file.url and file.sha256 == sha256][-1])
+
+    def _sweep_credits(self, name: str) -> dict[str, str]:
+        return {each.tested: self.treebank(each.tested).config.credit for each in self.sweeps[name]}
+
+    def _sweep_scores(self, name: str) -> list[tuple[str, dict[str, object]]]:
+        """Each file of scores, and whose they are."""
+        linear = self._sweep_credits(name) if "linear" in self.config.sweeps[name].baselines else ()
+        return [
+            (
+                each.point.path(paths.SCORES, tested=each.tested),
+                asdict(each.point)
+                | {"model": each.model, "baseline": each.baseline, "tested": each.tested},
+            )
+            for each in self.sweeps[name]
+        ] + [
+            (paths.LINEAR_SCORES.format(tested=tested), {"baseline": "linear", "tested": tested})
+            for tested in linear
+        ]
 
     @cached_property
     def needed_layers(self) -> dict[tuple[str, str], set[int]]:

@@ -94,7 +94,7 @@ def require_disk(project: Project, pending: Iterable[dict[str, Any]]) -> str:
             unknown |= words is None
             width = project.model(job["model"]).shape[1]
             total += vector_bytes(words or 0, width, project.config.storage)
-    free = shutil.disk_usage(paths.RESULTS).free
+    free = shutil.disk_usage(paths.RESULTS if paths.RESULTS.exists() else ".").free
     statement = (
         f"Treebank word vectors need {total / 1e9:.2f} GB of disk; {free / 1e9:.2f} GB is free."
     )

@@ -1,15 +1,17 @@
 """A study's folder, resolved to its conditions, probes and the settings of each stage."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core._design.columns import BUILT_IN
-from treeprobe.core._design.formula import parse_formula
+from treeprobe._released.study import ReleasedProperties
+from treeprobe.core._design import defaults
+from treeprobe.core._design.contrasts import Contrast, read_hypotheses
+from treeprobe.core._design.pairs import Pair
+from treeprobe.core._design.study import Published
 from treeprobe.core._language.constituency_trees import parse_brackets
 from treeprobe.core._language.words import look_of
 from treeprobe.core._user_files.conditions import (
@@ -19,28 +21,29 @@ from treeprobe.core._user_files.conditions import (
     pick_source,
     require_few_conditions,
 )
-from treeprobe.core._user_files.sheets import SHEET_SUFFIXES, column_name
-from treeprobe.core._user_files.text import read_yaml
+from treeprobe.core._user_files.sheets import SHEET_SUFFIXES
 from treeprobe.core._user_files.validation import validate
+from treeprobe.core._user_files.yaml_files import read_yaml
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe.plan import paths
+from treeprobe.plan._study_keys import Condition, ProbeChoice, StudyFile
 from treeprobe.plan.config import Config
 from treeprobe.plan.models import Model, model_for
 from treeprobe.plan.probes import Point, StudyProbe, find_shipped, read_header
-from treeprobe.plan.study_schema import _QUOTING, Condition, ProbeChoice, Published, StudyFile
 from treeprobe.plan.treebanks import Treebank
 
-NULL_RANK = 128  # wider probes score no better, and take five times as long to train
+NULL_RANK = defaults.RANK
 
 
 @dataclass
-class Study:
+class Study(ReleasedProperties):
     path: Path  # of study.yaml
     config: Config
     quick: bool = False
     _loaded: dict[Path, dict[str | None, Source]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self._suffix = paths.QUICK_SUFFIX * self.quick
         self._homes, content = _with_inherited(self.path)
         self.file = validate(StudyFile, content, self.path)
         self.conditions = self.file.conditions or self._conditions_in_table()
@@ -71,7 +74,7 @@ class Study:
 
     @property
     def name(self) -> str:
-        return paths.slug(self.path.resolve().parent.name) + paths.QUICK_SUFFIX * self.quick
+        return paths.slug(self.path.resolve().parent.name) + self._suffix
 
     def output(self, file: str) -> str:
         return paths.STUDY.format(study=self.name, file=file)
@@ -166,34 +169,16 @@ class Study:
         ]
 
     @cached_property
-    def hypotheses(self) -> list[dict[str, Any]]:
-        """Each claim once: `condition` is above `baseline` if `sign` is 1, and below it if -1."""
-        claims: dict[tuple[str, frozenset[str]], dict[str, Any]] = {}
+    def _contrasts(self) -> list[Contrast]:
+        stated = []
         for number, hypothesis in enumerate(self.file.hypotheses, start=1):
             place = f"{self.path}, key hypotheses[{number}]"
             if (pair := hypothesis.pair or next(iter(self.pairs))) not in self.pairs:
                 raise TreeprobeError(
                     f"{place}: there is no pair '{pair}'. {suggest(pair, self.pairs)}"
                 )
-            for left, relation, right in hypothesis.steps:
-                first, second = self._claimed(left, place), self._claimed(right, place)
-                if (key := (pair, frozenset((first, second)))) in claims:
-                    raise TreeprobeError(
-                        f"{place}: {first} and {second} are already compared. State it once; the "
-                        "verdict also says if the opposite holds."
-                    )
-                sign = 1 if relation == ">" else -1
-                claims[key] = {"pair": pair, "condition": first, "baseline": second, "sign": sign}
-        return list(claims.values())
-
-    def _claimed(self, name: str, place: str) -> str:
-        """The condition that a hypothesis names, whose own name may be in quotes."""
-        for spelling in (name, f'"{name}"', f"'{name}'"):
-            if spelling in self.conditions:
-                return spelling
-        needs_quotes = any(mark in each for each in self.conditions for mark in "<>")
-        mend = _QUOTING if needs_quotes else suggest(name, self.conditions)
-        raise TreeprobeError(f"{place}: there is no condition '{name}'. {mend}")
+            stated.append((hypothesis.claim, pair, place))
+        return read_hypotheses(stated, self.conditions)
 
     def _resolve(self, choice: ProbeChoice, place: str) -> list[StudyProbe]:
         if choice.file:
@@ -215,13 +200,13 @@ class Study:
         return [StudyProbe(p.model, p.layer, p, find_shipped(p, self.config)) for p in points]
 
     @cached_property
-    def published(self) -> dict[str, Any] | None:
+    def _published(self) -> Published | None:
         if not self.file.published:
             return None
         path = self._find(self.file.published)
         if not path.is_file():
             raise TreeprobeError(f"{self.path}, key published: there is no file {path}.")
-        return validate(Published, read_yaml(path), path).model_dump()
+        return validate(Published, read_yaml(path), path)
 
     @cached_property
     def node_counts(self) -> dict[str, dict[str, int]]:
@@ -236,67 +221,21 @@ class Study:
         return counts
 
     @property
-    def pairs(self) -> dict[str, tuple[str, str, int]]:
-        return {name: (*pair.words, pair.expected) for name, pair in self.file.pairs.items()}
+    def pairs(self) -> dict[str, Pair]:
+        return {name: Pair(*pair.words, pair.expected) for name, pair in self.file.pairs.items()}
 
     @property
     def predictors(self) -> dict[str, dict[str, str]]:
         return {name: condition.predictors for name, condition in self.conditions.items()}
 
     @property
-    def reading(self) -> dict[str, Any]:
-        """How to turn its files into sentences."""
-        quick = self.file.quick.model_dump() if self.quick else None
-        keys = {"spaces", "decimal", "final_punctuation"}
-        return self.file.model_dump(include=keys) | {"quick": quick}
-
-    @property
-    def _column_roles(self) -> dict[str, Any]:
-        """What the formulas make of the study's own columns."""
-        analysis = self.file.analysis
-        formulas = [parse_formula(text) for text in (analysis.formula, analysis.follow_up) if text]
-
-        def own(columns: Iterable[str]) -> list[str]:
-            return sorted(set(map(column_name, columns)) - {*BUILT_IN, ""})
-
-        used = own([analysis.items, *(column for each in formulas for column in each.columns)])
-        tables = [name for name, source in self.sources.items() if source.templates is None]
-        return {
-            "numbers": own(column for each in formulas for column in each._values),
-            "may_be_missing": dict.fromkeys(tables, used),
-        }
-
-    @property
     def origins(self) -> list[tuple[str, str]]:
         """The folder or hub name, and the revision, of each model that has a tokenizer."""
-        models = [Model.named(name, self.config) for name in self.design["models"]]
+        models = [
+            Model.named(name, self.config) for name in (p.model for p in self.probes.values())
+        ]
         origins = [(str(m.folder or m.config.source), m.config.revision) for m in models]
         return [origin for origin in dict.fromkeys(origins) if origin[0]]
-
-    @property
-    def design(self) -> dict[str, Any]:
-        """What the design check looks at, besides the sentences."""
-        layers: dict[str, set[int]] = {}
-        for probe in self.probes.values():
-            layers.setdefault(probe.model, set()).add(probe.layer)
-        analysis = self.file.analysis
-        return {
-            "pairs": self.pairs,
-            "formulas": [text for text in (analysis.formula, analysis.follow_up) if text],
-            "predictors": self.predictors,
-            "items": analysis.items,
-            "placebo": analysis.placebo or (),
-            "trees": [name for name, counts in self.node_counts.items() if counts],
-            "models": {
-                name: {
-                    "layers": sorted(wanted),
-                    "width": Model.named(name, self.config).shape[1],
-                    "storage": self.config.storage,
-                }
-                for name, wanted in layers.items()
-            },
-            "probes_to_train": sum(probe.file is None for probe in self.probes.values()),
-        }
 
 
 def _with_inherited(path: Path, above: tuple[Path, ...] = ()) -> tuple[list[Path], Any]:

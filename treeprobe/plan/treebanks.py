@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from treeprobe.core._stored.hashes import file_digest
 from treeprobe.core.errors import TreeprobeError, suggest
 from treeprobe.plan import paths
 from treeprobe.plan.config import SPLITS, Config, TreebankConfig, TreebankFile
-from treeprobe.plan.fingerprints import file_digest
 
 
 @dataclass
@@ -54,6 +54,12 @@ class Treebank:
                 "list your own files as the treebank's 'train', 'dev' and 'test'."
             )
         return file_digest(path) if path else pinned
+
+    @property
+    def _provenance(self) -> dict[str, object]:
+        """What a probe that is trained on it records."""
+        sha256 = {split: self.sha256(split) for split in SPLITS[:2]}
+        return {"name": self.name, "credit": self.config.credit, "sha256": sha256}
 
     def corpus(self, split: str) -> str:
         return paths.TREEBANK_CORPUS.format(treebank=self.name, split=split)

@@ -9,11 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from treeprobe.core._design import defaults
+from treeprobe.core._design.columns import label_of
+from treeprobe.core._findings.analyses import Control, Diagnostics, RandomEffects
+from treeprobe.core._findings.evidence import Evidence
+from treeprobe.core._records import plain_rows, takes_plain
+from treeprobe.report._wording import difference
 from treeprobe.report.style import COLOURS, MARKERS, series_style
-from treeprobe.report.wording import difference
 
-Record = Mapping[str, Any]
-Rows = Sequence[Record]
+Rows = Sequence[Mapping[str, Any]]  # of a table
 
 MOST_NAMED_LEVELS = 30
 MOST_EFFECT_PANELS = 12
@@ -27,28 +31,35 @@ def _grid(figure: Figure, count: int, columns: int, sharey: bool = False) -> lis
     return list(panels[:count])
 
 
-def control_figure(claims: Rows, controls: Rows) -> Figure:
+@takes_plain
+def control_figure(
+    claims: Sequence[Evidence],
+    controls: Sequence[Control],
+    label: str = label_of(defaults.RESPONSE),
+) -> Figure:
     """One panel per claim, with a line for the study's model and for each control."""
-    lines = [{"title": "The study's model", "rows": claims}, *controls]
+    own = [claim.but(holds=bool(claim.direction)) for claim in claims]
+    lines = [Control(title="The study's model", rows=own), *controls]
     columns = min(len(claims), 5)
     height = (0.8 + 0.26 * len(lines)) * -(-len(claims) // columns)
     figure = Figure(figsize=(2.4 + 1.4 * max(columns, 2.5), height + 0.3))
     for index, axes in enumerate(_grid(figure, len(claims), columns, sharey=True)):
         axes.axvline(0, color="grey", linewidth=0.7)
         for place, line in enumerate(lines):
-            if "estimate" in (row := line["rows"][index]) and not row.get("weakness"):
-                colour = COLOURS[2 if line.get("is_null") else 1 if place else 0]
+            row = line.rows[index]
+            if row.estimate is not None and row.upper is not None and not row.weakness:
+                colour = COLOURS[2 if line.is_null else 1 if place else 0]
                 axes.errorbar(
-                    row["estimate"], place, xerr=row["upper"] - row["estimate"], color=colour,
-                    marker="s" if line.get("is_null") else "o", markersize=5, linewidth=1.2,
-                    markerfacecolor=colour if row.get("holds", row["direction"]) else "white",
+                    row.estimate, place, xerr=row.upper - row.estimate, color=colour,
+                    marker="s" if line.is_null else "o", markersize=5, linewidth=1.2,
+                    markerfacecolor=colour if row.holds else "white",
                 )  # fmt: skip
-        labels = [line["title"].replace("Exceeds ", "Null: ") for line in lines]
+        labels = [line.title.replace("Exceeds ", "Null: ") for line in lines]
         axes.set_yticks(range(len(lines)), [fill(text, 36) for text in labels])
         axes.set_ylim(len(lines) - 0.5, -0.5)
         axes.xaxis.set_major_locator(MaxNLocator(3))
         axes.set_title(fill(difference(claims[index]), 20), fontsize=9)
-    figure.supxlabel("Difference in squared distance", fontsize=9)
+    figure.supxlabel(f"Difference in {label}", fontsize=9)
     return figure
 
 
@@ -84,13 +95,14 @@ class _Layout:
         figure.supxlabel("Layer (seeds side by side)", fontsize=9)
         return figure, panels
 
-    def column(self, row: Record) -> int:
-        return list(self.layers).index(row["model"])
+    def column(self, model: str | None) -> int:
+        return list(self.layers).index(model)
 
 
-def robustness_figure(rows: Rows) -> Figure:
+@takes_plain
+def robustness_figure(rows: Sequence[Evidence]) -> Figure:
     """A row per claim: its difference under every probe."""
-    layout, names = _Layout(rows), list(dict.fromkeys(map(difference, rows)))
+    layout, names = _Layout(plain_rows(rows)), list(dict.fromkeys(map(difference, rows)))
     figure, panels = layout.panels(len(names), 1.35 if len(names) > 1 else 2.2)
     for name, of_claim in zip(names, panels, strict=True):
         of_claim[0].set_ylabel(fill(name, 18))
@@ -98,16 +110,16 @@ def robustness_figure(rows: Rows) -> Figure:
             axes.axhline(0, color="grey", linewidth=0.7)
         own = [row for row in rows if difference(row) == name]
         for row in own:
-            axes, place = of_claim[layout.column(row)], layout.places[row["probe"]]
-            if "estimate" not in row or row["weakness"]:
+            axes, place = of_claim[layout.column(row.model)], layout.places[row.probe]
+            if not row.is_testable:
                 axes.plot(place, 0, marker="x", color="grey", markersize=4)
                 continue
             colour = COLOURS[1]
-            axes.vlines(place, row["joint_lower"], row["joint_upper"], colour, linewidth=0.7)
-            axes.vlines(place, row["lower"], row["upper"], colour, linewidth=2)
+            axes.vlines(place, row.joint_lower, row.joint_upper, colour, linewidth=0.7)
+            axes.vlines(place, row.lower, row.upper, colour, linewidth=2)
             axes.plot(
-                place, row["estimate"], marker=layout.markers[row["probe"]], markersize=5,
-                color="black", markerfacecolor="black" if row["direction"] else "white",
+                place, row.estimate, marker=layout.markers[row.probe], markersize=5,
+                color="black", markerfacecolor="black" if row.direction else "white",
             )  # fmt: skip
     if len(layout.ranks) > 1:
         handles = [
@@ -140,33 +152,33 @@ def recovery_figure(rows: Rows, conditions: Sequence[str]) -> Figure:
     return figure
 
 
-def residual_figure(diagnostics: Record) -> Figure:
+@takes_plain
+def residual_figure(diagnostics: Diagnostics) -> Figure:
     figure = Figure(figsize=(7.5, 3))
     left, right = figure.subplots(1, 2)
     dots: Any = {"s": 6, "color": COLOURS[1], "alpha": 0.5, "linewidths": 0}
     left.axhline(0, color="grey", linewidth=0.7)
-    left.scatter(diagnostics["fitted"], diagnostics["residuals"], **dots)
+    left.scatter(diagnostics.fitted, diagnostics.residuals, **dots)
     left.set(xlabel="Fitted value", ylabel="Residual")
     right.axline((0, 0), slope=1, color="grey", linewidth=0.7)
-    right.scatter(diagnostics["normal_quantiles"], diagnostics["residual_quantiles"], **dots)
+    right.scatter(diagnostics.normal_quantiles, diagnostics.residual_quantiles, **dots)
     right.set(xlabel="Normal quantile", ylabel="Standardised residual")
     return figure
 
 
-def random_effect_figure(effects: Rows) -> Figure:
+@takes_plain
+def random_effect_figure(effects: Sequence[RandomEffects]) -> Figure:
     """Each level's predicted effect, in order of size."""
     effects = effects[:MOST_EFFECT_PANELS]
     columns = min(len(effects), 5)
-    named = min(max(len(effect["levels"]) for effect in effects), MOST_NAMED_LEVELS)
+    named = min(max(len(effect.levels) for effect in effects), MOST_NAMED_LEVELS)
     figure = Figure(figsize=(1 + 1.7 * columns, (1.2 + 0.12 * named) * -(-len(effects) // columns)))
     for axes, effect in zip(_grid(figure, len(effects), columns), effects, strict=True):
-        values, levels = zip(
-            *sorted(zip(effect["values"], effect["levels"], strict=True)), strict=True
-        )
+        values, levels = zip(*sorted(zip(effect.values, effect.levels, strict=True)), strict=True)
         axes.axvline(0, color="grey", linewidth=0.7)
         axes.plot(values, range(len(values)), "o", color=COLOURS[1], markersize=3)
         labels = [level[:20] for level in levels] if len(levels) <= MOST_NAMED_LEVELS else []
         axes.set_yticks(range(len(labels)), labels, fontsize=7)
         axes.xaxis.set_major_locator(MaxNLocator(3))
-        axes.set_title(f"{effect['group']}\n{effect['term']}", fontsize=8)
+        axes.set_title(f"{effect.group}\n{effect.term}", fontsize=8)
     return figure

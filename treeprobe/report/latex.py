@@ -1,11 +1,11 @@
 """A study's tables for a paper, in booktabs style."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-from treeprobe.report.wording import claim_text, difference, interval, number, p_value, percent
-
-Record = Mapping[str, Any]
+from treeprobe.core._findings.evidence import Evidence
+from treeprobe.core._records import takes_plain
+from treeprobe.report._sections import Cell, Section
+from treeprobe.report._wording import claim_text, difference, interval, number, p_value, percent
 
 _ESCAPES = str.maketrans(
     dict.fromkeys(map(chr, [*range(32), *range(127, 160)]), "")
@@ -48,74 +48,73 @@ def booktabs(
     )
 
 
-def study_tables(section: Record, suffix: str) -> dict[str, str]:
+@takes_plain
+def study_tables(section: Section, suffix: str) -> dict[str, str]:
     """One word pair's tables, by file name."""
-    fit, claims = section["fit"], section["claims"]
-    response = section.get("response", "squared_distance")
-    measure = "squared probe distance" if response == "squared_distance" else response
-    applied = [control for control in section.get("controls", ()) if "rows" in control]
-    conditions = list(dict.fromkeys(cell["condition"] for cell in section["cells"]))
-    cells = {(cell["linear_distance"], cell["condition"]): cell for cell in section["cells"]}
+    fit, claims = section.fit, section.claims
+    measure, applied = section.label, section.applied_controls
+    conditions = list(dict.fromkeys(cell.condition for cell in section.cells))
+    cells = {(cell.linear_distance, cell.condition): cell for cell in section.cells}
 
-    def share(cell: Record | None) -> str:
-        return f"{percent(cell['recovered'] / cell['total'], 0)} ({cell['total']})" if cell else "–"
+    def share(cell: Cell | None) -> str:
+        return f"{percent(cell.recovered / cell.total, 0)} ({cell.total})" if cell else "–"
 
-    def starred(row: Record) -> str:
-        return number(row.get("estimate")) + ("*" if row["holds"] else "")
+    def starred(row: Evidence) -> str:
+        return number(row.estimate) + ("*" if row.holds else "")
 
     tables: dict[str, tuple[str, list[str], list[list[object]]]] = {
         "verdicts": (
             f"Each claim's difference in {measure}, with Holm-corrected p.",
             ["Claim", "Verdict", "Difference", "95% interval", "d", "p", "Controls"],
             [
-                [claim_text(c), c["verdict"], number(c.get("estimate")), interval(c),
-                 number(c.get("effect_size"), 2), p_value(c.get("p_holm")),
-                 f"{c['survives']}/{c['controls']}"]
+                [claim_text(c), c.verdict, number(c.estimate), interval(c),
+                 number(c.effect_size, 2), p_value(c.p_holm),
+                 f"{c.survives}/{c.controls}"]
                 for c in claims
             ],
         ),
         "controls": (
             "Each difference under each control. A star marks a control that is survived. "
             "The null references give their own differences.",
-            ["Claim", *(control["name"].replace("_", " ") for control in applied)],
+            ["Claim", *(control.name.replace("_", " ") for control in applied)],
             [
                 [difference(claim),
-                 *(starred(control["rows"][i]) for control in applied)]
+                 *(starred(control.rows[i]) for control in applied)]
                 for i, claim in enumerate(claims) if applied
             ],
         ),
         "fixed-effects": (
-            f"Fixed effects of {fit['formula']}, with Satterthwaite's degrees of freedom.",
+            f"Fixed effects of {fit.formula}, with Satterthwaite's degrees of freedom.",
             ["Fixed effect", "Estimate", "SE", "df", "t", "p"],
             [
-                [e["term"], number(e["estimate"], 4), number(e["se"], 4), number(e["df"], 1),
-                 number(e["t"], 2), p_value(e["p"])]
-                for e in fit.get("fixed_effects", ())
+                [e.term, number(e.estimate, 4), number(e.se, 4), number(e.df, 1),
+                 number(e.t, 2), p_value(e.p)]
+                for e in fit.fixed_effects
             ],
         ),
         "random-effects": (
             "Variances of the random effects.",
             ["Effect", "Variance", "SD"],
             [
-                [f"{v['group']} {v['term'] or ''}", number(v["variance"], 5), number(v["sd"], 4)]
-                for v in fit.get("variance_components", ())
+                [f"{v.group} {v.term or ''}", number(v.variance, 5), number(v.sd, 4)]
+                for v in fit.variance_components
             ],
         ),
         "anova": (
             "Type III tests of the fixed terms.",
             ["Term", "F", "df", "Error df", "p"],
             [
-                [t["term"], number(t["F"], 2), t["num_df"], number(t["den_df"], 1), p_value(t["p"])]
-                for t in fit.get("anova_type3", ())
+                [t.term, number(t.F, 2), t.num_df, number(t.den_df, 1), p_value(t.p)]
+                for t in fit.anova_type3
             ],
         ),
         "explanations": (
             "Competing explanations, fitted by maximum likelihood to the same rows.",
             ["Explanation", "Parameters", "AIC above best", "Effect", "95% interval"],
             [
-                [e["explanation"], e["parameters"], number(e["delta_aic"], 1),
-                 number(e.get("estimate")), interval(e)]
-                for e in section.get("explanations", ())
+                [e.explanation, e.parameters, number(e.delta_aic, 1),
+                 number(e.estimate), interval(e)]
+                for e in section.explanations
             ],
         ),
         "recovery": (
@@ -130,5 +129,5 @@ def study_tables(section: Record, suffix: str) -> dict[str, str]:
     return {
         f"{name}{suffix}.tex": booktabs(caption, name + suffix, heads, rows)
         for name, (caption, heads, rows) in tables.items()
-        if rows
+        if rows and (name != "recovery" or section.has_distances)
     }

@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import PlaceHolderLayoutEngine
 
-from treeprobe import __version__
 from treeprobe.core._stored.atomic import write_text
-from treeprobe.report import wording
+from treeprobe.core._stored.identity import running_job
 from treeprobe.report._fonts import supply_fonts
+from treeprobe.report._templates import render
 from treeprobe.report.style import drop_layout
 
 _FORMULA_START = re.compile(r"^(?=\s*[=+\-@]|[\t\r])")
@@ -24,26 +23,27 @@ _FORMULA_START = re.compile(r"^(?=\s*[=+\-@]|[\t\r])")
 @dataclass
 class Page:
     path: Path
-    figures: Path
-    tables: Path
+    figures: Path | None = None  # without these folders, the page is all that is written
+    tables: Path | None = None
 
     def __post_init__(self) -> None:
-        self.figures.mkdir(parents=True, exist_ok=True)
-        self.tables.mkdir(parents=True, exist_ok=True)
+        for folder in filter(None, (self.figures, self.tables)):
+            folder.mkdir(parents=True, exist_ok=True)
 
     def figure(self, name: str, figure: Figure) -> str:
         """Save the PDF, and return the figure as an address for <img>."""
         if isinstance(figure.get_layout_engine(), PlaceHolderLayoutEngine):
             drop_layout(figure)
-        supply_fonts(figure)
-        figure.savefig(self.figures / f"{name}.pdf", metadata={"CreationDate": None})
-        drop_layout(figure)  # the first save has laid it out
-        svg = io.BytesIO()
-        figure.savefig(svg, format="svg", metadata={"Date": None})
-        return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+        if self.figures:
+            supply_fonts(figure)
+            figure.savefig(self.figures / f"{name}.pdf", metadata={"CreationDate": None})
+            drop_layout(figure)  # the first save has laid it out
+        return _address_of(figure)
 
     def table(self, name: str, rows: Any) -> None:
         """Save rows as a CSV file in which a spreadsheet finds no formula."""
+        if not self.tables:
+            return
         frame = pd.DataFrame(rows).rename(columns=_as_text)
         for column in frame.select_dtypes(exclude=["number", "bool"]):
             values = frame[column]
@@ -57,15 +57,19 @@ class Page:
             )
 
     def write(self, template: str, **values: Any) -> None:
-        environment = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-            autoescape=True,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        environment.filters |= wording.FILTERS
-        page = environment.get_template(template).render(version=__version__, **values)
-        write_text(self.path, page)
+        job = running_job.get()
+        stamp = job.record() if job else None
+        write_text(self.path, render(template, job=stamp, has_files=bool(self.tables), **values))
+
+
+def _svg_of(figure: Figure) -> bytes:
+    svg = io.BytesIO()
+    figure.savefig(svg, format="svg", metadata={"Date": None})
+    return svg.getvalue()
+
+
+def _address_of(figure: Figure) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(_svg_of(figure)).decode()
 
 
 def _as_text(value: object) -> object:

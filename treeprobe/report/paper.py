@@ -1,18 +1,19 @@
 """What a paper needs from a study: tables, a methods paragraph, citations and an R script."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
-from treeprobe import __version__
+from treeprobe.core._design.study import StudyOutline
 from treeprobe.core._findings import thresholds
+from treeprobe.core._findings.design_check import Findings
+from treeprobe.core._findings.scores import SplitScores
+from treeprobe.core._records import takes_plain
 from treeprobe.core._stored.atomic import write_text
-from treeprobe.report import latex, wording
-
-Record = Mapping[str, Any]
+from treeprobe.core._stored.distances import ProbeOrigin
+from treeprobe.report import latex
+from treeprobe.report._sections import Section
+from treeprobe.report._templates import render
 
 # How the methods paragraph cites each entry of references.bib.
 CITATIONS = {
@@ -22,33 +23,36 @@ CITATIONS = {
 }
 
 
-def methods_paragraph(sections: Sequence[Record], **run: Any) -> str:
-    return " ".join(_render("methods.txt", sections=sections, cite=CITATIONS, **run).split())
+def methods_paragraph(sections: Sequence[Section], **run: Any) -> str:
+    """`run` has the study and its design, and any probe and its scores."""
+    return _methods(sections, **run)
 
 
-def write_paper(folder: Path, sections: Sequence[Record], methods: str) -> None:
+@takes_plain
+def _methods(
+    sections: Sequence[Section],
+    study: StudyOutline,
+    design: Findings,
+    probe: ProbeOrigin | None = None,
+    scores: SplitScores | None = None,
+) -> str:
+    run = {"study": study, "design": design, "probe": probe, "scores": scores, "rule": thresholds}
+    return " ".join(render("methods.txt", sections=sections, cite=CITATIONS, **run).split())
+
+
+@takes_plain
+def write_paper(folder: Path, sections: Sequence[Section], methods: str) -> None:
     cited = latex.escape(methods)
     for key, text in CITATIONS.items():
         cited = cited.replace(text, rf"\citep{{{key}}}")
     files = {
         "methods.txt": f"{methods}\n",
         "methods.tex": f"% Needs \\usepackage{{natbib}} and references.bib.\n{cited}\n",
-        "references.bib": _render("references.bib"),
+        "references.bib": render("references.bib"),
     }
     for section in sections:
-        files |= latex.study_tables(section, section["suffix"])
-        if "for_r" in section and "failure" not in section["fit"]:
-            files[f"refit{section['suffix']}.R"] = _render("refit.R", **section)
+        files |= latex.study_tables(section, section.suffix)
+        if section.for_r and not section.fit.failure:
+            files[f"refit{section.suffix}.R"] = render("refit.R", **dict(section))
     for name, text in files.items():
         write_text(folder / name, text)
-
-
-def _render(template: str, **values: Any) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    # A JSON string is also an R string, so a user's text cannot become code.
-    environment.filters |= wording.FILTERS | {"r": lambda t: json.dumps(t, ensure_ascii=False)}
-    return environment.get_template(template).render(version=__version__, rule=thresholds, **values)

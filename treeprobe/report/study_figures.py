@@ -1,55 +1,78 @@
 """A study's figures: distances with their fitted lines, and differences between conditions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from textwrap import fill
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from treeprobe.core._design import defaults
+from treeprobe.core._design.columns import CONDITION, LINEAR_DISTANCE, label_of
+from treeprobe.core._findings.analyses import FittedMean
+from treeprobe.core._findings.evidence import Evidence
+from treeprobe.core._records import takes_plain
+from treeprobe.report._wording import capitalised
 from treeprobe.report.style import series_style
-from treeprobe.report.wording import FEW_ROWS
 
-Rows = Sequence[Mapping[str, Any]]
+_DISTANCE_AXIS = capitalised(label_of(LINEAR_DISTANCE))
 
 
+@takes_plain
 def distance_figure(
-    kept: pd.DataFrame, conditions: Sequence[str], lines: Rows, published: Rows
+    kept: pd.DataFrame,
+    conditions: Sequence[str],
+    lines: Sequence[FittedMean],
+    published: Sequence[FittedMean],
+    column: str = defaults.RESPONSE,
+    label: str = "",
 ) -> Figure:
+    """A column's values by linear distance, or where the table has none, by condition alone."""
     figure = Figure(figsize=(8.6 if published else 6.4, 4))
     panels = figure.subplots(1, 1 + bool(published), sharex=True, sharey=True, squeeze=False)[0]
     jitter = np.random.default_rng(0)
     slot = 0.8 / len(conditions)
-    handles = []
+    handles, shifts = [], []
     for index, name in enumerate(conditions):
-        style, rows = series_style(index), kept[kept["condition"] == name]
+        style, rows = series_style(index), kept[kept[CONDITION] == name]
         shift = slot * (index - (len(conditions) - 1) / 2)
-        x = rows["linear_distance"].to_numpy(float) + shift
+        x = rows.get(LINEAR_DISTANCE, pd.Series(0, rows.index)).to_numpy(float) + shift
+        shifts.append(shift)
         panels[0].scatter(
-            x + jitter.uniform(-0.4, 0.4, len(rows)) * slot, rows["squared_distance"], s=5,
+            x + jitter.uniform(-0.4, 0.4, len(rows)) * slot, rows[column], s=5,
             color=style["color"], alpha=0.2 if len(kept) > 1000 else 0.5, linewidths=0,
             rasterized=len(kept) > 1000,
         )  # fmt: skip
         for axes, points in zip(panels, (lines, published), strict=False):
-            own = [point for point in points if point["condition"] == name]
-            at = [point["linear_distance"] + shift * (len(own) == 1) for point in own]
+            own = [point for point in points if point.condition == name]
+            at = [point.linear_distance + shift * (len(own) == 1) for point in own]
             (line,) = axes.plot(
-                at, [p["mean"] for p in own], markeredgecolor="white", **style | {"markersize": 6}
+                at, [p.mean for p in own], markeredgecolor="white", **style | {"markersize": 6}
             )
         handles.append(line)
     for axes, title in zip(panels, ("This run", "From the published coefficients"), strict=False):
-        axes.set(xlabel="Linear distance (words between)", title=title if published else "")
+        axes.set(xlabel=_DISTANCE_AXIS, title=title if published else "")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    panels[0].set_ylabel("Squared probe distance")
-    figure.legend(handles, conditions, loc="outside upper center", ncols=min(len(conditions), 5))
+    panels[0].set_ylabel(capitalised(label or label_of(column)))
+    if LINEAR_DISTANCE in kept:
+        figure.legend(
+            handles, conditions, loc="outside upper center", ncols=min(len(conditions), 5)
+        )
+    else:
+        panels[0].set_xticks(shifts, [fill(name, 14) for name in conditions])
+        panels[0].set_xlabel("")
     return figure
 
 
-def contrast_figure(contrasts: Rows, conditions: Sequence[str]) -> Figure:
+@takes_plain
+def contrast_figure(
+    contrasts: Sequence[Evidence],
+    conditions: Sequence[str],
+    label: str = label_of(defaults.RESPONSE),
+) -> Figure:
     """One panel per pair of conditions: their difference at each distance."""
-    names = list(dict.fromkeys((row["condition"], row["baseline"]) for row in contrasts))
+    names = list(dict.fromkeys((row.condition, row.baseline) for row in contrasts))
     columns = min(len(names), 4)
     rows = -(-len(names) // columns)
     figure = Figure(figsize=(1 + 1.9 * max(columns, 2), 2.5 * rows))
@@ -57,18 +80,17 @@ def contrast_figure(contrasts: Rows, conditions: Sequence[str]) -> Figure:
     for axes, (name, baseline) in zip(panels, names, strict=False):
         style = series_style(conditions.index(name)) | {"linestyle": "none", "markersize": 5}
         axes.axhline(0, color="grey", linewidth=0.7)
-        for row in (
-            row for row in contrasts if (row["condition"], row["baseline"]) == (name, baseline)
-        ):
-            few = min(row["condition_rows"], row["baseline_rows"]) < FEW_ROWS
-            axes.errorbar(
-                row["distances"][0], row["estimate"], row["upper"] - row["estimate"], capsize=2,
-                markerfacecolor="white" if few else style["color"], **style,
-            )  # fmt: skip
+        for row in contrasts:
+            is_own = (row.condition, row.baseline) == (name, baseline)
+            if is_own and row.estimate is not None and row.upper is not None:
+                axes.errorbar(
+                    row.distances[0], row.estimate, row.upper - row.estimate, capsize=2,
+                    markerfacecolor="white" if row.weakness else style["color"], **style,
+                )  # fmt: skip
         axes.set_title(fill(f"{name} − {baseline}", 28), fontsize=9)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     for unused in panels[len(names) :]:
         unused.set_axis_off()
-    figure.supxlabel("Linear distance (words between)", fontsize=9)
-    figure.supylabel("Difference in squared distance", fontsize=9)
+    figure.supxlabel(_DISTANCE_AXIS, fontsize=9)
+    figure.supylabel(fill(f"Difference in {label}", 30 * rows), fontsize=9)
     return figure

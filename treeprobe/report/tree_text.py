@@ -15,13 +15,14 @@ _LATEX = str.maketrans(
 )  # fmt: skip
 
 
-def as_outline(words: Sequence[str], heads: Sequence[int], depths: Sequence[float]) -> str:
-    """One word a line, under its head, with its position and predicted depth."""
+def as_outline(words: Sequence[str], heads: Sequence[int], depths: Sequence[float] | None) -> str:
+    """One word a line, under its head, with its position and any predicted depth."""
     lines = []
     pending = [(list(heads).index(-1), "", "")]
     while pending:
         word, branch, indent = pending.pop()
-        lines.append(f"{branch}{words[word]}  ({word + 1}, depth {depths[word]:.1f})")
+        depth = "" if depths is None else f", depth {depths[word]:.1f}"
+        lines.append(f"{branch}{words[word]}  ({word + 1}{depth})")
         children = [child for child, head in enumerate(heads) if head == word]
         for child in reversed(children):
             twig, below = ("└─ ", "   ") if child == children[-1] else ("├─ ", "│  ")
@@ -29,14 +30,15 @@ def as_outline(words: Sequence[str], heads: Sequence[int], depths: Sequence[floa
     return "\n".join(lines)
 
 
-def as_conllu(sentence: Sentence, heads: Sequence[int], depths: Sequence[float]) -> str:
+def as_conllu(sentence: Sentence, heads: Sequence[int], depths: Sequence[float] | None) -> str:
     lines = [f"# text = {sentence.text}"]
     for index, (word, head) in enumerate(zip(sentence.words, heads, strict=True)):
         is_mark = sentence.punctuation[index]
         relation = "root" if head < 0 else "punct" if is_mark else "dep"
-        misc = f"Depth={depths[index]:.3f}"
+        notes = [] if depths is None else [f"Depth={depths[index]:.3f}"]
         if not [*sentence.spaced, True][index + 1]:
-            misc += "|SpaceAfter=No"
+            notes.append("SpaceAfter=No")
+        misc = "|".join(notes) or "_"
         tag = "PUNCT" if is_mark else "_"
         lines.append(f"{index + 1}\t{word}\t_\t{tag}\t_\t_\t{head + 1}\t{relation}\t_\t{misc}")
     return "\n".join(lines) + "\n"

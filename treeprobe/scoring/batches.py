@@ -9,35 +9,36 @@ from numpy.typing import NDArray
 
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._stored.probes import Probe
-from treeprobe.core._stored.vectors import VectorFile
+from treeprobe.core._stored.vectors import WordVectors
 from treeprobe.core.errors import TreeprobeError
 
 SENTENCES_PER_READ = 500
 SENTENCES_PER_STACK = 16  # their points, in float64, stay in the cache
 STRIP = 128
+WORDS_TO_ROTATE_FOR = 4096  # for fewer, finding the rotation takes longer than it saves
 
 Rows = NDArray[np.float32]
 
 
 def predict_corpus(
-    probe: Probe, sentences: Sequence[Sentence], vectors: VectorFile
+    probe: Probe, sentences: Sequence[Sentence], vectors: WordVectors
 ) -> list[NDArray[np.float64]]:
     """Each sentence's predicted distances or depths."""
     return [item for _, chunk in predict_chunks(probe, sentences, vectors) for item in chunk]
 
 
 def predict_chunks(
-    probe: Probe, sentences: Sequence[Sentence], vectors: VectorFile
+    probe: Probe, sentences: Sequence[Sentence], vectors: WordVectors
 ) -> Iterator[tuple[int, list[NDArray[np.float64]]]]:
     """The same a few hundred sentences at a time, each chunk with its first position."""
-    probe.encoding.require_same(vectors.encoding, "The probe", str(vectors.path))
+    probe.encoding.require_same(vectors.encoding, "The probe", str(vectors))
     vectors.require_corpus(sentences)
     if len(probe.projection) != vectors.width:
         raise TreeprobeError(
-            f"{vectors.path}: the vectors have {vectors.width} dimensions, and the probe takes "
+            f"{vectors}: the vectors have {vectors.width} dimensions, and the probe takes "
             f"{len(probe.projection)}. Was it trained on another model?"
         )
-    project = _projector(probe.projection)
+    project = _projector(probe.projection, len(vectors.pieces))
     for first in range(0, len(sentences), SENTENCES_PER_READ):
         stop = min(first + SENTENCES_PER_READ, len(sentences))
         points = project(vectors.read(first, stop))
@@ -50,12 +51,12 @@ def predict_chunks(
         yield first, measured
 
 
-def _projector(projection: Rows) -> Callable[[Rows], Rows]:
+def _projector(projection: Rows, words: int) -> Callable[[Rows], Rows]:
     """Applies the projection, up to a rotation, which changes no distance and no depth.
 
     A wide one is rotated into a triangle, whose zeros need no multiplying.
     """
-    if projection.shape[1] < 4 * STRIP:
+    if projection.shape[1] < 4 * STRIP or words < WORDS_TO_ROTATE_FOR:
         return lambda rows: rows @ projection
     triangle = np.asarray(np.linalg.qr(projection.T.astype(np.float64), mode="r"), np.float32)
 

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from treeprobe.core._design.columns import column_name
 from treeprobe.core._design.expressions import (
     Node,
     columns_of,
@@ -29,7 +30,7 @@ from treeprobe.core._user_files.numbers import (
     holds_numbers,
     stray_words,
 )
-from treeprobe.core._user_files.sheets import column_name, read_sheet
+from treeprobe.core._user_files.sheets import read_sheet
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe.stats import _table_faults
 from treeprobe.stats._evaluation import ROW, is_text

@@ -9,6 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from treeprobe.core._design.columns import (
+    IN_MST,
+    PAIR,
+    PATH_LENGTH,
+    PROBE,
+    PROBE_COLUMNS,
+    SQUARED_DISTANCE,
+)
 from treeprobe.core._language.words import look_of
 from treeprobe.core._running.warnings import MOST_NAMED, counted, listed
 from treeprobe.core._user_files.numbers import confused_labels, describe_merged
@@ -22,7 +30,6 @@ SUMMARY_LABEL = re.compile(
 )
 FEWEST_SUMMED = 6
 USUAL_LEVEL = 5  # rows, beside which a level with one row stands out
-PROBE_COLUMNS = ("probe", "model", "layer", "rank", "seed")
 
 
 def summary_rows(path: Path, table: pd.DataFrame, used: pd.DataFrame) -> list[str]:
@@ -115,9 +122,9 @@ def odd_levels(used: pd.DataFrame, groups: Collection[str]) -> Iterator[str]:
 
 def pooling(table: pd.DataFrame, used: Collection[str]) -> Iterator[str]:
     """In a distance table, the word pairs or probes that the formula does not tell apart."""
-    if not {"squared_distance", "path_length", "in_mst"} & set(table.columns):
+    if not {SQUARED_DISTANCE, PATH_LENGTH, IN_MST} & set(table.columns):
         return
-    for name, telling in (("pair", ("pair",)), ("probe", PROBE_COLUMNS)):
+    for name, telling in ((PAIR, (PAIR,)), (PROBE, PROBE_COLUMNS)):
         keys = [table[key] for key in telling if key in used] or np.zeros(len(table))
         if name in table and table[name].groupby(keys).nunique().max() > 1:
             yield (

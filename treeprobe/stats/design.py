@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.linalg import block_diag
 
+from treeprobe.core._design import defaults
 from treeprobe.core._design.expressions import FACTORS, Call
 from treeprobe.core._design.formula import Coding, Formula, Term, Variable
 from treeprobe.core._running.warnings import counted
@@ -59,7 +60,7 @@ class Design:
         formula: Formula,
         frame: pd.DataFrame,
         references: Mapping[str, str] | None = None,
-        coding: Coding = "simple",
+        coding: Coding = defaults.CODING,
     ) -> None:
         self.formula, self.coding = formula, coding
         self.frame = frame.dropna(subset=formula.columns).infer_objects()

@@ -5,10 +5,11 @@ from dataclasses import asdict
 from itertools import chain, combinations
 from typing import Any
 
-from treeprobe.core._user_files.sheets import column_name
+from treeprobe.core._design.columns import column_name
 from treeprobe.core.errors import TreeprobeError, suggest
+from treeprobe.stats._corrections import correct
 from treeprobe.stats._evaluation import as_labels, is_text
-from treeprobe.stats.contrasts import _means_at, correct
+from treeprobe.stats._means import means_at
 from treeprobe.stats.design import Design, Matrix
 from treeprobe.stats.fit import Estimate, Fit
 
@@ -104,4 +105,4 @@ def _weights(design: Design, factor: str, at: Mapping[str, object]) -> dict[str,
     if not (levels := _predictor(design, factor)[1]):
         raise TreeprobeError(f"'{factor}' is a number. Write factor({factor}) in the formula.")
     place = _place(design, at)
-    return {name: _means_at(design, [place | {column_name(factor): name}])[0] for name in levels}
+    return {name: means_at(design, [place | {column_name(factor): name}])[0] for name in levels}

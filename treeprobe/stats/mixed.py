@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from treeprobe.core._design import defaults
 from treeprobe.core._design.formula import Coding, Formula, parse_formula
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.stats.binomial import BinomialFit
@@ -112,7 +113,7 @@ def fit_mixed(
     *,
     family: Family = "gaussian",
     iterations: int = 1000,
-    coding: Coding = "simple",
+    coding: Coding = defaults.CODING,
     reml: bool = True,
 ) -> Fit:
     """Fit an lme4 formula. Factors are coded against their level in `references`."""

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from treeprobe.core._design.columns import column_name
 from treeprobe.core._design.formula import Formula
 from treeprobe.core._running.warnings import warn
 from treeprobe.core._user_files.numbers import Decimal
-from treeprobe.core._user_files.sheets import column_name
 from treeprobe.core.errors import raise_if_any, suggest
 from treeprobe.stats._table import Table, typed_column
 

@@ -2,16 +2,60 @@
 
 from collections.abc import Iterable
 
-BUILT_IN = (
-    "condition", "sentence_id", "sentence", "pair", "probe", "model", "layer", "rank", "seed",
-    "first_word", "second_word", "first_position", "second_position", "first_pieces",
-    "second_pieces", "linear_distance", "squared_distance", "path_length", "in_mst", "node_count",
-    "placebo_squared_distance",
-)  # fmt: skip
+from treeprobe.core._language.words import clean_text
+
+CONDITION = "condition"
+SENTENCE_ID = "sentence_id"
+SENTENCE = "sentence"
+PAIR = "pair"
+PROBE = "probe"
+LINEAR_DISTANCE = "linear_distance"
+SQUARED_DISTANCE = "squared_distance"
+PATH_LENGTH = "path_length"
+IN_MST = "in_mst"
+PLACEBO = "placebo_squared_distance"
+NODE_COUNT = "node_count"  # only where a study gives its conditions trees
+
+PROBE_COLUMNS = (PROBE, "model", "layer", "rank", "seed")
+PIECE_COLUMNS = ("first_pieces", "second_pieces")
+TREE_COLUMNS = ("words", "tree")  # only in a condition's own table
+
+# In the table's order, with their types as Arrow names them.
+TYPES = {
+    CONDITION: "string",
+    SENTENCE_ID: "int64",
+    SENTENCE: "string",
+    PAIR: "string",
+    **dict(zip(PROBE_COLUMNS, ("string", "string", "int64", "int64", "int64"), strict=True)),
+    "first_word": "string",
+    "second_word": "string",
+    "first_position": "int64",
+    "second_position": "int64",
+    **dict.fromkeys(PIECE_COLUMNS, "int64"),
+    LINEAR_DISTANCE: "int64",
+    SQUARED_DISTANCE: "float64",
+    PATH_LENGTH: "int64",
+    IN_MST: "bool",
+    PLACEBO: "float64",
+}
+BUILT_IN = (*TYPES, NODE_COUNT)
+
+_LABELS = {
+    SQUARED_DISTANCE: "squared probe distance",
+    PLACEBO: "squared probe distance of the placebo pair",
+    PATH_LENGTH: "path length",
+    LINEAR_DISTANCE: "linear distance (words between)",
+}
 
 
-# A condition's own table also has each sentence's words and predicted tree.
-TREE_COLUMNS = ("words", "tree")
+def column_name(text: str) -> str:
+    """The name that a heading goes by: ' Word Length' is `word_length`."""
+    return clean_text(text).lower().replace(" ", "_")
+
+
+def label_of(column: str) -> str:
+    """What prose and axes call a column. One that is not built in goes by its name."""
+    return _LABELS.get(column, column)
 
 
 def reserved_names(names: Iterable[str]) -> list[str]:

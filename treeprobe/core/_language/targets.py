@@ -1,8 +1,10 @@
-"""The marks that a study's sentences must have."""
+"""The marked words of sentences: those that are missing, and those that a model cannot spell."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._running.warnings import counted, listed
 
 
 def missing_targets(sentences: Sequence[Sentence], targets: Sequence[str]) -> list[str]:
@@ -13,3 +15,18 @@ def missing_targets(sentences: Sequence[Sentence], targets: Sequence[str]) -> li
         if name not in sentence.targets
     )
     return list(dict.fromkeys(problems))
+
+
+def count_targets(sentences: Iterable[Sentence], names: Collection[str]) -> Counter[str]:
+    """How often each word bears one of the marks."""
+    return Counter(s.words[s.targets[name]] for s in sentences for name in set(names))
+
+
+def describe_unknown(counts: Mapping[str, int], model: str) -> str:
+    """`counts` has the target words that have an unknown piece."""
+    words = listed([f"'{word}' {count:,}" for word, count in Counter(counts).most_common()])
+    return (
+        f"Unknown pieces in {counted(sum(counts.values()), 'target word')}: {words}. {model} reads "
+        "an unknown token such as [UNK] there, so the distance is not that word's. Replace the "
+        "words, or use a model that knows their script."
+    )

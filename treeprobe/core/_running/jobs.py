@@ -37,7 +37,7 @@ def run_job(work: Callable[[], None], log: Path, remakable: Collection[Path]) ->
     try:
         log.parent.mkdir(parents=True, exist_ok=True)
         # The lock also makes this job wait for its twin from a killed run.
-        with locked(failure), log.open("w", encoding="utf-8") as file:
+        with locked(log.with_suffix(".lock")), log.open("w", encoding="utf-8") as file:
             failure.write_text(f"{STOPPED} See {log}")
             tee = _Tee(sys.stderr, file)
             with contextlib.redirect_stdout(tee), contextlib.redirect_stderr(tee):
@@ -65,7 +65,8 @@ def collect_failures(logs: Path) -> list[str]:
     causes = []
     for failure in sorted(logs.rglob(f"*{FAILURE_SUFFIX}")):
         causes.append(failure.read_text(encoding="utf-8"))
-        failure.write_text("")  # not removed, as a job may still hold it as its lock
+        with contextlib.suppress(OSError):  # the folder may be read-only
+            failure.unlink()
     return list(dict.fromkeys(filter(None, causes)))
 
 

@@ -1,25 +1,23 @@
 """File locks, which the system releases when their process dies."""
 
-import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
-
-def take_lock(file: IO[str], wait: bool = True) -> bool:
-    """False if another process has it. A file system without locks always grants it."""
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-    except BlockingIOError:
-        return False
-    except OSError:
-        pass
-    return True
+from filelock import FileLock, Timeout
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
-    with path.open("a") as file:
-        take_lock(file)
+def locked(path: Path, wait: bool = True) -> Iterator[None]:
+    """Raises filelock's Timeout if another has it and we may not wait."""
+    lock = FileLock(path, blocking=wait, thread_local=False, fallback_to_soft=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise
+    except OSError:
+        pass  # some clusters' file systems have no locks, and the work must go on there
+    try:
         yield
+    finally:
+        lock.release()

@@ -19,6 +19,11 @@ class _Lines:
         pass
 
 
+def redrawn_progress(label: str, total: int, unit: str) -> "tqdm[Any]":
+    """One bar, for work that has the terminal or the notebook's cell to itself."""
+    return tqdm(desc=label, total=total, unit=f" {unit}", smoothing=0, delay=1)
+
+
 def progress(label: str, total: int | None, unit: str) -> "tqdm[Any]":
     return tqdm(
         desc=label, total=total, unit=f" {unit}", file=_Lines(), ascii=True, smoothing=0,

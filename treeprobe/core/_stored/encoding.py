@@ -5,6 +5,12 @@ from typing import Literal
 
 from treeprobe.core.errors import TreeprobeError
 
+# Stored vectors are reused for as long as this stays. Raise it with any change to the numbers that
+# `neural` computes for a word; tests/test_embedding_version.py fails until you do.
+EMBEDDING_VERSION = 1
+
+Device = Literal["auto", "cpu", "cuda", "mps"]
+Storage = Literal["float32", "float16"]
 Pooling = Literal["mean", "first", "last"]
 Precision = Literal["float32", "int8", "bf16", "tf32"]  # of a model's linear layers
 Tokenization = Literal["standard", "wordpiece"]
@@ -14,7 +20,7 @@ Variant = Literal["pretrained", "untrained", "decay0", "proj0"]
 @dataclass(frozen=True)
 class Encoding:
     model: str
-    revision: str
+    revision: str = ""
     layer: int = 0
     pooling: Pooling = "mean"
     tokenization: Tokenization = "standard"

@@ -1,10 +1,8 @@
 """The odd sentences of a treebank: a few are left out and listed, and many are an error."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from treeprobe.core._running.warnings import counted, listed
-from treeprobe.core._stored.parquet import read_table
 from treeprobe.core.errors import TreeprobeError
 
 
@@ -22,15 +20,3 @@ def require_few(faults: Sequence[str], odd: int, total: int) -> None:
 def describe_left_out(faults: Sequence[str]) -> str:
     causes = listed([fault.removesuffix(".") for fault in faults])
     return f"{counted(len(faults), 'sentence')} of the treebank left out: {causes}."
-
-
-def recorded_left_out(sentences: Sequence[Path], vectors: Sequence[Path]) -> list[str]:
-    """What was left out in reading these corpora, and in embedding them."""
-    from treeprobe.core._stored.vectors import (
-        VectorFile,  # the readers' environment lacks safetensors
-    )
-
-    read = [
-        why for path in sentences for why in read_table(path, "sentences")[1].get("left_out", ())
-    ]
-    return read + [why for path in vectors for why in VectorFile(path).left_out.values()]

@@ -26,6 +26,11 @@ def read_any_table(path: Path) -> pa.Table:
             raise DamagedFileError(path, error) from error
 
 
+def read_provenance(path: Path, kind: str) -> dict[str, Any]:
+    """A table's stamp, without its rows."""
+    return read_stamp((pq.read_schema(path).metadata or {}).get(STAMP_KEY.encode()), kind, path)
+
+
 def read_table(path: Path, kind: str) -> tuple[pa.Table, dict[str, Any]]:
     table = read_any_table(path)
     metadata = table.schema.metadata or {}

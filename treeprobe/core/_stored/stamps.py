@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from treeprobe.core._stored.atomic import write_text
+from treeprobe.core._stored.identity import running_job
 from treeprobe.core.errors import DamagedFileError, TreeprobeError
 
 FORMAT_VERSION = 1
@@ -13,9 +14,11 @@ STAMP_KEY = "treeprobe"
 
 
 def stamp(kind: str, fields: Mapping[str, Any]) -> str:
-    """The JSON that a stored file carries: its kind, format version and provenance."""
-    record = {"kind": kind, "format_version": FORMAT_VERSION, **fields}
-    return json.dumps(record, ensure_ascii=False, indent=1)
+    """The JSON that a stored file carries: its kind, format version, job and provenance."""
+    record: dict[str, Any] = {"kind": kind, "format_version": FORMAT_VERSION}
+    if job := running_job.get():
+        record["job"] = job.record()
+    return json.dumps({**record, **fields}, ensure_ascii=False, indent=1)
 
 
 def read_stamp(text: str | bytes | None, kind: str, path: Path) -> dict[str, Any]:
@@ -30,6 +33,7 @@ def read_stamp(text: str | bytes | None, kind: str, path: Path) -> dict[str, Any
             f"{path}: the file has format version {version}, and this release reads up to "
             f"{FORMAT_VERSION}. Upgrade treeprobe."
         )
+    record.pop("job", None)  # a file that is saved from this one must not claim it
     return record
 
 

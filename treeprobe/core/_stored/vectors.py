@@ -12,7 +12,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,12 +19,14 @@ from safetensors import SafetensorError, safe_open
 
 from treeprobe.core._language.sentences import Sentence, corpus_hash
 from treeprobe.core._stored.atomic import atomic_path
-from treeprobe.core._stored.encoding import Encoding, Precision
+from treeprobe.core._stored.encoding import EMBEDDING_VERSION, Encoding, Precision
+from treeprobe.core._stored.encoding import Storage as Storage
+from treeprobe.core._stored.parquet import read_provenance
 from treeprobe.core._stored.stamps import STAMP_KEY, read_stamp, stamp
 from treeprobe.core.errors import DamagedFileError, TreeprobeError
 
-Storage = Literal["float32", "float16"]
 TYPE_CODES = {"float32": "F32", "float16": "F16", "int64": "I64", "int32": "I32", "uint8": "U8"}
+SPARE_HEADER_BYTES = 512  # so that another job's stamp fits in its place
 
 
 def word_offsets(sentences: Sequence[Sentence]) -> NDArray[np.int64]:
@@ -33,7 +34,67 @@ def word_offsets(sentences: Sequence[Sentence]) -> NDArray[np.int64]:
     return np.cumsum([0, *(len(sentence.words) for sentence in sentences)], dtype=np.int64)
 
 
-class VectorFile:
+class WordVectors:
+    """The word vectors of one corpus at one layer, in a file or in memory."""
+
+    encoding: Encoding
+    offsets: NDArray[np.int64]
+    pieces: NDArray[np.int32]  # how many each word has
+    width: int
+    corpus_hash: str
+    precision: Precision
+    storage: np.dtype[np.floating]
+    made_with: dict[str, str]
+    unknown_words: list[str]
+    left_out: dict[int, str]  # by position, why a sentence has zeros for vectors
+
+    def read(self, first: int = 0, stop: int | None = None) -> NDArray[np.float32]:
+        """The rows of sentences `first` to `stop`, shaped (words, width)."""
+        return self._rows(self.offsets[first], self.offsets[-1 if stop is None else stop])
+
+    def _rows(self, low: int, high: int) -> NDArray[np.float32]:
+        raise NotImplementedError
+
+    def require_corpus(self, sentences: Sequence[Sentence]) -> None:
+        if self.corpus_hash != corpus_hash(sentences):
+            raise TreeprobeError(
+                f"{self}: these vectors were computed from other sentences. "
+                "Delete the file and run again."
+            )
+
+
+class HeldVectors(WordVectors):
+    """In memory, to be filled sentence by sentence from any thread."""
+
+    def __init__(
+        self,
+        sentences: Sequence[Sentence],
+        pieces: NDArray[np.int32],
+        width: int,
+        encoding: Encoding,
+        precision: Precision,
+        made_with: dict[str, str],
+        unknown_words: list[str],
+    ) -> None:
+        self.offsets, self.corpus_hash = word_offsets(sentences), corpus_hash(sentences)
+        self.pieces, self.width, self.encoding = pieces, width, encoding
+        self.precision, self.made_with, self.unknown_words = precision, made_with, unknown_words
+        self._values = np.empty((len(pieces), width), np.float32)
+        self.storage, self.left_out = self._values.dtype, {}
+
+    def __str__(self) -> str:
+        return self.encoding.model
+
+    def write(self, sentence: int, vectors: NDArray[np.floating]) -> None:
+        if not np.isfinite(vectors).all():
+            raise TreeprobeError(f"{self} gives values that are not finite in {self.precision}.")
+        self._values[self.offsets[sentence] : self.offsets[sentence + 1]] = vectors
+
+    def _rows(self, low: int, high: int) -> NDArray[np.float32]:
+        return self._values[low:high]
+
+
+class VectorFile(WordVectors):
     """A vector file, opened for reading."""
 
     def __init__(self, path: Path) -> None:
@@ -41,33 +102,25 @@ class VectorFile:
         try:
             with safe_open(path, framework="numpy") as file:
                 record = read_stamp((file.metadata() or {}).get(STAMP_KEY), "vectors", path)
-                self.offsets: NDArray[np.int64] = file.get_tensor("offsets")
-                self.pieces: NDArray[np.int32] = file.get_tensor("pieces")
+                self.offsets = file.get_tensor("offsets")
+                self.pieces = file.get_tensor("pieces")
                 self.keys: NDArray[np.uint8] = file.get_tensor("keys")
                 rows, self.width = file.get_slice("vectors").get_shape()
         except SafetensorError as error:
             raise DamagedFileError(path, error) from error
         self.encoding = Encoding(**record["encoding"])
-        self.corpus_hash: str = record["corpus_hash"]
-        self.made_with: dict[str, str] = record["made_with"]
-        self.storage = np.dtype(record["storage"])
-        self.precision: Precision = record["precision"]
-        # By position, why a sentence has zeros for vectors.
+        self.corpus_hash, self.made_with = record["corpus_hash"], record["made_with"]
+        self.storage, self.precision = np.dtype(record["storage"]), record["precision"]
+        self.embedding_version: int = record.get("embedding_version", 0)
         self.left_out = {int(at): str(why) for at, why in record.get("left_out", {}).items()}
-        self.unknown_words: list[str] = record.get("unknown_words", [])
+        self.unknown_words = record.get("unknown_words", [])
         self._row_bytes = self.width * self.storage.itemsize
         self._start = path.stat().st_size - rows * self._row_bytes  # the vectors come last
 
-    def require_corpus(self, sentences: Sequence[Sentence]) -> None:
-        if self.corpus_hash != corpus_hash(sentences):
-            raise TreeprobeError(
-                f"{self.path}: these vectors were computed from other sentences. "
-                "Delete the file and run again."
-            )
+    def __str__(self) -> str:
+        return str(self.path)
 
-    def read(self, first: int = 0, stop: int | None = None) -> NDArray[np.float32]:
-        """The rows of sentences `first` to `stop`, shaped (words, width)."""
-        low, high = self.offsets[first], self.offsets[-1 if stop is None else stop]
+    def _rows(self, low: int, high: int) -> NDArray[np.float32]:
         values = np.fromfile(
             self.path, self.storage, (high - low) * self.width,
             offset=self._start + low * self._row_bytes,
@@ -80,6 +133,27 @@ def open_if_whole(path: Path) -> VectorFile | None:
         return VectorFile(path)
     except (FileNotFoundError, DamagedFileError):
         return None
+
+
+def restamp(path: Path) -> None:
+    """Record the running job as a file's maker, without copying its vectors."""
+    with path.open("r+b") as file:
+        size = int.from_bytes(file.read(8), "little")
+        header = json.loads(file.read(size))
+        metadata = header["__metadata__"]
+        metadata[STAMP_KEY] = stamp("vectors", read_stamp(metadata[STAMP_KEY], "vectors", path))
+        if len(text := json.dumps(header).encode()) > size:
+            raise RuntimeError(f"{path}: the header has no room for its stamp")
+        file.seek(8)
+        file.write(text.ljust(size))
+
+
+def recorded_left_out(sentences: Sequence[Path], vectors: Sequence[Path]) -> list[str]:
+    """What was left out in reading these corpora, and in embedding them."""
+    read = [
+        why for path in sentences for why in read_provenance(path, "sentences").get("left_out", ())
+    ]
+    return read + [why for path in vectors for why in VectorFile(path).left_out.values()]
 
 
 class VectorWriter:
@@ -137,6 +211,7 @@ def create_vectors(
     shapes["vectors"] = (np.dtype(storage), (int(offsets[-1]), width))
     provenance = {
         "encoding": asdict(encoding),
+        "embedding_version": EMBEDDING_VERSION,
         "corpus_hash": corpus_hash(sentences),
         "storage": storage,
         "precision": precision,
@@ -152,7 +227,7 @@ def create_vectors(
             "dtype": TYPE_CODES[dtype.name], "shape": shape, "data_offsets": [begin, end]
         }  # fmt: skip
     text = json.dumps(header).encode()
-    text += b" " * (-len(text) % 8)
+    text += b" " * (SPARE_HEADER_BYTES + -len(text) % 8)
 
     with atomic_path(path) as partial, partial.open("wb") as file:
         require_space(path.parent, end)

@@ -3,16 +3,17 @@
 The planner hashes this to decide what reruns, and the stimulus job expands it.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from treeprobe.core._design.columns import CONDITION, SENTENCE
 from treeprobe.core._language.words import look_of
 from treeprobe.core._stored.hashes import digest_of
 from treeprobe.core._user_files.numbers import Decimal
 from treeprobe.core._user_files.sheets import read_sheet
-from treeprobe.core._user_files.text import read_yaml
+from treeprobe.core._user_files.yaml_files import read_yaml
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
 
 TEMPLATE_SUFFIXES = (".yaml", ".yml")
@@ -25,6 +26,7 @@ class Source:
     templates: dict[str, Any] | None = None  # with its word lists written out
     rows: dict[int, dict[str, str]] = field(default_factory=dict)  # by row number
     problems: list[str] = field(default_factory=list)
+    word_lists: Path | None = None
 
     @property
     def digest(self) -> str:
@@ -39,9 +41,9 @@ def load_sources(
     `homes` are the folders of a study and of those that it extends, the nearest first.
     """
     if path.suffix.lower() in TEMPLATE_SUFFIXES:
-        return {None: Source(path, _with_word_lists(path, homes))}
-    sheet = read_sheet(path, ["sentence"], decimal)
-    names = sheet.columns.pop("condition", None)
+        return {None: _with_word_lists(path, homes)}
+    sheet = read_sheet(path, [SENTENCE], decimal)
+    names = sheet.columns.pop(CONDITION, None)
     sources: dict[str | None, Source] = {}
     spellings: dict[str, str] = {}
     for index, number in enumerate(sheet.row_numbers):
@@ -59,6 +61,17 @@ def load_sources(
     if not sources:
         raise TreeprobeError(*sheet.problems or [f"{path}: the table has no sentences."])
     return sources
+
+
+def digest_of_files(files: Iterable[Mapping[str | None, Source]]) -> str:
+    """Of all that `load_sources` gave, with the row numbers and faults that messages cite."""
+    return digest_of(
+        [
+            (name, source.digest, list(source.rows), len(source.problems))
+            for sources in files
+            for name, source in sources.items()
+        ]
+    )
 
 
 def pick_source(sources: dict[str | None, Source], condition: str) -> Source:
@@ -86,10 +99,10 @@ def _nearest(name: str, beside: Path, homes: Sequence[Path]) -> Path:
     return next(filter(Path.is_file, places), beside.parent / name)
 
 
-def _with_word_lists(path: Path, homes: Sequence[Path]) -> dict[str, Any]:
+def _with_word_lists(path: Path, homes: Sequence[Path]) -> Source:
     """Replace each slot that names a list by the list, so that unused lists do not count."""
     content = read_yaml(path)
-    lists = content.pop("lists", {})
+    lists, file = content.pop("lists", {}), None
     if isinstance(lists, str):
         if not (file := _nearest(lists, path, homes)).is_file():
             raise TreeprobeError(f"{path}, key lists: there is no file {file}.")
@@ -109,4 +122,4 @@ def _with_word_lists(path: Path, homes: Sequence[Path]) -> dict[str, Any]:
                     f"For the word itself, write [{value}]."
                 )
     raise_if_any(problems)
-    return content
+    return Source(path, content, word_lists=file)

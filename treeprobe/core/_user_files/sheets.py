@@ -12,10 +12,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from treeprobe.core._design.columns import column_name
 from treeprobe.core._language.words import clean_text
 from treeprobe.core._running.warnings import warn
+from treeprobe.core._user_files.decoding import decode
 from treeprobe.core._user_files.numbers import Decimal, plain_numbers
-from treeprobe.core._user_files.text import decode
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
@@ -34,11 +35,6 @@ class Sheet:
     row_numbers: list[int]
     columns: dict[str, list[str]]
     problems: list[str]  # of rows that were left out, for the caller to report with its own
-
-
-def column_name(text: str) -> str:
-    """The name that a heading goes by: ' Word Length' is `word_length`."""
-    return clean_text(text).lower().replace(" ", "_")
 
 
 def read_sheet(path: Path, wanted: Collection[str], decimal: Decimal = "auto") -> Sheet:

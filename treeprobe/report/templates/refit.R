@@ -1,6 +1,6 @@
-# Refits the study's model with {{ "lmerTest" if for_r.has_random_effects is not false else "lm" }}. Run it in the study's results folder:
+# Refits the study's model with {{ "lmerTest" if for_r.has_random_effects else "lm" }}. Run it in the study's results folder:
 #   Rscript paper/refit{{ suffix }}.R
-{% if for_r.has_random_effects is not false %}
+{% if for_r.has_random_effects %}
 library(lmerTest)
 {% endif %}
 
@@ -10,14 +10,19 @@ names(d)[1] <- "condition"  # drops the byte order mark
 # The table puts an apostrophe before text that a spreadsheet would run as a formula.
 plain <- function(x) sub("^'(?=\\s*[-=+@]|[\t\r])", "", x, perl = TRUE)
 d <- setNames(data.frame(lapply(d, plain)), plain(names(d)))
-d <- d[d$pair == {{ pair|r }}{{ ' & d$in_mst == "True"' if filter }}, ]
+{% if pair %}
+d <- d[d$pair == {{ pair|r }}, ]
+{% endif %}
+{% if filter %}
+d <- d[d$in_mst == "True", ]
+{% endif %}
 d <- na.omit(d[c({{ for_r.columns|map("r")|join(", ") }})])
 
 factors <- list()  # the reference level first
 {% for name, levels in for_r.levels.items() %}
 factors[[{{ name|r }}]] <- c({{ levels|map("r")|join(", ") }})
 {% endfor %}
-text <- c({{ for_r.get("text", [])|map("r")|join(", ") }})  # where 1.1 is not 1.10
+text <- c({{ for_r.text|map("r")|join(", ") }})  # where 1.1 is not 1.10
 for (name in union(names(factors), setdiff(names(d), text))) {
   d[[name]] <- if (name %in% names(factors)) factor(d[[name]], factors[[name]]) else
     type.convert(d[[name]], as.is = TRUE, na.strings = character())
@@ -42,7 +47,7 @@ center <- function(x) x - mean(x)
 # With ||, lme4 still correlates the levels of a factor and treeprobe does not,
 # so this fit has more parameters than the report's.
 {% endif %}
-{% if for_r.has_random_effects is not false %}
+{% if for_r.has_random_effects %}
 fit <- lmer(as.formula({{ for_r.formula|r }}), d)
 print(summary(fit), correlation = FALSE)
 print(anova(fit))

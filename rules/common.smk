@@ -1,0 +1,95 @@
+"""The inputs and settings that depend on a study or the config.
+
+A `Path` is a file of the user's, and a string is one that a rule makes. Every rule also has the
+input `outdated`, which reruns a job whose files were made from something else than they would be
+now: see docs/reruns.md.
+"""
+
+from dataclasses import replace
+
+from treeprobe.core._user_files.conditions import digest_of_files
+
+
+def study(wildcards):
+    return project.study(wildcards.study)
+
+
+def condition(wildcards):
+    return study(wildcards).folders[wildcards.condition]
+
+
+def condition_source(wildcards):
+    return study(wildcards).sources[condition(wildcards)]
+
+
+def condition_files(wildcards):
+    return [source.path for source in study(wildcards).sources.values()]
+
+
+def word_lists(*sources):
+    return sorted({source.word_lists for source in sources if source.word_lists})
+
+
+def content_of_condition_files(wildcards):
+    files = dict.fromkeys(condition_files(wildcards))
+    return digest_of_files(study(wildcards)._loaded[path] for path in files)
+
+
+def treebank(wildcards):
+    return project.treebank(wildcards.treebank)
+
+
+def treebank_sha256(wildcards):
+    return treebank(wildcards).sha256(wildcards.split)
+
+
+def treebank_file(wildcards):
+    download = paths.DOWNLOAD.format(sha256=treebank_sha256(wildcards))
+    return treebank(wildcards).local_path(wildcards.split) or download
+
+
+def scored_splits(wildcards):
+    return project.treebank(wildcards.tested).scored_splits
+
+
+def for_scored_splits(pattern):
+    pattern = paths.fill(pattern, corpus="treebanks/{tested}/{split}")
+    return lambda w: [pattern.format(**dict(w.items()), split=split) for split in scored_splits(w)]
+
+
+def model(wildcards):
+    return project.model(wildcards.model)
+
+
+def encoding(wildcards):
+    return as_json(replace(model(wildcards).encoding, layer=int(wildcards.layer)))
+
+
+def study_probe(wildcards):
+    return study(wildcards).probes[wildcards.probe]
+
+
+def probe_file(wildcards):
+    """One that ships or that the study names, or else the one that train_probe makes."""
+    return study_probe(wildcards).file or study_probe(wildcards).point.path()
+
+
+def probed_vectors(wildcards):
+    probe, corpus = study_probe(wildcards), study(wildcards).corpus(wildcards.condition)
+    return paths.VECTORS.format(model=probe.model, corpus=corpus, layer=probe.layer)
+
+
+def condition_tables(wildcards, probes=slice(None)):
+    own = study(wildcards)
+    return [
+        paths.CONDITION_TABLE.format(study=own.name, condition=folder, probe=probe)
+        for probe in list(own.probes)[probes]
+        for folder in own.folders
+    ]
+
+
+def first_probes_scores(wildcards):
+    probe = next(iter(study(wildcards).probes.values()))
+    if not probe.file:
+        return probe.point.path(paths.SCORES, tested=probe.point.treebank)
+    return [path for path in [probe.file.with_suffix(".json")] if path.is_file()]

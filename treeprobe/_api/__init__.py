@@ -1,0 +1,1 @@
+"""The Python interface: the stages, put together in memory."""

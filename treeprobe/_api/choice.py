@@ -1,0 +1,134 @@
+"""Settles which model and probes a call means, before anything is loaded."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from treeprobe.core._design import defaults
+from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.hashes import sha256_of
+from treeprobe.core._stored.probes import Probe, Task
+from treeprobe.core.errors import TreeprobeError, suggest
+from treeprobe.plan import paths
+from treeprobe.plan.config import Config, load_config
+from treeprobe.plan.models import Model, model_for
+from treeprobe.plan.probes import read_header, shipped_probes
+
+
+@dataclass
+class Choice:
+    model: Model
+    distance: Probe
+    depth: Probe | None
+    probe_name: str  # as a study's table has it
+    sha256: str
+
+    @property
+    def model_name(self) -> str:
+        return "+".join(filter(None, [self.model.base, self.model.suffix]))
+
+
+def choose(
+    name: str | None, files: Mapping[Task, Path], layer: int | None, config: Mapping[str, Any]
+) -> Choice:
+    """A probe that is not among the `files` is a shipped one. A depth probe may be lacking."""
+    headers = {task: read_header(path) for task, path in files.items()}
+    for task, header in headers.items():
+        if header["task"] != task:
+            raise TreeprobeError(
+                f"{files[task]}: this is a {header['task']} probe, not a {task} one."
+            )
+    needed = next((header["encoding"] for header in headers.values()), None)
+    model = _model(name, needed, config)
+    if model.config.hdf5:
+        raise TreeprobeError(f"{model.base} is a file of vectors, and cannot read new sentences.")
+    for task, header in headers.items():
+        model.require_fit(header["encoding"], files[task])
+
+    distance = files.get("distance") or _shipped("distance", model, layer)
+    if not distance:
+        raise TreeprobeError(_no_probe(model, layer))
+    probe, depth = Probe.load(distance), files.get("depth") or _shipped("depth", model, layer)
+    if layer not in (None, probe.encoding.layer):
+        raise TreeprobeError(
+            f"{distance} is a probe for layer {probe.encoding.layer}, not {layer}."
+        )
+    called = paths.slug(distance.stem) if "distance" in files else distance.stem
+    return Choice(model, probe, Probe.load(depth) if depth else None, called, sha256_of(distance))
+
+
+def _model(name: str | None, needed: Encoding | None, config: Mapping[str, Any]) -> Model:
+    """`needed` is what a probe file was trained on. It settles all that `name` leaves open."""
+    settings = load_config(config)
+    name = name or (None if needed else defaults.MODEL)
+    key = name and _key_of(name, settings)
+    if key and (not needed or "+" in key or key in config.get("models", ())):
+        return Model.named(key, settings, "The model")
+    if not needed:
+        raise TreeprobeError(
+            f"No probe ships for '{name}'. {suggest(str(name), _probed(settings))} For another "
+            "model, give a probe's file."
+        )
+    with suppress(TreeprobeError):
+        known = Model.named(model_for(needed, settings, ""), settings)
+        if name is None or known.base == key:
+            return known
+    is_local = needed.revision.startswith("sha256:")
+    if is_local and name is None:
+        raise TreeprobeError(
+            f"The probe is for a local model, {needed.model}. Name its folder too."
+        )
+    source = settings.models[key].source if key else name or needed.model
+    if needed.model not in (source, Path(source).expanduser().resolve().name):
+        raise TreeprobeError(f"The probe was trained on {needed.model}, and does not fit {source}.")
+    entry = {part: getattr(needed, part) for part in ("pooling", "tokenization", "token_type")}
+    entry |= {"source": source} | (
+        {"revision": needed.revision} if needed.revision and not is_local else {}
+    )
+    key = key or paths.slug(needed.model.rpartition("/")[2])
+    variant = "" if needed.variant == "pretrained" else needed.variant
+    return Model(key, variant, load_config({"models": {key: entry}}).models[key])
+
+
+def _key_of(name: str, settings: Config) -> str | None:
+    """What the catalog or the config calls a model, which may be named by its source."""
+    if name.partition("+")[0] in settings.models:
+        return name
+    return next((key for key, entry in settings.models.items() if entry.source == name), None)
+
+
+def _shipped(task: Task, model: Model, layer: int | None) -> Path | None:
+    """The widest that fits."""
+    fitting = {
+        path: header["rank"]
+        for path, header in shipped_probes().items()
+        if header["task"] == task
+        and layer in (None, header["encoding"].layer)
+        and replace(header["encoding"], layer=0) == model.encoding
+    }
+    return max(fitting, key=fitting.__getitem__, default=None)
+
+
+def _probed(settings: Config) -> list[str]:
+    sources = {header["encoding"].model for header in shipped_probes().values()}
+    return [key for key, entry in settings.models.items() if entry.source in sources]
+
+
+def _no_probe(model: Model, layer: int | None) -> str:
+    layers: dict[str, set[int]] = {}
+    for header in shipped_probes().values():
+        layers.setdefault(header["encoding"].model.rpartition("/")[2], set()).add(
+            header["encoding"].layer
+        )
+    shipped = [
+        f"{name} at layer {', '.join(map(str, sorted(own)))}" for name, own in layers.items()
+    ]
+    wanted = "+".join(filter(None, [model.base, model.suffix])) + f" at layer {layer}" * (
+        layer is not None
+    )
+    return (
+        f"No distance probe ships for {wanted}. Give a probe's file, which a sweep trains, or take "
+        f"one of these with its usual settings: {'; '.join(shipped)}."
+    )

@@ -1,0 +1,204 @@
+"""Statistics on files and dicts. `treeprobe.judge` replaces them all; each names its successor."""
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from treeprobe.core._design.contrasts import Contrast
+from treeprobe.core._design.study import AnalysisPlan, OwnColumns
+from treeprobe.core._findings.analyses import PairAnalysis
+from treeprobe.core._findings.evidence import Evidence
+from treeprobe.core._records import plain_rows
+from treeprobe.core._stored.distances import Distances, ProbeOrigin
+from treeprobe.stats import _comparisons, _controls, _explanations, _recovery, _scrutiny, _verdicts
+from treeprobe.stats._analysis import analyse_pair, analyse_table
+from treeprobe.stats._coefficients import write_coefficients
+from treeprobe.stats._corrections import correct
+from treeprobe.stats._joining import join_conditions
+from treeprobe.stats._trial import Trial
+from treeprobe.stats.fit import Fit
+
+Row = dict[str, Any]
+
+
+class Claim(NamedTuple):
+    """Replaced by `Contrast`."""
+
+    condition: str
+    baseline: str
+    sign: int = 0
+
+
+def _evidence(rows: Sequence[Row]) -> list[Evidence]:
+    return [Evidence(**row) for row in rows]
+
+
+def collect_distances(
+    tables: Sequence[Path],
+    output: Path,
+    predictors: Mapping[str, Mapping[str, str]],
+    node_counts: Mapping[str, Mapping[str, int]],
+    numbers: Collection[str] = (),
+    may_be_missing: Mapping[str, Collection[str]] | None = None,
+) -> None:
+    """`join_conditions`."""
+    own = {"predictors": predictors, "node_counts": node_counts, "numbers": numbers}
+    columns = OwnColumns.model_validate(own | {"may_be_missing": may_be_missing or {}})
+    join_conditions(map(Distances.load, tables), columns).save(output)
+
+
+def analyse_study(
+    distances: Path,
+    fits: Path,
+    coefficients: Path,
+    conditions: Sequence[str],
+    *,
+    hypotheses: Sequence[Mapping[str, Any]] = (),
+    items: str = "",
+    **settings: Any,
+) -> None:
+    """`analyse_table`."""
+    given = {"conditions": conditions, "hypotheses": hypotheses, "items": items}
+    plan, measured = AnalysisPlan.model_validate(given | settings), Distances.load(distances)
+    found = analyse_table(measured.table.to_pandas(), plan, measured.probes)
+    found.save(fits)
+    write_coefficients(coefficients, found, plan)
+
+
+def analyse(
+    rows: pd.DataFrame,
+    conditions: Sequence[str],
+    formula: str,
+    filter: bool = True,
+    follow_up: str | None = None,
+    compare: Sequence[Sequence[str]] = (),
+    published: Mapping[str, float] | None = None,
+    **options: Any,
+) -> Row:
+    """`analyse_pair`."""
+    claims = [Contrast(*claim) for claim in options.pop("claims", ())]
+    given = {"conditions": conditions, "formula": formula, "filter": filter, "follow_up": follow_up}
+    plan = AnalysisPlan.model_validate(
+        given | {"compare": compare, "published": published} | options
+    )
+    return analyse_pair(rows, plan, claims)[0].plain()
+
+
+class Comparer(_comparisons.Comparer):
+    """Its base class takes a `Contrast`."""
+
+    def cell(self, condition: str, distances: Sequence[int]) -> pd.DataFrame:
+        return self.rows.iloc[self.positions(condition, distances)]
+
+    def shared_distances(self, condition: str, baseline: str) -> list[int]:
+        return self.shared(Contrast(condition, baseline))
+
+    def usual_distances(self, condition: str, baseline: str, common: Sequence[int]) -> list[int]:
+        return self.usual(Contrast(condition, baseline), common)
+
+    def compare(self, condition: str, baseline: str, distances: list[int]) -> Row:
+        found = self.evidence(Contrast(condition, baseline), distances)
+        return found.model_dump(exclude_unset=True, exclude={"sign"})
+
+
+def compare_conditions(
+    fit: Fit,
+    rows: pd.DataFrame,
+    pairs: Sequence[Sequence[str]],
+    common: Sequence[int],
+    predictors: Collection[str] = (),
+) -> tuple[list[Row], list[Row]]:
+    """The `contrasts` and `contrasts_by_distance` of `analyse_pair`."""
+    comparer = Comparer(fit, rows, predictors)
+    pairs = pairs if comparer.columns else ()
+    overall = [comparer.compare(a, b, comparer.usual_distances(a, b, common)) for a, b in pairs]
+    each = [comparer.compare(a, b, [d]) for a, b in pairs for d in comparer.shared_distances(a, b)]
+    return correct(overall), each
+
+
+def decide(rows: list[Row]) -> list[Row]:
+    """The function of this name on `Evidence`."""
+    for row, decided in zip(rows, _verdicts.decide(_evidence(rows)), strict=True):
+        row.update(decided.plain())
+    return rows
+
+
+def across_probes(analyses: Sequence[Mapping[str, Any]], claims: str = "claims") -> list[Row]:
+    """The function of this name on `PairAnalysis`."""
+    typed = [PairAnalysis(**{**each, "claims": each.get(claims, [])}) for each in analyses]
+    return plain_rows(_verdicts.across_probes(typed))
+
+
+class ClaimTest(Trial):
+    """Its base class."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "claims":
+            value = [each if isinstance(each, Contrast) else Contrast(*each) for each in value]
+        super().__setattr__(name, value)
+
+    def first_verdicts(self, common: Sequence[int]) -> list[Row]:
+        self.common = common
+        return plain_rows(self.open())
+
+    def unfiltered_verdicts(self) -> list[Row]:
+        return plain_rows(self.unfiltered())
+
+    def judge(self, fit: Fit | None, rows: pd.DataFrame) -> list[Row]:
+        return plain_rows(self.verdicts(fit, rows))
+
+
+class Controls:
+    """The class of this name that gives `Control`s."""
+
+    def __init__(self, test: Trial, verdicts: Sequence[Row]) -> None:
+        self._typed = _controls.Controls(test, _evidence(verdicts))
+
+    def other_filter(self) -> Row:
+        return self._typed.other_filter().plain()
+
+    def random_items(self, items: str) -> Row:
+        return self._typed.random_items(items).plain()
+
+    def leave_one_out(self, items: str) -> Row:
+        return self._typed.leave_one_out(items).plain()
+
+    def piece_counts(self) -> Row:
+        return self._typed.piece_counts().plain()
+
+    def placebo(self) -> Row:
+        return self._typed.placebo().plain()
+
+    def null_probe(self, kind: str, rows: pd.DataFrame | None) -> Row:
+        return self._typed.null_probe(kind, rows).plain()
+
+
+def null_kind(probe: Mapping[str, Any]) -> str:
+    """The function of this name on `ProbeOrigin`."""
+    return _controls.null_kind(ProbeOrigin(**probe))
+
+
+def null_probes(probes: Mapping[str, Any], main: str) -> dict[str, str]:
+    """The function of this name on `ProbeOrigin`."""
+    return _controls.null_probes({name: ProbeOrigin(**own) for name, own in probes.items()}, main)
+
+
+def scrutinise(
+    test: Trial, verdicts: Sequence[Row], items: str, nulls: Mapping[str, pd.DataFrame]
+) -> Row:
+    """The function of this name on `PairAnalysis`."""
+    return _scrutiny.scrutinise(
+        PairAnalysis(claims=_evidence(verdicts)), test, items, nulls
+    ).plain()
+
+
+def recovery_model(test: Trial) -> Row:
+    """The function of this name that gives a `Recovery`."""
+    return _recovery.recovery_model(test).plain()
+
+
+def competing_explanations(test: Trial) -> list[Row]:
+    """The function of this name that gives `Explanation`s."""
+    return plain_rows(_explanations.competing_explanations(test))

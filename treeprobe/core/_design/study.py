@@ -1,0 +1,112 @@
+"""A study as each stage is told of it. The planner fills these from study.yaml."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from treeprobe.core._design import defaults
+from treeprobe.core._design.contrasts import Contrast
+from treeprobe.core._design.formula import Coding
+from treeprobe.core._design.pairs import Pair
+from treeprobe.core._records import Record
+from treeprobe.core._stored.encoding import Storage
+from treeprobe.core._user_files.numbers import Decimal
+from treeprobe.core._user_files.validation import Settings
+
+Number = Annotated[float, Field(allow_inf_nan=False)]
+
+
+class QuickSample(Record):
+    per_cell: int
+    cells: list[str]
+
+
+class Reading(Record):
+    """How its files become sentences."""
+
+    spaces: bool = True
+    final_punctuation: bool = True
+    decimal: Decimal = "auto"
+    quick: QuickSample | None = None
+
+
+class ModelUse(Record):
+    layers: list[int]
+    width: int
+    storage: Storage
+
+
+class StudyDesign(Record):
+    """What the design check looks at, besides the sentences."""
+
+    pairs: dict[str, Pair] = {}
+    formulas: list[str] = []
+    predictors: dict[str, dict[str, str]] = {}  # by condition
+    items: str = ""
+    placebo: tuple[str, ...] = ()
+    trees: list[str] = []  # the conditions that have one
+    models: dict[str, ModelUse] = {}
+    probes_to_train: int = 0
+
+
+class OwnColumns(Record):
+    """The columns that the study adds to its distance table, and how to type them."""
+
+    predictors: dict[str, dict[str, str]] = {}  # by condition
+    node_counts: dict[str, dict[str, int]] = {}  # by condition and word pair
+    numbers: list[str] = []  # those that a formula computes with
+    may_be_missing: dict[str, list[str]] = {}  # by condition, those in which NA is no word
+
+
+class AnalysisPlan(Record):
+    conditions: list[str]  # the reference first
+    formula: str = defaults.FORMULA
+    label: str = ""  # of the formula's response
+    follow_up: str | None = ""
+    filter: bool = True
+    compare: list[tuple[str, str]] = []
+    coding: Coding = defaults.CODING
+    items: str = ""
+    hypotheses: list[Contrast] = []
+    predictors: list[str] = []
+    published: dict[str, float] | None = {}  # estimates, by term
+
+
+class PublishedEffect(Settings):
+    estimate: Number
+    se: Number | None = None
+    df: Number | None = None
+    t: Number | None = None
+    p: Number | None = None
+
+
+class Published(Settings):
+    source: str
+    coefficients: dict[str, PublishedEffect] = {}
+    variances: dict[str, Number] = {}
+    correlations: dict[str, list[Number]] = {}
+    r2: tuple[Number, Number] | None = None
+    cells: dict[str, dict[int, tuple[int, Annotated[int, Field(gt=0)]]]] = {}
+
+
+class ConditionOutline(Record):
+    description: str = ""
+    predictors: dict[str, str] = {}
+    tree: str = ""
+
+
+class StudyOutline(Record):
+    """What the report says of it."""
+
+    name: str
+    title: str = ""
+    description: str = ""
+    conditions: dict[str, ConditionOutline]  # the reference first
+    pairs: dict[str, Pair] = {}  # none are known of a bare table
+    filter: bool = True
+    compare: list[tuple[str, str]] = []
+    placebo: tuple[str, str] | None = None
+    quick: bool = False
+    final_punctuation: bool = True
+    published: Published | None = None
+    notes: list[str] = []

@@ -1,0 +1,145 @@
+"""All that is found about a study: the content of fits.json."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from treeprobe.core._design import defaults
+from treeprobe.core._design.columns import label_of
+from treeprobe.core._findings.evidence import Evidence
+from treeprobe.core._findings.fits import FitSummary
+from treeprobe.core._records import Record
+from treeprobe.core._stored.stamps import read_record, write_record
+
+
+class FittedMean(Record):
+    condition: str
+    linear_distance: int
+    mean: float
+
+
+class Control(Record):
+    """One objection to the claims: a row for each claim, or why it was `skipped`."""
+
+    name: str = ""
+    title: str = ""
+    skipped: str = ""
+    probe: str = ""
+    formula: str = ""
+    rows: list[Evidence] = []
+    refits: list[Evidence] = []
+    fit: FitSummary | None = None
+    is_null: bool = False
+
+
+class Recovery(Record):
+    """A model of whether the probe's tree has the expected path."""
+
+    fit: FitSummary | None = None
+    contrasts: list[Evidence] = []
+    notes: list[str] = []
+
+
+class Explanation(Record):
+    explanation: str
+    formula: str
+    parameters: int
+    aic: float
+    marginal_r2: float
+    converged: bool
+    nested: bool = False
+    chisq: float | None = None
+    df: int | None = None
+    p: float | None = None
+    step: str = ""
+    estimate: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    delta_aic: float = 0
+
+
+class RandomEffects(Record):
+    group: str
+    term: str
+    levels: list[str]
+    values: list[float]
+
+
+class Diagnostics(Record):
+    fitted: list[float]
+    residuals: list[float]
+    normal_quantiles: list[float]
+    residual_quantiles: list[float]
+    random_effects: list[RandomEffects] = []
+
+
+class RefitInR(Record):
+    """What a script needs to refit the model from the exported table."""
+
+    formula: str
+    columns: list[str]
+    levels: dict[str, list[str]]
+    text: list[str] = []
+    has_random_effects: bool = True
+    splits_factors: bool = False
+
+
+class PairAnalysis(Record):
+    """One word pair under one probe. A bare table may name neither."""
+
+    probe: str = ""
+    model: str | None = None
+    layer: int | None = None
+    rank: int | None = None
+    seed: int | None = None
+    pair: str = ""
+
+    rows: int = 0
+    kept: int = 0
+    common_distances: list[int] = []
+    notes: list[str] = []
+    contrasts: list[Evidence] = []
+    contrasts_by_distance: list[Evidence] = []
+    lines: list[FittedMean] = []
+    response: str = defaults.RESPONSE
+    response_label: str = ""
+    fit: FitSummary = Field(default_factory=FitSummary)
+    published_lines: list[FittedMean] = []
+    follow_ups: dict[str, FitSummary] = {}
+    claims: list[Evidence] = []
+    is_null: bool = False
+    unfiltered_claims: list[Evidence] = []
+
+    # For the study's first probe only.
+    controls: list[Control] = []
+    recovery: Recovery | None = None
+    explanations: list[Explanation] = []
+    diagnostics: Diagnostics | None = None
+    for_r: RefitInR | None = None
+
+    @property
+    def label(self) -> str:
+        return self.response_label or label_of(self.response)
+
+    @property
+    def applied_controls(self) -> list[Control]:
+        return [control for control in self.controls if not control.skipped]
+
+
+class Fits(Record):
+    analyses: list[PairAnalysis]
+    robustness: list[Evidence] = []  # every claim under every probe, as one family
+    robustness_unfiltered: list[Evidence] = []
+    precision: dict[str, str] = {}  # of each probe's vectors
+
+    @property
+    def main(self) -> list[PairAnalysis]:
+        """The first probe's, which the verdicts rest on."""
+        return [each for each in self.analyses if each.probe == self.analyses[0].probe]
+
+    def save(self, path: Path) -> None:
+        write_record(path, "fits", self.plain())
+
+    @classmethod
+    def load(cls, path: Path) -> "Fits":
+        return cls(**read_record(path, "fits"))

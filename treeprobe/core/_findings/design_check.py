@@ -1,0 +1,61 @@
+"""What the design check found: the content of design.json."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from typing_extensions import TypedDict
+
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.stamps import read_record, write_record
+
+SAMPLES = 3
+
+
+class Problem(TypedDict):
+    severity: str
+    message: str
+
+
+class ConditionCount(TypedDict):
+    sentences: int
+    samples: list[str]
+    covariates: list[str]
+
+
+@dataclass
+class Findings:
+    sentences: int = 0
+    words: int = 0
+    problems: list[Problem] = field(default_factory=list)
+    conditions: dict[str, ConditionCount] = field(default_factory=dict)
+    cells: dict[str, dict[str, dict[int, int]]] = field(default_factory=dict)
+    estimate: dict[str, float] = field(default_factory=dict)
+
+    def add(self, severity: str, messages: Sequence[str]) -> None:
+        self.problems += [{"severity": severity, "message": m} for m in dict.fromkeys(messages)]
+
+    def messages(self, severity: str) -> list[str]:
+        return [problem["message"] for problem in self.problems if problem["severity"] == severity]
+
+    def count(self, name: str, sentences: Sequence[Sentence]) -> None:
+        self.sentences += len(sentences)
+        self.words += sum(len(sentence.words) for sentence in sentences)
+        picks = sorted({(len(sentences) - 1) * step // (SAMPLES - 1) for step in range(SAMPLES)})
+        self.conditions[name] = {
+            "sentences": len(sentences),
+            "samples": [_marked(sentences[index]) for index in picks if sentences],
+            "covariates": list(dict.fromkeys(key for s in sentences for key in s.covariates)),
+        }
+
+    def save(self, path: Path) -> None:
+        write_record(path, "design", asdict(self))
+
+    @classmethod
+    def load(cls, path: Path) -> "Findings":
+        return cls(**read_record(path, "design"))
+
+
+def _marked(sentence: Sentence) -> str:
+    names = {position: name for name, position in sentence.targets.items()}
+    return " ".join(f"[{names[i]}: {w}]" if i in names else w for i, w in enumerate(sentence.words))

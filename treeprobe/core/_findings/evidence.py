@@ -1,0 +1,58 @@
+"""What the rows say about one contrast."""
+
+from typing import Literal
+
+from treeprobe.core._records import Record
+
+Verdict = Literal["supported", "contradicted", "differs", "undecided"]
+
+
+class Evidence(Record):
+    # Set where several probes' claims stand side by side.
+    probe: str = ""
+    model: str | None = None
+    layer: int | None = None
+    rank: int | None = None
+    seed: int | None = None
+    pair: str = ""
+    left_out: str = ""  # the item that a control's refit did without
+
+    condition: str = ""
+    baseline: str = ""
+    sign: int = 0
+    distances: list[int] = []  # the linear distances that were compared
+    condition_rows: int | None = None
+    baseline_rows: int | None = None
+
+    estimate: float | None = None
+    se: float | None = None
+    df: float | None = None
+    t: float | None = None
+    p: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    effect_size: float | None = None
+    weakness: str = ""  # why no p could settle the claim
+    p_holm: float | None = None
+    direction: int = 0  # the sign of a difference that is established
+    verdict: Verdict = "undecided"
+
+    holds: bool = False  # under a control
+    survives: int = 0  # of the `controls`
+    controls: int = 0
+    joint_lower: float | None = None
+    joint_upper: float | None = None
+    obstacle: str = ""  # why there is no estimate
+    weights: dict[str, float] = {}  # set for an interaction
+    published: float | None = None  # what a paper's coefficients give; set by the report
+
+    @property
+    def is_testable(self) -> bool:
+        return self.p is not None and not self.weakness
+
+    @property
+    def reason(self) -> str:
+        """Why it is undecided."""
+        if self.verdict != "undecided":
+            return ""
+        return "too uncertain" if self.is_testable else "untestable"

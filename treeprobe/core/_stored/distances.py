@@ -1,0 +1,55 @@
+"""A table of measures, one row per sentence, word pair and probe, with where they came from."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow as pa
+from pydantic import ConfigDict
+
+from treeprobe.core._records import Record
+from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.parquet import read_table, write_table
+
+
+class TrainedOn(Record):
+    model_config = ConfigDict(extra="allow")
+
+    name: str = ""
+    credit: str = ""
+
+
+class ProbeOrigin(Record):
+    """A probe and the vectors that it was applied to. Its file's other provenance comes along."""
+
+    model_config = ConfigDict(extra="allow")
+
+    encoding: Encoding
+    storage: str = "float32"
+    vector_precision: str = "float32"
+    made_with: dict[str, str] = {}
+    sha256: str = ""
+    seed: int | None = None
+    best_epoch: int | None = None
+    treebank: TrainedOn | None = None
+    left_out: list[str] = []
+    imported_from: dict[str, str] = {}
+
+
+@dataclass
+class Distances:
+    table: pa.Table
+    probes: dict[str, ProbeOrigin]
+    # A single condition's table also has these.
+    corpus_hash: str = ""
+    unknown_targets: dict[str, int] = field(default_factory=dict)  # how often each is a target
+
+    def save(self, path: Path) -> None:
+        own = {"corpus_hash": self.corpus_hash, "unknown_targets": self.unknown_targets}
+        probes = {"probes": {name: origin.plain() for name, origin in self.probes.items()}}
+        write_table(path, self.table, "distances", probes | own if self.corpus_hash else probes)
+
+    @classmethod
+    def load(cls, path: Path) -> "Distances":
+        table, stamp = read_table(path, "distances")
+        probes = {name: ProbeOrigin(**origin) for name, origin in stamp["probes"].items()}
+        return cls(table, probes, stamp.get("corpus_hash", ""), stamp.get("unknown_targets", {}))

@@ -1,0 +1,78 @@
+"""A model that stays loaded, and gives word vectors in memory."""
+
+import os
+from collections.abc import Callable, Collection, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.encoding import Device, Encoding, Precision
+from treeprobe.core._stored.vectors import HeldVectors
+from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded, tensor_cores
+from treeprobe.neural.embedder import LEAST_BATCH_PIECES, Embedder
+from treeprobe.neural.linear import require_precision
+from treeprobe.neural.pieces import Pieces, _unknown_words
+
+_FIRST_SENTENCE = Sentence(["a", "b"], [False, True], [False, False])
+
+
+class LoadedModel:
+    def __init__(
+        self,
+        folder: Path,
+        encoding: Encoding,
+        layers: Collection[int],
+        device: Device,
+        precision: Precision,
+        remote_code: bool,
+    ) -> None:
+        # The GPU is not held on to: a notebook stays open for days, and jobs would wait for it.
+        with claim_device(device) as claimed:
+            require_precision(precision, claimed)
+            self._embedder = Embedder(folder, encoding, claimed, remote_code, precision)
+        self._precision = precision
+        self.embed([_FIRST_SENTENCE], self.split([_FIRST_SENTENCE]), layers)  # reads the weights
+
+    def split(self, sentences: Sequence[Sentence]) -> list[Pieces]:
+        """It refuses a sentence that the model cannot read, before any time is spent."""
+        return self._embedder.split(sentences)
+
+    def embed(
+        self,
+        sentences: Sequence[Sentence],
+        pieces: Sequence[Pieces],
+        layers: Collection[int],
+        advance: Callable[[int], object] = lambda words: None,
+    ) -> dict[int, HeldVectors]:
+        embedder, network = self._embedder, self._embedder.network
+        network.require_layers(layers)
+        counts = np.array([count for item in pieces for count in item.counts], dtype=np.int32)
+        unknown = _unknown_words(network.tokenizer, sentences, pieces)
+        held = {
+            layer: HeldVectors(
+                sentences, counts, network.widths[layer], replace(embedder.encoding, layer=layer),
+                self._precision, embedder._made_with, unknown,
+            )
+            for layer in layers
+        }  # fmt: skip
+        # Batches run side by side, as in a job. A single one is left to torch's own threads.
+        is_one_batch = sum(len(item.ids) for item in pieces) <= LEAST_BATCH_PIECES
+        if not is_one_batch:
+            keep_freed_memory()
+        with (
+            nullcontext() if is_one_batch else single_threaded(),
+            tensor_cores(self._precision == "tf32"),
+        ):
+            embedder.stream(
+                dict(enumerate(pieces)), layers, lambda layer, *row: held[layer].write(*row),
+                1 if is_one_batch else _cores(), advance=advance,
+            )  # fmt: skip
+        return held
+
+
+def _cores() -> int:
+    """Those that this process may use, which on a cluster are fewer than the machine's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

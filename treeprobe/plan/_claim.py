@@ -1,0 +1,94 @@
+"""A run's claim on its results folder, its checks before any job, and its last words.
+
+Snakemake runs no hook of a module. So the claim is made while the DAG is built, and ends with
+the process.
+"""
+
+import atexit
+import sys
+from collections.abc import Iterable
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+
+from filelock import Timeout
+
+from treeprobe.core._running.jobs import STOPPED, collect_failures
+from treeprobe.core._running.locks import locked
+from treeprobe.core._running.warnings import listed, logged_warnings, warn
+from treeprobe.core._running.writable import require_writable
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.plan._identities import PlannedJob
+from treeprobe.plan.project import Project
+from treeprobe.plan.resources import require_disk
+
+
+class Claim:
+    def __init__(self, results: Path) -> None:
+        self._logs, self._held = results / "logs", ExitStack()
+        self._dates: dict[Path, int | None] = {}
+        self._jobs: dict[PlannedJob, None] = {}
+        self._pending: set[PlannedJob] = set()
+        try:
+            self._held.enter_context(locked(results / ".lock", wait=False))
+        except Timeout:
+            raise TreeprobeError(
+                "Another run is using this folder. Wait for it, or stop it."
+            ) from None
+        if any(cause.startswith(STOPPED) for cause in collect_failures(self._logs)):
+            print("The last run was cut off. Its unfinished jobs start over.", file=sys.stderr)
+        atexit.register(self._finish)
+
+    def admit(self, project: Project, job: PlannedJob) -> None:
+        """Snakemake meets a job before those that feed it, so the first covers them all."""
+        if job in self._jobs:
+            return
+        for each in _with_upstream([job], self._jobs):
+            self._jobs[each] = None
+            self._dates |= {path: _date(path) for path in (each.log, *each.sources)}
+        pending = _with_upstream([job], self._pending, only_needed=True)
+        self._pending.update(pending)
+        require_writable(sorted({path.parent for j in pending for path in (*j.outputs, j.log)}))
+        if any("corpus" in each.wildcards for each in pending):
+            vectors = [each.wildcards for each in self._pending if "corpus" in each.wildcards]
+            if statement := require_disk(project, vectors):
+                print(statement, file=sys.stderr)
+
+    def _finish(self) -> None:
+        """Repeat last what the jobs said, also those that ran on another machine."""
+        changed = {path for path, date in self._dates.items() if _date(path) != date}
+        ran = [job for job in self._jobs if job.log in changed]
+        # The design check's warnings are in the report.
+        for message in logged_warnings(sorted(j.log for j in ran if j.rule != "check_design")):
+            warn(message)
+        if edited := sorted({str(p) for job in self._jobs for p in job.sources if p in changed}):
+            warn(f"{listed(edited)} changed during the run. Run again to be up to date.")
+        for job in ran:
+            if job.rule.startswith("report_") and job.outputs[0].is_file():
+                print(f"Report: {job.outputs[0].absolute()}", file=sys.stderr)
+        for cause in collect_failures(self._logs):
+            print(f"\nError: {cause}", file=sys.stderr)
+        self._held.close()
+
+
+@cache
+def claim(results: Path) -> Claim:
+    """One for each folder, though a workflow may use this one as a module several times."""
+    return Claim(results)
+
+
+def _with_upstream(
+    jobs: list[PlannedJob], known: Iterable[PlannedJob], only_needed: bool = False
+) -> list[PlannedJob]:
+    seen = set(known)
+    found = []
+    while jobs:
+        if (job := jobs.pop()) not in seen and (job.must_run or not only_needed):
+            seen.add(job)
+            found.append(job)
+            jobs += job.upstream
+    return found
+
+
+def _date(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.exists() else None

@@ -1,0 +1,111 @@
+"""Works out, from the rules themselves, the identity that each job's files should have."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from snakemake.iocontainers import Wildcards
+
+from treeprobe.core._stored.identity import PLACEMENT, Job, identity_of, recorded_identity
+from treeprobe.plan import paths
+from treeprobe.plan._code import code_version
+
+# These stand in a rule for Snakemake's sake, and are not told to its script.
+_OURS = ("outdated", "script", "environment")
+
+
+@dataclass(eq=False)
+class PlannedJob:
+    rule: str
+    wildcards: dict[str, str]
+    identity: str
+    outputs: list[Path]
+    log: Path
+    upstream: list["PlannedJob"]
+    sources: list[Path]  # the inputs that no rule makes
+
+    @cached_property
+    def outdated_files(self) -> list[Path]:
+        files = [path for path in self.outputs if path.is_file()]
+        return [path for path in files if recorded_identity(path) != self.identity]
+
+    @property
+    def must_run(self) -> bool:
+        """If something needs its files. Deleted vectors stay deleted until then."""
+        return bool(self.outdated_files) or not all(path.exists() for path in self.outputs)
+
+
+class Identities:
+    def __init__(self, rules: Any, imports_vectors: Callable[[str], bool]) -> None:
+        """`rules` is Snakemake's, and `imports_vectors` tells that of a model."""
+        self._rules, self._imports_vectors = rules, imports_vectors
+        # For each rule, the inputs that count by a digest of their content.
+        self.contents: dict[str, Mapping[str, Callable[[Any], str] | None]] = {}
+        self.jobs: dict[tuple[object, ...], PlannedJob] = {}
+        self.is_reading_rule = False
+
+    def job(self, rule: str, wildcards: Mapping[str, str]) -> PlannedJob:
+        key = (rule, *sorted(wildcards.items()))
+        if key not in self.jobs:
+            self.jobs[key] = self._plan(rule, dict(wildcards))
+        return self.jobs[key]
+
+    def _plan(self, name: str, wildcards: dict[str, str]) -> PlannedJob:
+        rule, named = getattr(self._rules, name), Wildcards(fromdict=wildcards)
+
+        def words(value: Any) -> Iterator[str]:
+            """As the job's command line will have them."""
+            for part in value if isinstance(value, list | tuple) else [value]:
+                if callable(part):
+                    made = part(named)
+                    yield from map(str, made if isinstance(made, list | tuple) else [made])
+                else:
+                    yield paths.fill(str(part), **wildcards)
+
+        self.is_reading_rule = True
+        try:
+            inputs = {n: list(words(own)) for n, own in rule.input.items() if n not in _OURS}
+            settings = {
+                n: list(words(own))
+                for n, own in rule.params.items()
+                if n not in {*_OURS, *PLACEMENT}
+            }
+        finally:
+            self.is_reading_rule = False
+        makers = {path: self._maker(path) for own in inputs.values() for path in own}
+        contents = self.contents[name]
+        identities = {
+            n: [job.identity if (job := makers[path]) else identity_of(Path(path)) for path in own]
+            for n, own in inputs.items()
+            if n not in contents
+        } | {n: [digest(named)] for n, digest in contents.items() if digest}
+        return PlannedJob(
+            name,
+            wildcards,
+            Job(name, code_version(name), settings, identities).identity,
+            list(map(Path, words(rule.output))),
+            Path(next(words(rule.log))),
+            upstream=[job for job in makers.values() if job],
+            sources=[Path(path) for path, job in makers.items() if not job],
+        )
+
+    def _maker(self, path: str) -> PlannedJob | None:
+        for rule, pattern in self._patterns:
+            if match := pattern.fullmatch(path):
+                if rule == "embed" and self._imports_vectors(match["model"]):
+                    rule = "import_vectors"
+                return self.job(rule, match.groupdict())
+        return None
+
+    @cached_property
+    def _patterns(self) -> list[tuple[str, re.Pattern[str]]]:
+        """Each rule's outputs. Of the two rules that make vectors, `embed` comes first."""
+        groups = {name: f"(?P<{name}>{pattern})" for name, pattern in paths.WILDCARDS.items()}
+        return [
+            (rule, re.compile(paths.fill(re.sub(r"\\([{}])", r"\1", re.escape(output)), **groups)))
+            for rule in self.contents
+            for output in getattr(self._rules, rule).output
+        ]

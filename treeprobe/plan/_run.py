@@ -1,0 +1,162 @@
+"""What the rules call: the project, the check of each job's identity, and its command."""
+
+import json
+import os
+import shlex
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from treeprobe.core._running.jobs import explain_os_error
+from treeprobe.core._running.warnings import warn
+from treeprobe.core._running.writable import read_only
+from treeprobe.core._stored.hashes import SCRATCH, digest_of
+from treeprobe.core._stored.identity import LINKS
+from treeprobe.core._stored.stamps import read_record
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.plan import _snakemake, paths, resources
+from treeprobe.plan._claim import claim
+from treeprobe.plan._code import code_version
+from treeprobe.plan._identities import Identities, PlannedJob
+from treeprobe.plan.models import Model
+from treeprobe.plan.project import Project
+
+# An input of every job. It is a folder, since Snakemake forgives a file whose bytes are the same.
+MARKER = SCRATCH / "outdated"
+MOST_WORD_LENGTH = 30_000  # a command's word may have 128 kB
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """End with the message alone, where Snakemake would print a traceback."""
+    try:
+        yield
+    except TreeprobeError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {explain_os_error(error)}")
+
+
+def as_json(value: object) -> list[str]:
+    """A setting for a command line: one word, unless it is very long."""
+    text = json.dumps(to_jsonable_python(value), ensure_ascii=False)
+    return [text[at : at + MOST_WORD_LENGTH] for at in range(0, len(text), MOST_WORD_LENGTH)]
+
+
+def command_for(rule: str, workflow: Any) -> str:
+    launcher = paths.WORKFLOW / "scripts" / "launch.py"
+    launcher = launcher.relative_to(Path.cwd()) if Path.cwd() == paths.WORKFLOW else launcher
+    return shlex.join(
+        [*_snakemake.python(workflow), str(launcher), rule, f"--code={code_version(rule)}"]
+    )
+
+
+class Run:
+    def __init__(
+        self, config: Mapping[str, Any], workflow: Any, rules: Any, is_module: bool
+    ) -> None:
+        with plain_errors():
+            self.project = Project(_snakemake.with_config_file(config, workflow, is_module))
+            MARKER.mkdir(parents=True, exist_ok=True)
+        self._workflow, self._rules = workflow, rules
+        self._identities = Identities(
+            rules, lambda name: bool(self.project.model(name).config.hdf5)
+        )
+        # Snakemake would blame a protected() output. Nothing may need writing, so it is no error.
+        if _snakemake.is_planner(workflow) and (cause := read_only(paths.RESULTS)):
+            warn(cause)
+        on_mps = self.project.config.device == "mps"
+        _snakemake.offer_gpus(workflow, 1 if on_mps else resources.local_gpus())
+
+    def reports(self, quick: bool = False) -> Callable[[Any], list[str]]:
+        @plain_errors()
+        def targets(wildcards: Any) -> list[str]:
+            if not (reports := self.project.reports(quick)):
+                raise TreeprobeError(
+                    "There is nothing to run. List 'studies' or 'sweeps' in config.yaml, or "
+                    "start a project with 'treeprobe init DIR'."
+                )
+            return reports
+
+        return targets
+
+    def outdated(self, rule: str, **contents: Callable[[Any], str] | None) -> Callable[[Any], str]:
+        """An input that is newer than the job's files just when they have the wrong identity.
+
+        `contents` gives, for an input that does not count by its bytes, what it counts by; or
+        None, if another input's digest covers it.
+        """
+        self._identities.contents[rule] = contents
+        return lambda wildcards: self.users(rule, lambda _: [MARKER])(wildcards)[0]
+
+    def users(self, rule: str, files: Callable[[Any], Any]) -> Callable[[Any], list[str]]:
+        """An input of files that the user keeps, whose content counts and whose date does not."""
+        from snakemake.io import ancient
+
+        @plain_errors()
+        def inputs(wildcards: Any) -> list[str]:
+            found = files(wildcards)
+            is_dated = self._identities.is_reading_rule or self._is_outdated(rule, wildcards)
+            return [
+                path
+                if isinstance(path, str)
+                else (str if is_dated else ancient)(self._spelled(path))
+                for path in (found if isinstance(found, list) else [found])
+            ]
+
+        return inputs
+
+    def _is_outdated(self, rule: str, wildcards: Any) -> bool:
+        if not _snakemake.is_planner(self._workflow):
+            return False
+        holder = (
+            claim(self._results.absolute()) if _snakemake.will_run_jobs(self._workflow) else None
+        )
+        job = self._identities.job(rule, dict(wildcards.items()))
+        if holder:
+            _snakemake.unlimit_local_jobs(self._workflow)
+            holder.admit(self.project, job)
+        _postdate_marker(job)
+        return bool(job.outdated_files)
+
+    @property
+    def _results(self) -> Path:
+        """A module may have a prefix."""
+        return Path(self._rules.fetch_model.output[0]).parents[1]
+
+    def _spelled(self, path: Path) -> str:
+        """A path of the user's, such that Snakemake leaves it as it is."""
+        if "{" in str(path):
+            link = LINKS / digest_of(str(path))
+            link.parent.mkdir(exist_ok=True)
+            if not link.is_symlink() or link.readlink() != path.absolute():
+                link.unlink(missing_ok=True)
+                link.symlink_to(path.absolute())
+            path = link
+        return str(path if self._results == paths.RESULTS else path.absolute())
+
+    def fetched_revision(self, model: Model) -> str:
+        """The commit that a branch, or no revision, has turned out to be."""
+        manifest = self._results.parent / paths.MODEL.format(model=model.base)
+        with suppress(FileNotFoundError, TreeprobeError):
+            return str(read_record(manifest, "model")["revision"])
+        return model.encoding.revision
+
+    def script(self, rule: str) -> Callable[[Any, Any], str]:
+        """The start of a job's command. Snakemake tracks no param that takes `input`."""
+        return lambda wildcards, input: command_for(rule, self._workflow)
+
+
+def _postdate_marker(job: PlannedJob) -> None:
+    """Just enough, as Snakemake wants every new output to be newer than its inputs."""
+    for path in job.outdated_files:
+        if path.stat().st_mtime > (latest := time.time() - 1):  # as by a clock that is ahead
+            with suppress(PermissionError):
+                os.utime(path, (latest, latest))
+        if (date := path.stat().st_mtime + 1) > MARKER.stat().st_mtime:
+            os.utime(MARKER, (date, date))

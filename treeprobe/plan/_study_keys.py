@@ -1,0 +1,145 @@
+"""The keys of study.yaml. docs/study-format.md describes each one."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from treeprobe.core._design import defaults
+from treeprobe.core._design.columns import column_name, reserved_names
+from treeprobe.core._design.contrasts import steps_of
+from treeprobe.core._design.formula import Coding, parse_formula
+from treeprobe.core._language.constituency_trees import parse_brackets
+from treeprobe.core._user_files.numbers import Decimal
+from treeprobe.core._user_files.validation import OneOrMore, Settings
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.plan.config import Count, Layers, Seeds
+
+
+def _formula(text: str) -> str:
+    try:
+        return parse_formula(text).text if text else text
+    except TreeprobeError as error:
+        raise ValueError(str(error)) from error
+
+
+def _tree(text: str) -> str:
+    if text:
+        parse_brackets(text)
+    return text
+
+
+def _predictors(values: dict[str, str]) -> dict[str, str]:
+    named = {column_name(name): value for name, value in values.items()}
+    if problems := reserved_names(named):
+        raise ValueError(" ".join(problems))
+    return named
+
+
+def _conditions(value: Any) -> Any:
+    """Accept a list of names, and a name with nothing after it."""
+    if isinstance(value, list) and all(isinstance(name, str) for name in value):
+        value = dict.fromkeys(value)
+    return (
+        {name: entry or {} for name, entry in value.items()} if isinstance(value, dict) else value
+    )
+
+
+FormulaText = Annotated[str, AfterValidator(_formula)]
+Target = Annotated[str, AfterValidator(str.lower)]
+
+
+class Condition(Settings):
+    file: str = ""
+    description: str = ""
+    predictors: Annotated[dict[str, str], AfterValidator(_predictors)] = {}
+    tree: Annotated[str, AfterValidator(_tree)] = ""
+
+
+class PairKeys(Settings):
+    words: tuple[Target, Target]
+    expected: Count = 1
+
+    @model_validator(mode="after")
+    def _two_words(self) -> Self:
+        if self.words[0] == self.words[1]:
+            raise ValueError("a pair needs two different target words.")
+        return self
+
+
+class ProbeChoice(Settings):
+    model: str = ""
+    layers: Layers = None
+    treebank: str = defaults.TREEBANK
+    rank: Count = defaults.RANK
+    seeds: Seeds = [0]
+    file: str = ""
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        given = self.model_fields_set
+        if not ({"file"} <= given <= {"file", "model"} or {"model", "layers"} <= given - {"file"}):
+            raise ValueError("give 'model' and 'layers', or the 'file' of a probe.")
+        if self.file and given - {"file", "model"}:
+            raise ValueError("a probe's file fixes its layer, rank, seed and treebank.")
+        return self
+
+
+class AnalysisKeys(Settings):
+    formula: Annotated[FormulaText, Field(min_length=1)] = defaults.FORMULA
+    label: str = ""
+    follow_up: FormulaText = ""
+    reference: str = ""
+    filter: bool = True
+    compare: list[tuple[str, str]] = []
+    coding: Coding = defaults.CODING
+    items: Annotated[str, AfterValidator(column_name)] = ""
+    placebo: tuple[Target, Target] | None = None
+
+    @model_validator(mode="after")
+    def _two_placebo_words(self) -> Self:
+        if self.placebo and self.placebo[0] == self.placebo[1]:
+            raise ValueError("'placebo' needs two different target words.")
+        return self
+
+
+class Hypothesis(Settings):
+    claim: str
+    pair: str = ""
+
+    @model_validator(mode="after")
+    def _an_ordering(self) -> Self:
+        steps_of(self.claim)
+        return self
+
+    @property
+    def steps(self) -> list[tuple[str, str, str]]:
+        return steps_of(self.claim)
+
+
+def _claim(value: Any) -> Any:
+    return {"claim": value} if isinstance(value, str) else value
+
+
+class Quick(Settings):
+    per_cell: Count = 20
+    cells: OneOrMore[Annotated[str, AfterValidator(column_name)]] = ["length"]
+
+
+class StudyFile(Settings):
+    extends: str = ""
+    title: str = ""
+    description: str = ""
+    stimuli: str = ""
+    conditions: Annotated[dict[str, Condition], BeforeValidator(_conditions)] = {}
+    pairs: Annotated[dict[str, PairKeys], Field(min_length=1)]
+    probes: Annotated[OneOrMore[ProbeChoice], Field(min_length=1)] = [
+        ProbeChoice(model=defaults.MODEL, layers=[defaults.LAYER], rank=defaults.SHIPPED_RANK)
+    ]
+    analysis: AnalysisKeys = AnalysisKeys()
+    hypotheses: OneOrMore[Annotated[Hypothesis, BeforeValidator(_claim)]] = []
+    spaces: bool = True
+    final_punctuation: bool = True
+    decimal: Decimal = "auto"
+    quick: Quick = Quick()
+    published: str = ""
+    notes: OneOrMore[str] = []

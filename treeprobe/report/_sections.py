@@ -1,0 +1,64 @@
+"""What a study's report is made from, and what its templates get for each word pair."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from treeprobe.core._design.study import ConditionOutline, Published, StudyOutline
+from treeprobe.core._findings.analyses import Fits, PairAnalysis
+from treeprobe.core._findings.design_check import Findings
+from treeprobe.core._findings.scores import Scores
+from treeprobe.core._records import Record
+from treeprobe.core._stored.distances import Distances, ProbeOrigin
+
+
+@dataclass
+class StudyResults:
+    study: StudyOutline
+    design: Findings
+    table: pd.DataFrame
+    fits: Fits
+    probes: dict[str, ProbeOrigin]  # none are known of a bare table
+    with_trees: Sequence[Distances] = ()  # each condition's own table, under the first probe
+    scores: Scores | None = None
+
+
+class Cell(Record):
+    """How many of a condition's sentences, at one linear distance, have the expected path."""
+
+    condition: str
+    linear_distance: int
+    recovered: int
+    total: int
+    published_recovered: int | None = None
+    published_total: int | None = None
+
+
+class ExampleTree(Record):
+    sentence: str
+    in_mst: bool
+    path_length: int
+    squared_distance: float
+    image: str
+
+
+class Examples(ConditionOutline):
+    name: str
+    parses: list[ExampleTree]
+    theory: str = ""  # the picture of its constituency tree
+    nodes: int = 0
+
+
+class Section(PairAnalysis):
+    suffix: str = ""  # of its files' names
+    filter: bool = True
+    published: Published | None = None
+    findings: list[tuple[str, float | None]] = []  # each with the published difference
+    cells: list[Cell] = []
+    examples: list[Examples] = []
+    has_distances: bool = True  # linear ones
+    plotted: str = ""  # the label of the column that the figure of the rows shows
+    probe_count: int = 1
+    across: list[dict[str, int]] = []  # for each claim, how many probes give each verdict
+    images: dict[str, str] = {}

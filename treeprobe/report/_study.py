@@ -1,0 +1,205 @@
+"""Assembles a study's report. It states the verdicts that it is given, and decides none."""
+
+from collections import Counter
+from collections.abc import Sequence
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from treeprobe.core._design import columns
+from treeprobe.core._design.columns import CONDITION, IN_MST, LINEAR_DISTANCE, PAIR, PROBE
+from treeprobe.core._design.formula import parse_formula
+from treeprobe.core._design.study import Published, StudyOutline
+from treeprobe.core._findings import thresholds
+from treeprobe.core._findings.analyses import FittedMean, PairAnalysis
+from treeprobe.core._findings.evidence import Evidence
+from treeprobe.core._language.constituency_trees import parse_brackets
+from treeprobe.core._language.targets import describe_unknown
+from treeprobe.core._records import Record, plain_rows
+from treeprobe.report._findings import finding
+from treeprobe.report._sections import Cell, Examples, ExampleTree, Section, StudyResults
+from treeprobe.report._verdicts import export_verdicts, recovered_shares, with_verdict_figures
+from treeprobe.report.page import Page
+from treeprobe.report.paper import methods_paragraph, write_paper
+from treeprobe.report.study_figures import contrast_figure, distance_figure
+from treeprobe.report.style import figure_style
+from treeprobe.report.tree_figures import arc_diagram, constituency_tree
+
+
+def write_report(page: Page, results: StudyResults, paper: Path | None = None) -> None:
+    """The first probe is reported in full, and the others by their contrasts."""
+    study, fits, main = results.study, results.fits, results.fits.main[0]
+    shares = recovered_shares(results.table, fits.analyses)
+    _export_tables(page, results, shares)
+    sections = []
+    with figure_style():
+        for number, analysis in enumerate(fits.main, start=1):
+            section = _section(page, results, analysis, f"-pair{number}" if number > 1 else "")
+            sections.append(with_verdict_figures(page, section, fits, shares, [*study.conditions]))
+    page.table("recovery", [row for s in sections for row in plain_rows(s.cells, pair=s.pair)])
+
+    probe = results.probes.get(main.probe)
+    scores = results.scores.splits.get("dev") if results.scores else None
+    run: dict[str, Any] = {
+        "study": study,
+        "probe": probe,
+        "scores": scores,
+        "design": results.design,
+    }
+    methods = methods_paragraph(sections, **run)
+    if paper:
+        write_paper(paper, sections, methods)
+    unknown = sum((Counter(each.unknown_targets) for each in results.with_trees), Counter[str]())
+    first, *others = study.conditions
+    page.write(
+        "study.html",
+        title=study.title or study.name,
+        methods=methods,
+        has_paper=bool(paper),
+        rule=thresholds,
+        cautions=[describe_unknown(unknown, probe.encoding.model)] if unknown and probe else [],
+        featured=study.compare or [(name, first) for name in others],
+        sections=sections,
+        analyses=fits.analyses if len(fits.analyses) > len(sections) else [],
+        libraries={name: metadata.version(name) for name in ("numpy", "pandas", "matplotlib")},
+        **run,
+    )
+
+
+def _export_tables(page: Page, results: StudyResults, shares: pd.DataFrame) -> None:
+    fits, table = results.fits, results.table
+    page.table("distances", table[table[PROBE] == fits.main[0].probe])
+    tables: dict[str, list[dict[str, object]]] = {}
+    for each in fits.analyses:
+        labels = {PROBE: each.probe, PAIR: each.pair}
+        parts: dict[str, Sequence[Record]] = {
+            "contrasts": each.contrasts,
+            "contrasts_by_distance": each.contrasts_by_distance,
+            "coefficients": each.fit.fixed_effects,
+            "variances": each.fit.variance_components,
+            "correlations": each.fit.correlations,
+        }
+        for name, records in parts.items():
+            tables.setdefault(name, []).extend(plain_rows(records, **labels))
+        for condition, fit in each.follow_ups.items():
+            rows = plain_rows(fit.fixed_effects, **labels, condition=condition)
+            tables.setdefault("follow_ups", []).extend(rows)
+    tables["robustness"] = plain_rows(fits.robustness)
+    tables["robustness_unfiltered"] = plain_rows(fits.robustness_unfiltered)
+    for name, rows in tables.items():
+        page.table(name, rows)
+    page.table("recovery_by_probe", shares)
+    export_verdicts(page, fits.main)
+
+
+def rows_figure(
+    table: pd.DataFrame, study: StudyOutline, analysis: PairAnalysis
+) -> tuple[Figure, str]:
+    """The rows that enter an analysis, with its fitted means; and what they are values of."""
+    rows = table[(table[PROBE] == analysis.probe) & (table[PAIR] == analysis.pair)]
+    response = parse_formula(analysis.fit.formula).response
+    column = columns.column_name(response._columns[0])
+    label = columns.label_of(column) if response._is_computed else analysis.label
+    theirs = analysis.published_lines if _published_of(study, analysis) else []
+    kept = rows[rows[IN_MST]] if study.filter else rows
+    return distance_figure(kept, [*study.conditions], analysis.lines, theirs, column, label), label
+
+
+def _published_of(study: StudyOutline, analysis: PairAnalysis) -> Published | None:
+    """Published numbers are taken to be about the first pair."""
+    return study.published if analysis.pair == next(iter(study.pairs), None) else None
+
+
+def _section(page: Page, results: StudyResults, analysis: PairAnalysis, suffix: str) -> Section:
+    study, table, conditions = results.study, results.table, list(results.study.conditions)
+    rows = table[(table[PROBE] == analysis.probe) & (table[PAIR] == analysis.pair)]
+    present = set((rows[rows[IN_MST]] if study.filter else rows)[CONDITION].unique())
+    reference = next((name for name in conditions if name in present), conditions[0])
+    featured = set(study.compare) or {(name, reference) for name in conditions}
+    published = _published_of(study, analysis)
+    their_lines = analysis.published_lines if published else []
+
+    def is_featured(row: Evidence) -> bool:
+        return (row.condition, row.baseline) in featured
+
+    # A difference that is claimed is stated with the claim's own verdict.
+    claimed = {frozenset((row.condition, row.baseline)) for row in analysis.claims}
+    stated = [row for row in analysis.claims if not analysis.fit.failure] + [
+        row
+        for row in filter(is_featured, analysis.contrasts)
+        if frozenset((row.condition, row.baseline)) not in claimed
+    ]
+    figure, plotted = rows_figure(table, study, analysis)
+    images = {"distances": page.figure(f"distances{suffix}", figure)}
+    by_distance = filter(is_featured, analysis.contrasts_by_distance)
+    if drawn := [row for row in by_distance if row.estimate is not None]:
+        figure = contrast_figure(drawn, conditions, analysis.label)
+        images["contrasts"] = page.figure(f"contrasts{suffix}", figure)
+    return Section(
+        **analysis.but(
+            contrasts=[row.but(published=_implied(row, their_lines)) for row in analysis.contrasts]
+        ).given(),
+        suffix=suffix,
+        filter=study.filter,
+        published=published,
+        findings=[
+            (finding(row, analysis.response, analysis.label), _implied(row, their_lines))
+            for row in stated
+        ],
+        cells=_cells(rows, published) if IN_MST in rows else [],
+        has_distances=LINEAR_DISTANCE in rows,
+        plotted=plotted,
+        images=images,
+        examples=_examples(page, results, analysis.pair, suffix),
+    )
+
+
+def _implied(contrast: Evidence, lines: Sequence[FittedMean]) -> float | None:
+    """The difference that the published coefficients imply at the same distances."""
+    means = {(point.condition, point.linear_distance): point.mean for point in lines}
+    if not means or not contrast.distances:
+        return None
+    weights = contrast.weights or {contrast.condition: 1, contrast.baseline: -1}
+    total = sum(w * means[name, d] for name, w in weights.items() for d in contrast.distances)
+    return total / len(contrast.distances)
+
+
+def _cells(rows: pd.DataFrame, published: Published | None) -> list[Cell]:
+    keys = [rows[CONDITION], rows.get(LINEAR_DISTANCE, pd.Series(0, rows.index))]
+    counts = rows[IN_MST].groupby(keys, sort=False).agg(["sum", "size"])
+    cells = []
+    for (condition, distance), (recovered, total) in counts.iterrows():
+        cell = Cell(condition=condition, linear_distance=distance, recovered=recovered, total=total)
+        if published and (theirs := published.cells.get(condition, {}).get(distance)):
+            cell.published_recovered, cell.published_total = theirs
+        cells.append(cell)
+    return cells
+
+
+def _examples(page: Page, results: StudyResults, pair: str, suffix: str) -> list[Examples]:
+    """Each condition's first recovered and first missed sentence, and its constituency tree."""
+    if not results.with_trees:
+        return []
+    rows = pd.concat(each.table.to_pandas() for each in results.with_trees)
+    firsts = rows[rows[PAIR] == pair].drop_duplicates([CONDITION, IN_MST])
+    firsts = firsts.sort_values(IN_MST, ascending=False)
+    found = []
+    for number, (name, condition) in enumerate(results.study.conditions.items(), start=1):
+        examples = Examples(name=name, parses=[], **condition.given())
+        for row in firsts[firsts[CONDITION] == name].to_dict("records"):
+            edges = [(word, head) for word, head in enumerate(row["tree"]) if head >= 0]
+            targets = row["first_position"], row["second_position"]
+            figure = arc_diagram(list(row["words"]), edges, targets=targets)
+            file = f"tree-{'recovered' if row[IN_MST] else 'missed'}-{number}{suffix}"
+            examples.parses.append(ExampleTree(**row | {"image": page.figure(file, figure)}))
+        if condition.tree:
+            root = parse_brackets(condition.tree)
+            counted = root.between(*results.study.pairs[pair].words)
+            figure = constituency_tree(root, counted)
+            examples.theory = page.figure(f"theory-{number}{suffix}", figure)
+            examples.nodes = len(counted)
+        found.append(examples)
+    return found

@@ -1,0 +1,132 @@
+"""Assembles a sweep's report. Layers and ranks are chosen on dev, never on test."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from treeprobe.core._findings.scores import Scores, SweepLabel
+from treeprobe.core._language.dependency_trees import spanning_edges, tree_depths, tree_distances
+from treeprobe.report.page import Page
+from treeprobe.report.style import figure_style
+from treeprobe.report.sweep_figures import curve_figure, loss_figure, recall_figure
+from treeprobe.report.tree_figures import arc_diagram, depth_plot, heat_maps
+
+Row = Mapping[str, Any]  # of a table
+
+METRICS = {
+    "uuas": "UUAS",
+    "distance_spearman": "Distance Spearman",
+    "root_accuracy": "Root accuracy",
+    "depth_spearman": "Depth Spearman",
+    "uas": "UAS",
+}
+BASELINES = {
+    "linear": "Linear", "layer0": "Layer 0", "decay0": "Decay0", "proj0": "Proj0",
+    "untrained": "Untrained",
+}  # fmt: skip
+SERIES = ["model", "baseline"]
+SETTING = [*SERIES, "layer", "rank"]
+
+
+def write_sweep(
+    page: Page,
+    name: str,
+    labels: Sequence[SweepLabel],
+    records: Sequence[Scores],
+    credits: Mapping[str, str],
+) -> None:
+    """`credits` has the treebanks, the one trained on first."""
+    frame = pd.DataFrame(
+        dict(label) | {"split": split, "record": index} | {m: getattr(own, m) for m in METRICS}
+        for index, (label, record) in enumerate(zip(labels, records, strict=True))
+        for split, own in record.splits.items()
+    ).astype(dict.fromkeys(METRICS, float))
+    metrics = {
+        m: title for m, title in METRICS.items() if frame[m][frame["baseline"] == ""].notna().any()
+    }
+    columns = [*SETTING, "seed", "tested", "split", *metrics]
+    page.table("scores", frame[columns].astype(object).replace(-1, None))
+
+    means = (
+        frame.groupby(["tested", "split", *SETTING], sort=False)[list(metrics)].mean().reset_index()
+    )
+    dev = means[(means["tested"] == next(iter(credits))) & (means["split"] == "dev")]
+    chosen_by = next(iter(metrics), "layer")
+    best = dev.sort_values(chosen_by, ascending=False, kind="stable").drop_duplicates(SERIES)
+    best = best.assign(title=best.apply(_title, axis=1))
+    table = best[[*SETTING, "title"]].merge(means)
+    page.table("best", table.drop(columns="title").astype(object).replace(-1, None))
+
+    with figure_style():
+        curves = {}
+        for axis, fixed in (("layer", "rank"), ("rank", "layer")):
+            if dev.loc[dev["baseline"] == "", axis].nunique() > 1 and metrics:
+                lines = best[[*SERIES, fixed, "title"]].merge(dev)
+                curves[axis] = page.figure(f"by-{axis}", curve_figure(lines, axis, metrics))
+        winners = best[best["baseline"] == ""][SETTING].merge(frame).drop_duplicates("model")
+        details = [
+            _details(page, row, records[row["record"]], number)
+            for number, row in enumerate(winners.to_dict("records"), start=1)
+        ]
+    page.write(
+        "sweep.html",
+        title=f"Probe sweep: {name}",
+        metrics=metrics,
+        chosen_by=METRICS.get(chosen_by),
+        best=table.to_dict("records"),
+        every=dev.assign(title=dev.apply(_title, axis=1)).to_dict("records"),
+        curves=curves,
+        details=details,
+        credits=credits,
+        left_out=list(dict.fromkeys(why for each in records for why in each.left_out)),
+    )
+
+
+def _title(row: Row) -> str:
+    return ", ".join(filter(None, [row["model"], BASELINES.get(row["baseline"])]))
+
+
+def _details(page: Page, setting: Row, record: Scores, number: int) -> dict[str, Any]:
+    dev, loss = record.splits["dev"], page.figure(f"loss-{number}", loss_figure(record.loss_curves))
+    details = {**setting, "loss": loss, "recall": ""}
+    if dev.recall_by_relation:
+        details["recall"] = page.figure(f"recall-{number}", recall_figure(dev.plain()))
+        for kind, recall in (
+            ("relation", dev.recall_by_relation),
+            ("length", dev.recall_by_length),
+        ):
+            counts = recall.items()
+            rows = [{kind: key, "found": found, "total": total} for key, (found, total) in counts]
+            page.table(f"recall-by-{kind}-{number}", rows)
+    details["examples"] = [
+        [
+            page.figure(f"{kind}-{number}-{index}", figure)
+            for kind, figure in _pictures(example).items()
+        ]
+        for index, example in enumerate(dev.examples, start=1)
+    ]
+    return details
+
+
+def _pictures(example: Row) -> dict[str, Any]:
+    words, heads, marks = example["words"], example["gold_heads"], example["punctuation"]
+    pictures = {}
+    if "heads" in example:
+        gold, predicted = (
+            [(head, word) for word, head in enumerate(tree) if head >= 0 and not marks[word]]
+            for tree in (heads, example["heads"])
+        )
+        pictures["tree"] = arc_diagram(words, gold, predicted, directed=True)
+    elif "edges" in example:
+        pictures["tree"] = arc_diagram(
+            words, spanning_edges(tree_distances(heads), marks), example["edges"]
+        )
+    if "depths" in example:
+        pictures["depths"] = depth_plot(
+            words, {"Gold": tree_depths(heads), "Predicted": example["depths"]}
+        )
+    if "distances" in example:
+        matrices = {"Gold": tree_distances(heads), "Predicted": example["distances"]}
+        pictures["distances"] = heat_maps(words, matrices)
+    return pictures

@@ -1,0 +1,29 @@
+"""Fills in a template. A name that it is not given is an error, and never an empty space."""
+
+import json
+from pathlib import Path
+
+import jinja2
+
+from treeprobe import __version__
+from treeprobe.report import _wording
+
+_ENVIRONMENTS = {
+    is_html: jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        undefined=jinja2.StrictUndefined,
+        autoescape=is_html,
+        trim_blocks=True,
+        lstrip_blocks=is_html,
+        keep_trailing_newline=not is_html,
+    )
+    for is_html in (True, False)
+}
+for _environment in _ENVIRONMENTS.values():
+    # A JSON string is also an R string, so a user's text cannot become code.
+    _environment.filters |= _wording.FILTERS | {"r": lambda t: json.dumps(t, ensure_ascii=False)}
+
+
+def render(template: str, /, **values: object) -> str:
+    environment = _ENVIRONMENTS[template.endswith(".html")]
+    return environment.get_template(template).render(version=__version__, **values)

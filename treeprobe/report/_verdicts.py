@@ -1,0 +1,76 @@
+"""The part of a study's report that says whether its claims hold: figures, tables and counts."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import pandas as pd
+from pydantic import InstanceOf
+
+from treeprobe.core._design.columns import CONDITION, IN_MST, PAIR, PROBE
+from treeprobe.core._findings.analyses import Fits, PairAnalysis
+from treeprobe.core._records import plain_rows, takes_plain
+from treeprobe.report import control_figures as figures
+from treeprobe.report._sections import Section
+from treeprobe.report._wording import difference
+from treeprobe.report.page import Page
+
+_SHARE_KEYS = [PROBE, "model", "layer", "rank", PAIR, CONDITION]
+
+
+def with_verdict_figures(
+    page: Page, section: Section, fits: Fits, shares: pd.DataFrame, conditions: Sequence[str]
+) -> Section:
+    """`shares` has every probe's recovery."""
+    across = {
+        "robustness": [row for row in fits.robustness if row.pair == section.pair],
+        "robustness_unfiltered": [r for r in fits.robustness_unfiltered if r.pair == section.pair],
+    }
+    shares = shares[shares[PAIR] == section.pair]
+    applied, drawn = section.applied_controls, {}
+    rows = [*section.claims, *(row for control in applied for row in control.rows)]
+    if any(row.estimate is not None and not row.weakness for row in rows):
+        drawn["controls"] = figures.control_figure(section.claims, applied, section.label)
+    if shares[PROBE].nunique() > 1:
+        drawn["recovery"] = figures.recovery_figure(shares.to_dict("records"), conditions)
+        drawn |= {name: figures.robustness_figure(own) for name, own in across.items() if own}
+    if diagnostics := section.diagnostics:
+        drawn["residuals"] = figures.residual_figure(diagnostics)
+        if diagnostics.random_effects:
+            drawn["random-effects"] = figures.random_effect_figure(diagnostics.random_effects)
+    return section.but(
+        across=[
+            Counter(r.verdict for r in across["robustness"] if difference(r) == difference(claim))
+            for claim in section.claims
+        ],
+        probe_count=max(1, shares[PROBE].nunique()),
+        images=section.images
+        | {name: page.figure(name + section.suffix, figure) for name, figure in drawn.items()},
+    )
+
+
+@takes_plain
+def recovered_shares(distances: pd.DataFrame, analyses: Sequence[PairAnalysis]) -> pd.DataFrame:
+    if not {IN_MST, *_SHARE_KEYS} <= set(distances):
+        return pd.DataFrame(columns=_SHARE_KEYS)
+    nulls = [analysis.probe for analysis in analyses if analysis.is_null]
+    groups = distances[~distances[PROBE].isin(nulls)].groupby(_SHARE_KEYS, sort=False)[IN_MST]
+    return groups.mean().rename("share").reset_index()
+
+
+@takes_plain
+def export_verdicts(page: InstanceOf[Page], analyses: Sequence[PairAnalysis]) -> None:
+    """`analyses` are the main probe's."""
+    tables: dict[str, list[dict[str, object]]] = {}
+    for each in analyses:
+        parts = {
+            "verdicts": plain_rows(each.claims),
+            "controls": [row for c in each.controls for row in plain_rows(c.rows, control=c.name)],
+            "left_out": [row for control in each.controls for row in plain_rows(control.refits)],
+            "explanations": plain_rows(each.explanations),
+            "recovery_contrasts": plain_rows(each.recovery.contrasts if each.recovery else ()),
+            "anova": plain_rows(each.fit.anova_type3),
+        }
+        for name, rows in parts.items():
+            tables.setdefault(name, []).extend({PAIR: each.pair} | row for row in rows)
+    for name, rows in tables.items():
+        page.table(name, rows)

@@ -1,0 +1,65 @@
+"""Scores probes, or the Linear baseline, on one split of a treebank."""
+
+from collections.abc import Mapping, Sequence
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from treeprobe.core._findings.scores import SplitScores
+from treeprobe.core._language.dependency_trees import directed_heads, spanning_edges
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.probes import Probe
+from treeprobe.core._stored.vectors import WordVectors
+from treeprobe.scoring.batches import predict_corpus
+from treeprobe.scoring.metrics import Predictions, attachment_score, depth_metrics, distance_metrics
+
+EXAMPLES = 3
+EXAMPLE_LENGTHS = range(10, 17)
+
+
+def score_probes(
+    probes: Sequence[Probe], sentences: Sequence[Sentence], vectors: WordVectors
+) -> SplitScores:
+    """The scores of a distance probe, a depth probe, or one of each."""
+    kept = [index not in vectors.left_out for index in range(len(sentences))]
+    predicted: dict[str, Predictions] = {
+        probe.task: list(compress(predict_corpus(probe, sentences, vectors), kept))
+        for probe in probes
+    }
+    return _evaluate(predicted, list(compress(sentences, kept)))
+
+
+def score_chain(sentences: Sequence[Sentence]) -> SplitScores:
+    """The scores of the left-to-right chain."""
+    depths = [np.arange(len(sentence.words), dtype=float) for sentence in sentences]
+    distances = [np.abs(positions[:, None] - positions) for positions in depths]
+    return _evaluate({"distance": distances, "depth": depths}, sentences)
+
+
+def _evaluate(predicted: Mapping[str, Predictions], sentences: Sequence[Sentence]) -> SplitScores:
+    scores: dict[str, Any] = {"sentences": len(sentences)}
+    if "distance" in predicted:
+        scores |= distance_metrics(predicted["distance"], sentences)
+    if "depth" in predicted:
+        scores |= depth_metrics(predicted["depth"], sentences)
+    if len(predicted) == 2:
+        scores["uas"] = attachment_score(predicted["distance"], predicted["depth"], sentences)
+    # The first sentences of a readable length, however well they were parsed.
+    readable = [i for i, sentence in enumerate(sentences) if len(sentence.words) in EXAMPLE_LENGTHS]
+    scores["examples"] = [
+        _example(sentences[index], {task: values[index] for task, values in predicted.items()})
+        for index in (readable or range(len(sentences)))[:EXAMPLES]
+    ]
+    return SplitScores(**scores)
+
+
+def _example(sentence: Sentence, predicted: Mapping[str, Any]) -> dict[str, Any]:
+    marks = sentence.punctuation
+    example = {"words": sentence.words, "punctuation": marks, "gold_heads": sentence.heads}
+    example |= {f"{task}s": np.round(values, 3).tolist() for task, values in predicted.items()}
+    if "distance" in predicted:
+        example["edges"] = spanning_edges(predicted["distance"], marks)
+    if len(predicted) == 2:
+        example["heads"] = directed_heads(predicted["distance"], predicted["depth"], marks)
+    return example

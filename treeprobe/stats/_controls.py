@@ -1,0 +1,204 @@
+"""The controls: each asks again about a study's claims, with one objection met."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from treeprobe.core._design.columns import (
+    BUILT_IN,
+    CONDITION,
+    IN_MST,
+    PIECE_COLUMNS,
+    PLACEBO,
+    PROBE,
+    SQUARED_DISTANCE,
+    column_name,
+)
+from treeprobe.core._design.formula import Formula, RandomTerm, Term, Variable
+from treeprobe.core._findings.analyses import Control
+from treeprobe.core._findings.evidence import Evidence
+from treeprobe.core._findings.fits import FitSummary
+from treeprobe.core._findings.thresholds import LEVEL
+from treeprobe.core._running.progress import progress
+from treeprobe.core._stored.distances import ProbeOrigin
+from treeprobe.stats._evaluation import is_number
+from treeprobe.stats._trial import Trial
+
+MOST_ITEMS_LEFT_OUT = 40
+NULL_TITLES = {"layer0": "Exceeds layer 0", "untrained": "Exceeds an untrained model"}
+
+
+def rewritten(formula: Formula, **parts: Any) -> Formula:
+    changed = replace(formula, **parts)
+    return replace(changed, text=changed.spelled())
+
+
+def mentions(terms: Sequence[Term], column: str) -> bool:
+    return any(column in map(column_name, v._columns) for term in terms for v in term)
+
+
+def null_kind(probe: ProbeOrigin) -> str:
+    """Which null reference a probe is, if any."""
+    if probe.encoding.variant != "pretrained":
+        return probe.encoding.variant
+    return "layer0" if probe.encoding.layer == 0 else ""
+
+
+def null_probes(probes: Mapping[str, ProbeOrigin], main: str) -> dict[str, str]:
+    """For each kind of null, the listed probe that is most like the main one."""
+
+    def likeness(name: str) -> tuple[bool, bool]:
+        own, other = probes[main].encoding, probes[name].encoding
+        return own.model == other.model, own.layer == other.layer
+
+    by_kind = {
+        kind: [name for name in probes if name != main and null_kind(probes[name]) == kind]
+        for kind in NULL_TITLES
+    }
+    return {kind: max(names, key=likeness) for kind, names in by_kind.items() if names}
+
+
+def nested_items(rows: pd.DataFrame, predictors: Sequence[str]) -> str:
+    """The first covariate that has several levels in each condition, and in which some two
+    conditions share none. Words come before whole numbers, and fractions are measures."""
+    names = rows.columns.difference([*BUILT_IN, *predictors], sort=False)
+    for name in sorted(names, key=lambda name: is_number(rows[name])):
+        values = rows[name]
+        if values.isna().any() or values.is_unique or (is_number(values) and (values % 1).any()):
+            continue
+        levels = [set(own) for _, own in values.groupby(rows[CONDITION], observed=True)]
+        if min(map(len, levels)) > 1 and any(not a & b for a, b in combinations(levels, 2)):
+            return str(name)
+    return ""
+
+
+class Controls:
+    """Each method gives one control.
+
+    A row `holds` if the control establishes the difference that the study's model established,
+    or, where that one is undecided, the difference that was claimed.
+    """
+
+    def __init__(self, trial: Trial, verdicts: Sequence[Evidence]) -> None:
+        self._trial, self._verdicts = trial, verdicts
+        self._directions = [
+            row.direction or row.sign or int(np.sign(row.estimate or 0)) for row in verdicts
+        ]
+
+    def other_filter(self) -> Control:
+        trial = self._trial
+        title = "All sentences, unfiltered" if trial.filter else "Recovered sentences only"
+        control = Control(name="filter", title=title)
+        if IN_MST not in trial.rows:
+            return control.but(skipped=f"the table has no {IN_MST}")
+        if trial.rows[IN_MST].all():
+            return control.but(skipped="every sentence has the expected path")
+        rows = trial.rows if trial.filter else trial.rows[trial.rows[IN_MST]]
+        fit = trial.refit(rows)
+        summary = FitSummary(**fit.summary()) if fit else None
+        return control.but(rows=self._marked(trial.verdicts(fit, rows)), fit=summary)
+
+    def random_items(self, items: str) -> Control:
+        formula = self._trial.formula
+        control = Control(name="items", title=f"Random effect of {items or 'nested items'}")
+        if not items:
+            return control.but(skipped="no covariate is nested in condition")
+        if items in map(column_name, formula.columns):
+            return control.but(skipped="the study's model already has it")
+        nested = RandomTerm(((),), (Variable(CONDITION), Variable(items)), True)
+        return self._under(control, rewritten(formula, random=(*formula.random, nested)))
+
+    def leave_one_out(self, items: str) -> Control:
+        """Its rows are each claim's weakest refit."""
+        control = Control(name="left_out", title=f"Each {items or 'nested item'} left out in turn")
+        if not items:
+            return control.but(skipped="no covariate is nested in condition")
+        kept = self._trial.kept
+        levels = kept[items].dropna().unique().tolist()
+        if not 0 < len(levels) <= MOST_ITEMS_LEFT_OUT:
+            return control.but(skipped=f"it needs 1 to {MOST_ITEMS_LEFT_OUT} levels")
+        refits = []
+        with progress(f"Leaving out each {items}", len(levels), "models") as bar:
+            for level in levels:
+                judged = self._refitted(kept[kept[items] != level])
+                refits.append([row.but(left_out=str(level)) for row in judged])
+                bar.update()
+        weakest = [
+            min(own, key=lambda row: (row.holds, direction * (row.t or 0)))
+            for direction, own in zip(self._directions, zip(*refits, strict=True), strict=True)
+        ]
+        return control.but(rows=weakest, refits=[row for rows in refits for row in rows])
+
+    def piece_counts(self) -> Control:
+        formula, kept = self._trial.formula, self._trial.kept
+        control = Control(name="pieces", title="Piece counts as covariates")
+        if not (counted := [name for name in PIECE_COLUMNS if name in kept]):
+            return control.but(skipped="the table has none")
+        varying = [name for name in counted if kept[name].nunique() > 1]
+        if not (added := [(Variable(n),) for n in varying if not mentions(formula.fixed, n)]):
+            cause = "the study's model already has them" if varying else "they never vary"
+            return control.but(skipped=cause)
+        # They go first, so that a condition they fully explain shows as aliased.
+        fixed = tuple(sorted([*added, *formula.fixed], key=len))
+        return self._under(control, rewritten(formula, fixed=fixed))
+
+    def placebo(self) -> Control:
+        trial, control = self._trial, Control(name="placebo", title="Exceeds a placebo pair")
+        if not mentions([(trial.formula.response,)], SQUARED_DISTANCE):
+            return control.but(skipped="the model is not of the squared distance")
+        if PLACEBO not in trial.kept:
+            return control.but(skipped=f"the table has no {PLACEBO}")
+        if (values := trial.kept[PLACEBO]).isna().all():
+            return control.but(skipped="the first target has no neighbour to stand in")
+        return self._beyond(control, trial.kept.assign(**{SQUARED_DISTANCE: values}))
+
+    def null_probe(self, kind: str, rows: pd.DataFrame | None) -> Control:
+        """`rows` are the null probe's, of which those that the main model has are used."""
+        control = Control(name=kind, title=NULL_TITLES[kind])
+        if rows is None:
+            return control.but(skipped="not run; it needs 'controls: full' in config.yaml")
+        same = rows[self._trial.rows[IN_MST].to_numpy()] if self._trial.filter else rows
+        return self._beyond(control.but(probe=rows[PROBE].iloc[0]), same)
+
+    def _under(self, control: Control, formula: Formula) -> Control:
+        return control.but(formula=formula.text, rows=self._refitted(self._trial.kept, formula))
+
+    def _refitted(self, rows: pd.DataFrame, formula: Formula | None = None) -> list[Evidence]:
+        return self._marked(self._trial.verdicts(self._trial.refit(rows, formula), rows))
+
+    def _marked(self, rows: Sequence[Evidence]) -> list[Evidence]:
+        return [
+            row.but(holds=bool(row.direction) and direction in (row.direction, 0))
+            for row, direction in zip(rows, self._directions, strict=True)
+        ]
+
+    def _beyond(self, control: Control, rows: pd.DataFrame) -> Control:
+        """A null holds if the established effect is reliably larger than the null's own.
+
+        With thousands of rows a null's tiny effect is significant too, so its p is no guide.
+        """
+        trial = self._trial
+        # A null's distances may vary too little for the random effects, or not at all.
+        fit = trial.refit(rows) or trial.refit(rows, rewritten(trial.formula, random=()))
+        judged = trial.verdicts(fit, rows)
+        if all(rows[column_name(c)].nunique() == 1 for c in trial.formula.response._columns):
+            judged = [
+                row.but(obstacle="", estimate=0.0, se=0.0, lower=0.0, upper=0.0) for row in judged
+            ]
+        marked = [
+            null.but(holds=_exceeds(own, null))
+            for null, own in zip(judged, self._verdicts, strict=True)
+        ]
+        return control.but(rows=marked, is_null=True)
+
+
+def _exceeds(own: Evidence, null: Evidence) -> bool:
+    if not own.direction or own.estimate is None or null.estimate is None:
+        return False
+    margin = special.stdtrit(own.df, 1 - LEVEL / 2) * np.hypot(own.se or 0, null.se or 0)
+    return bool(own.direction * (own.estimate - null.estimate) > margin)

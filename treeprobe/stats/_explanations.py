@@ -1,0 +1,87 @@
+"""Puts each property of the conditions in the place of `condition`, and compares by AIC."""
+
+from dataclasses import asdict
+
+import pandas as pd
+
+from treeprobe.core._design.columns import CONDITION, LINEAR_DISTANCE, NODE_COUNT, column_name
+from treeprobe.core._design.formula import Term, Variable
+from treeprobe.core._findings.analyses import Explanation
+from treeprobe.stats._controls import mentions, rewritten
+from treeprobe.stats._means import marginal_weights
+from treeprobe.stats._trial import Trial
+from treeprobe.stats.design import UnfittableError
+from treeprobe.stats.fit import Fit
+from treeprobe.stats.mixed import likelihood_ratio
+
+BASELINE = "linear distance alone"
+
+
+def competing_explanations(trial: Trial) -> list[Explanation]:
+    """ML fits to the same rows with the same random effects, the best first."""
+    formula = trial.formula
+    rows = trial.kept.dropna(subset=[column_name(column) for column in formula.columns])
+    properties = [CONDITION, *(name for name in (NODE_COUNT, *trial.predictors) if name in rows)]
+    rivals = [n for n in properties if rows[n].notna().all() and rows[n].nunique() > 1]
+    about = [term for term in formula.fixed if any(mentions([term], n) for n in properties)]
+    others: list[Term] = [(), *(term for term in formula.fixed if term not in about)]
+    # A computed variable such as I(condition == "A") has no like under another property.
+    if (
+        not rivals
+        or not about
+        or any(v._is_computed and mentions([(v,)], CONDITION) for term in about for v in term)
+    ):
+        return []
+    varies = LINEAR_DISTANCE in rows and rows[LINEAR_DISTANCE].nunique() > 1
+    if varies and not mentions(others, LINEAR_DISTANCE):
+        others.append((Variable(LINEAR_DISTANCE),))
+
+    def fit_with(terms: list[Term]) -> Fit | None:
+        distinct = {frozenset(term): term for term in others + terms}.values()
+        changed = rewritten(formula, fixed=tuple(sorted(distinct, key=len)))
+        return trial.refit(rows, changed, reml=False)
+
+    def replaced(term: Term, name: str) -> Term:
+        return (
+            Variable(name),
+            *(v for v in term if not any(mentions([(v,)], n) for n in properties)),
+        )
+
+    if not (baseline := fit_with([])):
+        return []
+    results = [_describe(BASELINE if mentions(others, LINEAR_DISTANCE) else "none", baseline)]
+    for name in rivals:
+        if fit := fit_with([replaced(term, name) for term in about]):
+            described = _describe(name, fit).but(**likelihood_ratio(baseline, fit))
+            results.append(described.but(**_effect(fit, rows[name], name)))
+    results.sort(key=lambda row: row.aic)
+    return [row.but(delta_aic=row.aic - results[0].aic) for row in results]
+
+
+def _describe(name: str, fit: Fit) -> Explanation:
+    assert fit.aic is not None  # it is an ML fit
+    return Explanation(
+        explanation=name,
+        formula=fit.design.formula.text,
+        parameters=fit.parameters,
+        aic=fit.aic,
+        marginal_r2=fit.r_squared()["marginal"],
+        converged=fit.converged,
+    )
+
+
+def _effect(fit: Fit, values: pd.Series, name: str) -> dict[str, str | float]:
+    """The direction of an explanation: a model can fit well with the wrong sign."""
+    levels = fit.design.levels.get(Variable(name))
+    if levels and len(levels) != 2:
+        return {}
+    ends = levels or [values.mean(), values.mean() + 1]
+    try:
+        low, high = (marginal_weights(fit.design, {name: end}) for end in ends)
+    except UnfittableError:
+        return {}
+    if (weights := fit.design.estimable(high - low)) is None or not weights.any():
+        return {}
+    effect = asdict(fit.test(weights))
+    step = f"{levels[1]} against {levels[0]}" if levels else "per unit"
+    return {"step": step} | {key: effect[key] for key in ("estimate", "lower", "upper")}

@@ -1,0 +1,57 @@
+"""A binomial model of whether the probe's tree has the expected path."""
+
+from treeprobe.core._design.columns import CONDITION, IN_MST, column_name
+from treeprobe.core._design.formula import RandomTerm, Variable
+from treeprobe.core._findings.analyses import Recovery
+from treeprobe.core._findings.evidence import Evidence
+from treeprobe.core._findings.fits import FitSummary
+from treeprobe.stats._controls import mentions, rewritten
+from treeprobe.stats._trial import Trial
+
+MOST_RANDOM_LEVELS = 400  # the Laplace fit takes time with their cube
+_REPORTED = {
+    "condition", "baseline", "distances", "obstacle", "estimate", "se", "lower", "upper",
+    "p", "p_holm", "weights",
+}  # fmt: skip
+
+
+def recovery_model(trial: Trial) -> Recovery:
+    """The study's fixed effects on the log-odds of recovery, over all sentences.
+
+    A slope by condition becomes an intercept per group and condition, which a rare outcome
+    can still support.
+    """
+    shares = trial.rows.groupby(CONDITION, observed=True)[IN_MST].mean()
+    certain = shares[shares.isin([0, 1])]
+    notes = [
+        f"{name} is left out, as the path is {'always' if share else 'never'} recovered in it."
+        for name, share in certain.items()
+    ]
+    rows = trial.rows[~trial.rows[CONDITION].isin(certain.index)]
+    groups = [part.group for part in trial.formula.random] + [
+        (*part.group, Variable(CONDITION))
+        for part in trial.formula.random
+        if mentions(part.terms, CONDITION)
+    ]
+    random = []
+    for group in dict.fromkeys(groups):
+        levels = len(rows[list({column_name(v.column) for v in group})].drop_duplicates())
+        if levels > MOST_RANDOM_LEVELS:
+            notes.append(f"The {levels:,} levels of {':'.join(map(str, group))} are not modelled.")
+        elif 1 < levels <= len(rows) / 2:
+            random.append(RandomTerm(((),), group, True))
+
+    full = rewritten(trial.formula, response=Variable(IN_MST), random=tuple(random), offsets=())
+    additive = rewritten(full, fixed=tuple(term for term in full.fixed if len(term) < 2) or ((),))
+    for formula in dict.fromkeys((full, additive)):
+        if fit := trial.refit(rows, formula, family="binomial"):
+            if formula != full:
+                notes.append("The interactions are left out, as some cell has only one outcome.")
+            contrasts = [
+                Evidence(**row.model_dump(exclude_unset=True, include=_REPORTED))
+                for row in trial.verdicts(fit, rows)
+            ]
+            return Recovery(fit=FitSummary(**fit.summary()), contrasts=contrasts, notes=notes)
+    return Recovery(
+        notes=[*notes, "The model could not be fitted: too few rows have each outcome."]
+    )
