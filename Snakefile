@@ -10,7 +10,7 @@ from treeprobe.plan._run import Run, as_json
 min_version("9.27")
 
 # This reads config.yaml, as `configfile:` would, but as safely as a study file.
-plan = Run(config, workflow, rules, is_module=__name__ != "snakemake.workflow")
+plan = Run(config, workflow, rules, is_module=bool(__name__))
 project = plan.project
 placement = Placement(project, workflow)
 

@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 from measuring import CORES, Options, show
 
+from treeprobe.core._design.pairs import Pair
+from treeprobe.core._design.study import AnalysisPlan
+from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.neural.embed import embed_corpus
-from treeprobe.scoring.pairs import Pair, score_condition
-from treeprobe.stats.analysis import analyse
+from treeprobe.scoring._pairs import Labels, measure_pairs
+from treeprobe.stats._analysis import analyse_pair
 
 COMPARED = [("SingTP", "BareVP"), ("SingCP", "BareVP"), ("SingCP", "SingTP")]
 
@@ -28,15 +31,15 @@ def _table(options: Options, per_cell: int, label: str, **settings: Any) -> pd.D
     """The wh-study's table, for `per_cell` sentences of each length and verb."""
     conditions = material.conditions(quick={"per_cell": per_cell, "cells": ["length", "verb"]})
     sentences = [sentence for own in conditions.values() for sentence in own]
-    vectors, table = options.scratch / label, options.scratch / f"{label}.parquet"
+    vectors = options.scratch / label
     embed_corpus(
         sentences, {material.PROBE.layer: vectors}, *material.model(material.PROBE.model),
         device=options.device, threads=CORES, label=label, **settings,
     )  # fmt: skip
-    pairs, labels = {"pair": Pair("wh", "verb")}, {"probe": "p"}
-    score_condition(sentences, VectorFile(vectors), material.PROBE.file, pairs, labels, table)
+    probe, pairs = Probe.load(material.PROBE.file), {"pair": Pair("wh", "verb")}
+    measured = measure_pairs(sentences, VectorFile(vectors), probe, pairs, Labels(None, "p", None))
     names = [name for name, own in conditions.items() for _ in own]
-    return pd.read_parquet(table).assign(condition=pd.Categorical(names, list(conditions)))
+    return measured.table.to_pandas().assign(condition=pd.Categorical(names, list(conditions)))
 
 
 def _compare(options: Options, per_cell: int, variants: dict[str, dict[str, str]]) -> None:
@@ -55,14 +58,13 @@ def _compare(options: Options, per_cell: int, variants: dict[str, dict[str, str]
         show("edges recovered", f"{exact['in_mst'].mean():.1%} to {other['in_mst'].mean():.1%}")
         formula = material.STUDY.file.analysis.formula
         for kept in (True, False):
-            fits = (
-                analyse(t, material.STUDY.order, formula, kept, None, COMPARED)
-                for t in (exact, other)
+            plan = AnalysisPlan(
+                conditions=material.STUDY.order, formula=formula, filter=kept, compare=COMPARED
             )
-            for before, after in zip(*(fit["contrasts"] for fit in fits), strict=False):
+            fits = (analyse_pair(table, plan, [])[0] for table in (exact, other))
+            for before, after in zip(*(fit.contrasts for fit in fits), strict=False):
                 both = (
-                    row.get("obstacle") or f"{row['estimate']:+.3f} ({row['se']:.3f})"
-                    for row in (before, after)
+                    row.obstacle or f"{row.estimate:+.3f} ({row.se:.3f})" for row in (before, after)
                 )
-                name = f"{before['condition']} - {before['baseline']}"
+                name = f"{before.condition} - {before.baseline}"
                 show(f"{name} (SE), {'filtered' if kept else 'unfiltered'}", " to ".join(both))

@@ -14,6 +14,7 @@ from measuring import Options, machine
 BENCHMARKS = {
     "embedding": "forward", "treebank": "forward", "decoder": "forward", "layers": "forward",
     "training": "training", "scoring": "stages", "fitting": "stages", "stimuli": "stages",
+    "prober": "calls",
     "scaling": "workflow", "precision": "accuracy", "float16": "accuracy",
     "workflow": "workflow", "null": "stages",
 }  # fmt: skip

@@ -16,9 +16,10 @@ def scoring(options: Options) -> None:
     """The wh-study's tables, from vector files of random values, by one process per core."""
     import material
 
+    from treeprobe.core._design.pairs import Pair
     from treeprobe.core._stored.probes import Probe
     from treeprobe.core._stored.vectors import VectorFile, create_vectors
-    from treeprobe.scoring.pairs import Pair, score_condition
+    from treeprobe.scoring._pairs import Labels, measure_pairs
 
     conditions, draw = material.conditions(), np.random.default_rng(0)
     encoding = Probe.load(material.PROBE.file).encoding
@@ -30,11 +31,10 @@ def scoring(options: Options) -> None:
 
     def score(names: list[str]) -> None:
         for name in names:
-            score_condition(
-                conditions[name], VectorFile(options.scratch / name), material.PROBE.file,
-                {"pair": Pair("wh", "verb")}, {"condition": name, "probe": "p", "model": "m"},
-                options.scratch / f"{name}.parquet",
-            )  # fmt: skip
+            measure_pairs(
+                conditions[name], VectorFile(options.scratch / name),
+                Probe.load(material.PROBE.file), {"pair": Pair("wh", "verb")}, Labels(name, "p", "m"),
+            ).save(options.scratch / f"{name}.parquet")  # fmt: skip
 
     shares: list[list[str]] = [[] for _ in range(CORES)]
     for name in sorted(conditions, key=lambda name: -len(conditions[name])):
@@ -95,7 +95,8 @@ def stimuli(options: Options) -> None:
 
 def null(options: Options) -> None:
     """How often the default test rejects with no true effect, in an unbalanced design."""
-    from treeprobe.stats.contrasts import Comparer
+    from treeprobe.core._design.contrasts import Contrast
+    from treeprobe.stats._comparisons import Comparer
     from treeprobe.stats.mixed import fit_mixed
 
     grid = pd.MultiIndex.from_product(
@@ -112,8 +113,8 @@ def null(options: Options) -> None:
         rows = rows.assign(y=0.04 * rows["linear_distance"] + noise)
         with threadpool_limits(1):
             fit = fit_mixed(rows, "y ~ condition * linear_distance + (1 + condition | verb)")
-        contrast = Comparer(fit, rows).compare("C", "A", [8, 9, 10])
-        rejections.append([contrast["p"] < 0.05, fit.anova()[0]["p"] < 0.05])
+        contrast = Comparer(fit, rows).evidence(Contrast("C", "A"), [8, 9, 10])
+        rejections.append([contrast.p < 0.05, fit.anova()[0]["p"] < 0.05])
     margin = 1.96 * (0.05 * 0.95 / runs) ** 0.5
     for label, rate in zip(
         ("a contrast", "the type III test"), np.mean(rejections, 0), strict=True

@@ -15,7 +15,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from treeprobe.scoring.evaluation import evaluate_probes
 
 from treeprobe.core._language.dependency_trees import path_length
 from treeprobe.core._language.sentences import Sentence
@@ -28,6 +27,7 @@ from treeprobe.neural.embed import embed_corpus
 from treeprobe.neural.fetch import download_model
 from treeprobe.neural.training import train_probe
 from treeprobe.plan.project import Project
+from treeprobe.scoring._evaluation import score_probes
 from treeprobe.scoring.batches import predict_corpus
 from treeprobe.scoring.spanning import undirected_trees
 
@@ -132,9 +132,7 @@ def main() -> None:
 
     [shipped] = [Probe.load(each.file) for each in study.probes.values() if each.file]
     dev = quarter["dev"], vectors("standard", "dev", quarter["dev"])
-    measure(
-        shipped, "standard", "UD, shipped probe", 100 * evaluate_probes([shipped], *dev)["uuas"]
-    )
+    measure(shipped, "standard", "UD, shipped probe", 100 * score_probes([shipped], *dev).uuas)
     for convention, scheme in product(MODELS, ("UD", "Stanford-like")):
         train, dev = (
             (
@@ -145,7 +143,7 @@ def main() -> None:
         )
         for seed in SEEDS:
             probe = train_probe(train, dev, "distance", RANK, seed)
-            measure(probe, convention, scheme, 100 * evaluate_probes([probe], *dev)["uuas"])
+            measure(probe, convention, scheme, 100 * score_probes([probe], *dev).uuas)
     groups = pd.DataFrame(rows).groupby(["convention", "scheme", "ending"], sort=False)
     print("Percent recovered, mean of the seeds:", groups.mean().round(1).to_string(), sep="\n")
     print("Range over the seeds:", groups.agg(np.ptp).round(1).to_string(), sep="\n")

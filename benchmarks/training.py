@@ -17,7 +17,7 @@ from treeprobe.neural.devices import keep_freed_memory, single_threaded
 from treeprobe.neural.embed import embed_corpus
 from treeprobe.neural.examples import Examples
 from treeprobe.neural.training import Descent, Recipe
-from treeprobe.scoring.evaluation import evaluate_probes
+from treeprobe.scoring._evaluation import score_probes
 
 WIDTH, BATCH, MOST_JOBS = 1024, 20, 4
 TARGETS = {1024: "70 x", 128: "25 x"}
@@ -107,5 +107,5 @@ def _same_accuracy(options: Options, train: list[Sentence], dev: list[Sentence])
         Probe(each.detach().cpu().numpy(), "distance", files[0].encoding)
         for each in (start, ours.projection, theirs.projection)
     ]
-    scores = [f"{evaluate_probes([probe], dev, files[1])['uuas']:.2%}" for probe in probes]
+    scores = [f"{score_probes([probe], dev, files[1]).uuas:.2%}" for probe in probes]
     show("UUAS on bert-tiny: untrained, treeprobe, C", ", ".join(scores), "the last two equal")

@@ -125,6 +125,25 @@ class Project:
         subprocess.run(["cp", "-a", self.folder, folder], check=True)  # with dates and links
         return Project(folder)
 
+    def use_checkout(self, folder):
+        """Run with a copy of treeprobe's own code, which the test may change."""
+        for part in ("treeprobe", "scripts", "rules", "envs", "profiles"):
+            shutil.copytree(ROOT / part, folder / part, copy_function=shutil.copy)
+        shutil.copy(ROOT / "Snakefile", folder)
+        self.environment = {"PYTHONPATH": str(folder)}
+        return folder
+
+    def use_as_module(self, options=""):
+        self.write(
+            "Snakefile",
+            'from treeprobe.plan.paths import WORKFLOW\nconfigfile: "config.yaml"\n'
+            'rule mine:\n    input: "results/studies/toy/coefficients.parquet"\n'
+            '    output: "copy"\n    shell: "cp {input} {output}"\n'
+            'module treeprobe:\n    snakefile: str(WORKFLOW / "Snakefile")\n    config: config\n'
+            f"{options}use rule * from treeprobe as treeprobe_*\n",
+        )
+        self.command = (sys.executable, "-m", "snakemake", "--cores=2")
+
     def write(self, name, text):
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(text, encoding="utf-8")

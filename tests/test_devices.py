@@ -48,7 +48,7 @@ def test_with_gpus_each_layer_is_a_job_of_its_own(project, tmp_path):
     listing.write_text("#!/bin/sh\necho 'GPU 0: fake'; echo 'GPU 1: fake'\n")
     listing.chmod(0o755)
     project.study(probes=[{"model": "bert-tiny", "layers": "all", "treebank": "toy", "rank": 16}])
-    assert '"shared_layers": [0, 1, 2]' in project.run("--dry-run", "--printshellcmds")
+    assert "--shared-layers 0 1 2 --" in project.run("--dry-run", "--printshellcmds")
 
     project.environment = {
         "PATH": f"{tmp_path}:{os.environ['PATH']}",
@@ -59,7 +59,7 @@ def test_with_gpus_each_layer_is_a_job_of_its_own(project, tmp_path):
     )
     assert re.search(r"Provided resources: gpu=\D*2", output)
     assert "gpu=1" in output
-    assert '"shared_layers": [2]' in output
+    assert "--shared-layers 2 --" in output
 
 
 @pytest.fixture
@@ -86,7 +86,7 @@ def test_a_run_with_an_unusable_gpu_warns_at_its_end_and_takes_all_cores(project
     project.write("studies/toy/Near.yaml", condition_file("beside the dog"))
     project.environment = {"PATH": unusable_gpu}
     output = project.run("--printshellcmds", "--cores", "3")
-    assert '"threads": 3' in output
+    assert "--threads 3 " in output
     assert "A GPU is there but cannot be used" in output.rpartition("steps (100%) done")[2]
 
 

@@ -4,13 +4,21 @@ import numpy as np
 import pytest
 from support import ROOT
 
+from treeprobe.core._design.study import AnalysisPlan, StudyOutline
+from treeprobe.core._findings.analyses import Fits
+from treeprobe.core._findings.design_check import Findings
 from treeprobe.core._language.sentences import read_sentences
+from treeprobe.core._stored.distances import Distances
 from treeprobe.core._stored.parquet import read_table
 from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.stamps import read_record
 from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.core.errors import TreeprobeError
+from treeprobe.report._sections import StudyResults
+from treeprobe.report._study import write_report
+from treeprobe.report.page import Page
 from treeprobe.scoring.batches import predict_corpus
+from treeprobe.stats._analysis import analyse_table
 
 STORED = ROOT / "tests/data/format-1"
 
@@ -32,7 +40,21 @@ def test_tables_and_fits_still_open():
     assert provenance["probes"]["p"]["encoding"]["layer"] == 3
     coefficients = read_table(STORED / "coefficients.parquet", "coefficients")[0]
     assert coefficients["estimate"].to_pylist() == pytest.approx([18])
-    assert read_record(STORED / "fits.json", "fits")["analyses"][0]["fit"]["n_obs"] == 3
+    assert Fits.load(STORED / "fits.json").plain() == read_record(STORED / "fits.json", "fits")
+
+
+def test_stored_tables_and_fits_still_give_a_report_and_the_same_fit(tmp_path):
+    measured, fits = Distances.load(STORED / "distances.parquet"), Fits.load(STORED / "fits.json")
+    table = measured.table.to_pandas()
+    conditions = list(table["condition"].unique())
+    study = StudyOutline(name="old", conditions={name: {} for name in conditions}, filter=False)
+    write_report(
+        Page(tmp_path / "r.html"), StudyResults(study, Findings(), table, fits, measured.probes)
+    )
+    assert "18.0000" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    plan = AnalysisPlan(conditions=conditions, formula=fits.main[0].fit.formula, filter=False)
+    again = analyse_table(table, plan, measured.probes).main[0].fit
+    assert again.reml_criterion == pytest.approx(fits.main[0].fit.reml_criterion)
 
 
 def test_another_kind_or_a_newer_version_is_refused(tmp_path):

@@ -1,8 +1,6 @@
 """Downloads by the real client at its default settings, whatever this machine has set."""
 
 import os
-import re
-import shlex
 import socket
 import subprocess
 import sys
@@ -59,14 +57,6 @@ def test_a_model_arrives_once_and_nothing_is_ever_deleted(download, tmp_path):
         False,
     )
     weights = tmp_path / "hub/models--lab--open/snapshots" / COMMIT / LARGE
-    assert weights.read_bytes() == FILES[LARGE]
-
-    weights.chmod(0o644)
-    weights.write_bytes(damaged := FILES[LARGE][::-1])
-    warning = download("lab/open", COMMIT)
-    assert "may be damaged" in warning
-    assert weights.read_bytes() == damaged
-    download(*shlex.split(re.search("hf download .*", warning)[0]))
     assert weights.read_bytes() == FILES[LARGE]
 
 

@@ -6,17 +6,22 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
-from pyarrow import Table
 
-from treeprobe.core._stored.parquet import read_table, write_table
-from treeprobe.plan import steps
+from treeprobe.core._design.study import AnalysisPlan, OwnColumns
+from treeprobe.core._findings.design_check import Findings
+from treeprobe.core._findings.evidence import Evidence
+from treeprobe.core._stored.distances import Distances
+from treeprobe.plan._briefs import outline_of
 from treeprobe.plan.project import Project
+from treeprobe.report._findings import finding
+from treeprobe.report._sections import StudyResults
+from treeprobe.report._study import write_report
 from treeprobe.report.page import Page
-from treeprobe.report.study import write_study_report
-from treeprobe.report.wording import contrast_sentence
-from treeprobe.stats import analysis, mixed
-from treeprobe.stats.collect import collect_distances
+from treeprobe.stats import _analysis, mixed
+from treeprobe.stats._joining import join_conditions
+from treeprobe.stats._verdicts import with_verdict
 
 
 @pytest.fixture
@@ -25,21 +30,19 @@ def report(finished, tmp_path, monkeypatch):
     monkeypatch.chdir(finished.folder)
     results = finished.folder / "results/studies/toy"
     config = {"treebanks": {"toy": {"train": "train.conllu", "dev": "dev.conllu"}}}
-    study = steps.report_study(Project(config), "toy").settings["study"] | {"filter": True}
+    study = outline_of(Project(config).study("toy")).but(filter=True)
 
     def write(change, formula="squared_distance ~ condition + (1 | verb)"):
-        parts = [read_table(path, "distances") for path in sorted(results.glob("conditions/*/*"))]
-        rows = pd.concat([part.to_pandas() for part, _ in parts], ignore_index=True)
-        table, distances, fits = (tmp_path / name for name in ("t", "d", "f"))
-        changed = Table.from_pandas(change(rows.assign(in_mst=True)))
-        write_table(table, changed, "distances", parts[0][1])
-        collect_distances([table], distances, {}, {})
-        analysis.analyse_study(
-            distances, fits, tmp_path / "c", ["Near", "Behind"], formula=formula, filter=True,
-            follow_up="squared_distance ~ 1 + (1 | verb)",
-        )  # fmt: skip
+        parts = list(map(Distances.load, sorted(results.glob("conditions/*/*"))))
+        rows = pd.concat([part.table.to_pandas() for part in parts], ignore_index=True)
+        changed = Distances(pa.Table.from_pandas(change(rows.assign(in_mst=True))), parts[0].probes)
+        table = join_conditions([changed], OwnColumns()).table.to_pandas()
+        follow_up = "squared_distance ~ 1 + (1 | verb)"
+        plan = AnalysisPlan(conditions=["Near", "Behind"], formula=formula, follow_up=follow_up)
+        fits = _analysis.analyse_table(table, plan, changed.probes)
         page = Page(tmp_path / "report.html", tmp_path / "figures", tmp_path / "tables")
-        write_study_report(page, study, results / "design.json", distances, fits, [table])
+        design = Findings.load(results / "design.json")
+        write_report(page, StudyResults(study, design, table, fits, changed.probes, [changed]))
         return page.path.read_text(encoding="utf-8")
 
     return write
@@ -71,7 +74,7 @@ def test_the_report_says_what_happened(report, change, said):
 
 
 def test_aliasing_and_failure_to_converge_are_reported(report, monkeypatch):
-    monkeypatch.setattr(analysis, "fit_mixed", partial(mixed.fit_mixed, iterations=1))
+    monkeypatch.setattr(_analysis, "fit_mixed", partial(mixed.fit_mixed, iterations=1))
     page = report(
         lambda rows: rows, "squared_distance ~ condition + linear_distance + (condition | verb)"
     )
@@ -79,13 +82,14 @@ def test_aliasing_and_failure_to_converge_are_reported(report, monkeypatch):
     assert "undecided, as the fit did not converge" in page
 
 
-def test_a_difference_is_claimed_only_when_its_corrected_p_is_small():
-    row = {
-        "condition": "B", "baseline": "A", "distances": [8, 9, 10], "condition_rows": 99,
-        "baseline_rows": 99, "estimate": -0.2, "lower": -0.3, "upper": -0.1, "p": 0.01,
-    }  # fmt: skip
-    assert contrast_sentence(row | {"p_holm": 0.04}, True) == (
+def test_a_finding_follows_the_verdict_and_has_no_rule_of_its_own():
+    row = Evidence(
+        condition="B", baseline="A", distances=[8, 9, 10], estimate=-0.2, lower=-0.3, upper=-0.1,
+        p_holm=0.04,
+    )  # fmt: skip
+    assert finding(with_verdict(row), "squared_distance", "") == (
         "The two words are closer together in B than in A: the difference at linear distances "
         "8 to 10 is −0.200 (95% interval −0.300 to −0.100; corrected p = .040)."
     )
-    assert contrast_sentence(row | {"p_holm": 0.06}, True).startswith("B does not differ reliably")
+    for undecided in (with_verdict(row.but(p_holm=0.06)), row.but(direction=0)):
+        assert finding(undecided, "squared_distance", "").startswith("B does not differ reliably")

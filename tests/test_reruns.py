@@ -1,10 +1,9 @@
 """Each change reruns exactly the jobs that depend on it."""
 
 import re
-import shutil
 
 import pytest
-from support import NOUNS, ROOT, Project, assert_same_tables, condition_file, jobs_in, toy_treebank
+from support import NOUNS, Project, assert_same_tables, condition_file, jobs_in, toy_treebank
 
 CHECK = {"check_design/toy"}
 REPORT = {"report_study/toy"}
@@ -115,23 +114,58 @@ def test_a_change_plans_exactly_its_jobs(project, name):
     ("file", "addition", "expected"),
     [
         ("treeprobe/neural/embedder.py", "# A comment.", set()),
-        ("treeprobe/report/wording.py", "NEW = 1", REPORT),
+        ("treeprobe/report/_wording.py", "NEW = 1", REPORT),
         ("treeprobe/report/templates/base.html", "<p>", REPORT),
         ("treeprobe/stats/likelihood.py", "NEW = 1", FIT),
-        ("treeprobe/scoring/pairs.py", "NEW = 1", scoring()),
+        ("treeprobe/scoring/_pairs.py", "NEW = 1", scoring()),
         ("scripts/train_probe.py", "NEW = 1", training() | EVALUATION),
-        ("treeprobe/neural/pieces.py", "NEW = 1", embedding() | EVALUATION),
+        ("treeprobe/neural/pieces.py", "NEW = 1", set()),
     ],
 )
 def test_code_reruns_the_stages_that_use_it(project, tmp_path, file, addition, expected):
-    checkout = tmp_path / "checkout"
-    for part in ("treeprobe", "scripts", "rules", "envs", "profiles"):
-        shutil.copytree(ROOT / part, checkout / part, copy_function=shutil.copy)
-    shutil.copy(ROOT / "Snakefile", checkout)
-    with (checkout / file).open("a") as code:
+    with (project.use_checkout(tmp_path / "checkout") / file).open("a") as code:
         code.write(f"\n{addition}\n")
-    project.environment = {"PYTHONPATH": str(checkout)}
     assert jobs_in(project.run("--dry-run")) == expected
+
+
+def test_rewording_errors_reruns_nothing_and_the_embedding_version_reruns_embedding(
+    project, tmp_path
+):
+    library = project.use_checkout(tmp_path / "checkout") / "treeprobe"
+
+    def change(file, old, new):
+        text = (library / file).read_text()
+        assert old in text
+        (library / file).write_text(text.replace(old, new))
+
+    change("neural/embedder.py", "cannot be used", "is of no use")
+    change("corpora/treebank.py", "the file has no sentences", "the file is empty")
+    change("core/_stored/stamps.py", "Upgrade treeprobe", "Take a newer one")
+    assert jobs_in(project.run("--dry-run")) == set()
+    change("core/_stored/encoding.py", "EMBEDDING_VERSION = ", "EMBEDDING_VERSION = 1 + ")
+    assert jobs_in(project.run("--dry-run")) >= embedding()
+
+
+def test_other_code_before_the_model_only_relinks_the_vectors(project, tmp_path):
+    with (project.use_checkout(tmp_path / "checkout") / "scripts/make_stimuli.py").open(
+        "a"
+    ) as code:
+        code.write("NEW = 1\n")
+    target = "results/vectors/bert-tiny/studies/toy/Near/layer-1.safetensors"
+    assert "0 of 48 sentences went through" in project.run(target)
+    assert jobs_in(project.run("--dry-run", target)) == set()
+
+
+def test_in_a_shared_table_only_the_edited_condition_reruns(project):
+    rows = [f"{name},The [subject: dog] {name} it [verb: barks]." for name in BOTH]
+    project.write("studies/toy/s.csv", "\n".join(["condition,sentence", *rows]))
+    project.study(stimuli="s.csv")
+    targets = [f"results/sentences/studies/toy/{name}/sentences.parquet" for name in BOTH]
+    project.run(*targets)
+    project.write("studies/toy/s.csv", "\n".join(["condition,sentence", rows[0] + "..", rows[1]]))
+    output = project.run("--dry-run", *targets)
+    assert jobs_in(output) == {"make_stimuli/toy/Near"}
+    assert re.search(r"input: studies/toy/s.csv.*Updated input files: [^\n]*s.csv", output, re.S)
 
 
 def test_only_changed_sentences_pass_through_the_model(project):

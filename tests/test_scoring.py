@@ -16,8 +16,8 @@ from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.vectors import VectorFile, create_vectors
 from treeprobe.corpora.treebank import read_treebank
 from treeprobe.scoring import metrics
+from treeprobe.scoring._evaluation import score_chain
 from treeprobe.scoring.batches import predict_corpus
-from treeprobe.scoring.evaluation import evaluate_linear
 
 
 def kruskal(distances, punctuation):
@@ -104,7 +104,7 @@ def test_a_probe_measures_squared_lengths():
 
 
 def test_linear_baseline_finds_the_edges_that_the_original_code_finds():
-    scores = evaluate_linear(read_treebank(shared_treebank("en_ewt-ud-dev")))
+    scores = score_chain(read_treebank(shared_treebank("en_ewt-ud-dev"))).plain()
     assert scores["edges"] == [8679, 20196]
 
 

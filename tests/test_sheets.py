@@ -1,10 +1,13 @@
 """Tables as people save them."""
 
+import contextlib
+import random
 import unicodedata
 
 import openpyxl
 import pytest
 
+from treeprobe.core._user_files.decoding import decode
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.corpora.stimuli import read_condition
 
@@ -105,3 +108,19 @@ def test_all_problems_come_at_once_with_their_rows(tmp_path):
     with pytest.raises(TreeprobeError) as caught:
         read(tmp_path / "t.csv", "Title\nsentence,item\nfine,1\n\nwell, no,2\n[a: x y],3\n,4\n")
     assert [p.split(": ")[0][-5:] for p in caught.value.problems] == ["row 5", "row 6", "row 7"]
+
+
+def test_any_text_is_read_as_it_was_saved_or_refused():
+    lines = [
+        "Größe über Äpfel", "¿Qué comió él? ¡Sí!", "“What’s that?” – he said…", "a\x1b[31m\x07 b",
+        "Кошка спит на окне.", "猫が寝ている。", "😀 🦄 ✓", "--,A,1.5", "ÉÈ à é",
+    ]  # fmt: skip
+    draw = random.Random(0)
+    for _ in range(150):
+        text = "sentence\n" + "\r\n".join(draw.choices(lines, k=draw.choice([1, 2, 9])))
+        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"):
+            with contextlib.suppress(UnicodeEncodeError):
+                assert decode(text.encode(encoding), "t") == text, encoding
+    for data in ("él".encode() + "él".encode("cp1252"), "l'élève".encode("mac-roman")):
+        with pytest.raises(TreeprobeError, match="Save the file as UTF-8"):
+            decode(data, "t")

@@ -9,7 +9,7 @@ from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core._stored.vectors import VectorFile, create_vectors
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.neural.training import Descent, Examples, Recipe, train_probe
-from treeprobe.scoring.evaluation import evaluate_probes
+from treeprobe.scoring._evaluation import score_probes
 
 WIDTH = 24
 RECIPE = Recipe(epochs=30, learning_rate=0.02)
@@ -71,7 +71,7 @@ def test_loss_and_gradient_equal_autograd_on_all_pair_differences(
 def test_training_finds_planted_trees_whatever_the_activations(tmp_path, outlier):
     train, dev = planted(tmp_path / "t", 400, 0, outlier), planted(tmp_path / "d", 60, 1, outlier)
     probes = [train_probe(train, dev, task, 16, 0, RECIPE) for task in ("distance", "depth")]
-    scores = evaluate_probes(probes, *dev)
+    scores = score_probes(probes, *dev).plain()
     assert min(scores["uuas"], scores["root_accuracy"], scores["uas"]) > 0.95
     assert probes[0].provenance["recipe"]["whiten"] == bool(outlier)
 
@@ -114,6 +114,6 @@ def test_a_probe_is_refused_on_other_vectors(tmp_path):
     train = planted(tmp_path / "t", 20, 0)
     probe = train_probe(train, train, "distance", 4, 0, Recipe(epochs=1))
     with pytest.raises(TreeprobeError, match="layer is 0 for the probe and 5 for the vectors"):
-        evaluate_probes([probe], *planted(tmp_path / "d", 20, 0, layer=5))
+        score_probes([probe], *planted(tmp_path / "d", 20, 0, layer=5)).plain()
     with pytest.raises(TreeprobeError, match="computed from other sentences"):
-        evaluate_probes([probe], train[0][::-1], train[1])
+        score_probes([probe], train[0][::-1], train[1]).plain()

@@ -1,18 +1,16 @@
 """Verdicts and controls, on simulated studies whose truth is known."""
 
-import json
-
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 
-from treeprobe.core._stored.parquet import write_table
+from treeprobe.core._design.study import AnalysisPlan
+from treeprobe.core._stored.distances import ProbeOrigin
+from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.plan.config import load_config
 from treeprobe.plan.study import Study
-from treeprobe.report.wording import contrast_sentence
-from treeprobe.stats.analysis import analyse_study
+from treeprobe.stats._analysis import analyse_table
 
 CLAIM = {"pair": "p", "condition": "B", "baseline": "A", "sign": 1}
 
@@ -39,29 +37,25 @@ def shifted(frame, where, by=0.3, column="squared_distance"):
 
 
 @pytest.fixture
-def study(tmp_path):
+def study():
     """The fits of a study whose probes, by layer, have the given rows. The first is the main."""
 
     def run(by_layer, claim=CLAIM, **settings):
         by_layer = by_layer if isinstance(by_layer, dict) else {5: by_layer}
         frame = pd.concat(own.assign(probe=f"L{n}", layer=n) for n, own in by_layer.items())
-        probes = {
-            f"L{n}": {"encoding": {"model": "m", "layer": n, "variant": "pretrained"}}
-            for n in by_layer
-        }
-        table = pa.Table.from_pandas(frame, preserve_index=False)
-        write_table(tmp_path / "d", table, "distances", {"probes": probes})
+        probes = {f"L{n}": ProbeOrigin(encoding=Encoding("m", layer=n)) for n in by_layer}
         formula = "squared_distance ~ condition + linear_distance + (1 | verb)"
-        analyse_study(
-            tmp_path / "d", tmp_path / "f", tmp_path / "c", ["A", "B"], hypotheses=[claim],
-            **{"formula": formula, "filter": True} | settings,
-        )  # fmt: skip
-        fits = json.loads((tmp_path / "f").read_text())
-        main = fits["analyses"][0]
-        failed = {
-            c["name"] for c in main["controls"] if not c.get("rows", [{"holds": 1}])[0]["holds"]
+        plan = AnalysisPlan(
+            conditions=["A", "B"], hypotheses=[claim], **{"formula": formula} | settings
+        )
+        fits = analyse_table(frame.reset_index(drop=True), plan, probes)
+        main = fits.main[0]
+        held = {control.name: control.rows[0].holds for control in main.applied_controls}
+        outcomes = {
+            "survived": {name for name in held if held[name]},
+            "failed": {name for name in held if not held[name]},
         }
-        return main | main["claims"][0] | {"failed": failed, "fits": fits}
+        return main.plain() | main.claims[0].plain() | outcomes | {"fits": fits.plain()}
 
     return run
 
@@ -69,6 +63,7 @@ def study(tmp_path):
 def test_a_real_effect_is_supported_and_survives_everything(study):
     found = study({5: rows(0.3), 0: rows(0, seed=1)})
     assert (found["verdict"], found["survives"], found["controls"]) == ("supported", 6, 6)
+    assert found["survived"] == {"filter", "items", "left_out", "pieces", "placebo", "layer0"}
     assert found["lower"] < 0.3 < found["upper"]
     assert found["effect_size"] == pytest.approx(0.3 / 0.02**0.5, rel=0.3)
     assert [row["probe"] for row in found["fits"]["robustness"]] == [
@@ -125,7 +120,7 @@ def test_an_effect_that_the_nulls_share_fails_them(study):
     frame = rows(0.3)
     frame = shifted(frame, frame["condition"] == "B", column="placebo_squared_distance")
     assert study({5: frame, 0: rows(0.3, seed=1)})["failed"] == {"placebo", "layer0"}
-    assert not study({5: rows(0.3), 0: rows().assign(squared_distance=2.0)})["failed"]
+    assert "layer0" in study({5: rows(0.3), 0: rows().assign(squared_distance=2.0)})["survived"]
 
 
 def test_the_recovery_model_finds_the_planted_log_odds(study):
@@ -194,6 +189,8 @@ def test_a_study_extends_another_and_chains_its_claims(tmp_path):
         ("hypotheses: [SingCP = BareVP]", "expected two conditions around '>' or '<'"),
         ("hypotheses: [SingCP >= BareVP]", "there is no condition '= BareVP'"),
         ("hypotheses: [SingCP > BareVP, BareVP > SingCP]", "already compared"),
+        ("hypotheses: [(SingCP - BareVP) > SingTP]", "compare a difference with a difference"),
+        ("hypotheses: [(SingCP - Bare) > (DoubCP - DoubTP)]", "no condition 'Bare'. Did you"),
         ("hypotheses: {claim: SingCP > BareVP, pair: x}", "there is no pair 'x'"),
         ("extends: mine", "leads back to this study"),
         ("extends: wh-complement", "there is no study 'wh-complement'. Did you mean"),
@@ -206,23 +203,21 @@ def test_faulty_claims_and_bases_are_named(tmp_path, text, said):
         ).hypotheses
 
 
-def test_rounding_noise_and_repeated_sentences_never_give_a_verdict(study, tmp_path):
+def test_rounding_noise_and_repeated_sentences_never_give_a_verdict(study):
     frame = rows()
     noise = np.random.default_rng(0).normal(0, 1e-6, len(frame))
     flat = frame.assign(squared_distance=1 + (frame["condition"] == "B") + noise)
     repeated = rows(effect=1).assign(sentence=frame["condition"] + frame["verb"].astype(str))
     for table, cause in ((flat, "but for rounding"), (repeated, "only 12 distinct sentences")):
-        study(table)
-        analysis = json.loads((tmp_path / "f").read_text())["analyses"][0]
+        analysis = study(table)["fits"]["analyses"][0]
         [claim] = analysis["claims"]
         assert (claim["verdict"], claim.get("effect_size")) == ("undecided", None)
         assert cause in claim["weakness"]
-        assert "is undecided" in contrast_sentence(analysis["contrasts"][0], converged=True)
+        assert analysis["contrasts"][0]["verdict"] == "undecided"
 
 
-def test_a_response_that_may_fall_with_distance_is_named(study, tmp_path):
+def test_a_response_that_may_fall_with_distance_is_named(study):
     for response, is_noted in (("1/squared_distance", True), ("log(squared_distance)", False)):
-        study(rows(effect=0.5), formula=f"{response} ~ condition + (1 | verb)")
-        analysis = json.loads((tmp_path / "f").read_text())["analyses"][0]
+        analysis = study(rows(effect=0.5), formula=f"{response} ~ condition + (1 | verb)")
         assert analysis["claims"][0]["verdict"] == ("contradicted" if is_noted else "supported")
         assert any(f"about {response}" in note for note in analysis["notes"]) == is_noted

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,8 +11,9 @@ import pandas as pd
 import pytest
 import torch
 import transformers
-from support import ROOT, condition_file, jobs_in
+from support import ROOT, Project, assert_same_tables, condition_file, jobs_in
 
+from treeprobe.core._running.locks import locked
 from treeprobe.core._stored.parquet import read_table
 from treeprobe.core._stored.probes import Probe
 
@@ -55,9 +57,14 @@ def test_the_study_runs_from_stimuli_to_report(finished, hub_model):
 
 def test_users_text_stays_text(project):
     name = "=<b>é/$(touch ran) {x} 'q'"
-    project.write("studies/toy/odd.yaml", condition_file("near <script>$x_$", ["=cmd", "dog"]))
+    project.write(
+        "studies/toy/{odd} one.yaml", condition_file("near <script>$x_$", ["=cmd", "dog"])
+    )
     tree = "[S [subject: a] [VP [verb: b] $c$]]"
-    conditions = {"Near": {}, name: {"file": "odd.yaml", "tree": tree, "predictors": {"odd": "no"}}}
+    conditions = {
+        "Near": {},
+        name: {"file": "{odd} one.yaml", "tree": tree, "predictors": {"odd": "no"}},
+    }
     project.study(conditions=conditions, title="<script>")
     project.run()
     table = project.table().set_index("condition")
@@ -69,6 +76,7 @@ def test_users_text_stays_text(project):
     exported = pd.read_csv(results / "tables/distances.csv")
     assert {f"'{name}", "'=cmd"} <= {*exported["condition"], *exported["noun"]}
     assert not list(project.folder.rglob("ran"))
+    assert not jobs_in(project.run("--dry-run"))
 
 
 def test_the_quick_variant_is_a_balanced_sample_of_the_same_rows(project):
@@ -157,23 +165,51 @@ def test_a_sweep_reports_probes_against_baselines(project):
 
 def test_lint_is_clean_and_snakemakes_report_has_captions(project):
     assert "in a good condition" in project.run("--lint")
-    project.run("--report", "all.zip")
-    assert (project.folder / "all.zip").stat().st_size > 10_000
+    project.run("--report", "all.html")
+    page = (project.folder / "all.html").read_text(encoding="utf-8")
+    for name in ("workflow", "study", "distances", "coefficients"):
+        words = re.findall(r"[A-Za-z ]{20,}", (ROOT / f"rules/captions/{name}.rst").read_text())
+        assert words[0].strip() in page
 
 
 def test_another_workflow_can_use_this_one_as_a_module(project):
-    project.write(
-        "Snakefile",
-        'from treeprobe.plan.paths import WORKFLOW\nconfigfile: "config.yaml"\n'
-        'module treeprobe:\n    snakefile: str(WORKFLOW / "Snakefile")\n    config: config\n'
-        "use rule * from treeprobe as treeprobe_*\n"
-        'rule mine:\n    input: "results/studies/toy/coefficients.parquet"\n    output: "copy"\n'
-        '    shell: "cp {input} {output}"\n',
-    )
+    project.use_as_module()
     project.study(analysis={"formula": "squared_distance ~ 1", "filter": False})
-    project.command = (sys.executable, "-m", "snakemake", "--cores", "1")
+    shutil.rmtree(project.folder / ".snakemake")
+    with locked(project.folder / "results/.lock"):
+        assert "Another run is using this folder" in project.run("mine", fails=True)
     assert "rule treeprobe_fit_models" in project.run("mine")
     assert pd.read_parquet(project.folder / "copy")["term"].tolist() == ["(Intercept)"]
+
+
+@pytest.mark.slow
+def test_a_module_with_a_prefix_reads_the_users_files_where_they_are(finished, project):
+    project.use_as_module('    prefix: "sub"\n')
+    target = "sub/results/studies/toy/report.html"
+    assert f"Report: {project.folder / target}" in project.run(target)
+    assert_same_tables(Project(project.folder / "sub"), finished)
+    assert "Nothing to be done" in project.run(target)
+
+
+def test_a_printed_command_can_be_pasted(finished, project):
+    rules = "make_stimuli", "score_pairs", "collect_distances", "fit_models"
+    output = project.run("--dry-run", "--printshellcmds", "--forcerun", "make_stimuli")
+    commands = re.findall(rf"Shell command: (.* (?:{'|'.join(rules)}) .*)", output)
+    assert len(commands) == 6
+    assert "--source studies/toy/Near.yaml" in "".join(commands)
+    for name in ("distances.parquet", "coefficients.parquet", "conditions"):
+        subprocess.run(["rm", "-r", project.folder / "results/studies/toy" / name], check=True)
+    subprocess.run(["bash", "-ec", "\n".join(commands)], cwd=project.folder, check=True)
+    assert_same_tables(project, finished)
+
+
+def test_only_settings_and_the_kind_of_process_are_asked_of_snakemake():
+    files = [*ROOT.glob("treeprobe/plan/*.py"), *ROOT.glob("rules/*.smk"), ROOT / "Snakefile"]
+    code = "".join(path.read_text() for path in files)
+    used = set(re.findall(r"(?<![/\w])_?workflow\.(\w+)", code))
+    assert {name for name in used if not name.endswith("_settings")} == {
+        "is_main_process", "executor_plugin", "dryrun", "local_exec", "register_resource",
+    }  # fmt: skip
 
 
 def test_imports_flow_one_way_and_planning_is_light():
@@ -181,8 +217,11 @@ def test_imports_flow_one_way_and_planning_is_light():
         [Path(sys.executable).with_name("lint-imports"), "--no-cache"], cwd=ROOT, check=True
     )
     code = (
-        "import sys; from treeprobe.plan.project import Project; from treeprobe.plan import steps;"
+        "import sys; from treeprobe.plan.project import Project; import treeprobe.plan._run;"
         "Project({'studies': 'wh-complements'}); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"torch", "numpy", "pandas", "pyarrow"} & set(loaded)
+    code = "import sys, treeprobe; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"pydantic", "numpy", "yaml"} & set(loaded)

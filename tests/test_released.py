@@ -1,0 +1,106 @@
+"""Programs that were written against an earlier release."""
+
+import fcntl
+import importlib
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from support import ROOT, assert_same_tables
+from test_verdicts import rows
+from treeprobe.core.formula import parse_formula
+from treeprobe.core.locks import take_lock
+from treeprobe.core.sentences import read_sentences
+from treeprobe.core.vectors import VectorFile
+from treeprobe.report.study import write_study_report
+from treeprobe.report.wording import claim_text, contrast_sentence
+from treeprobe.scoring.pairs import Pair, score_condition
+from treeprobe.stats.analysis import analyse, analyse_study
+from treeprobe.stats.collect import collect_distances
+from treeprobe.stats.contrasts import compare_conditions
+from treeprobe.stats.scrutiny import scrutinise
+from treeprobe.stats.verdicts import Claim, ClaimTest, decide
+
+from treeprobe import _released
+from treeprobe.plan import steps
+from treeprobe.plan.config import local_config
+from treeprobe.plan.project import Project
+from treeprobe.report.control_figures import control_figure
+from treeprobe.report.page import Page
+from treeprobe.stats.mixed import fit_mixed
+
+
+def test_every_released_name_takes_its_arguments():
+    for name in _released.MODULES:
+        importlib.import_module(f"treeprobe.{name}")
+    if not (check := ROOT.parent / "shared/released/check_api.py").is_file():
+        pytest.skip("needs ../shared/released")
+    subprocess.run([sys.executable, check], check=True)
+
+
+def test_the_stages_on_files_still_give_the_workflows_results(finished, project, monkeypatch):
+    monkeypatch.chdir(project.folder)
+    plan, results = Project(local_config()), Path("results/studies/toy")
+    for name in ("distances.parquet", "coefficients.parquet", "report.html"):
+        (results / name).unlink()
+    tables = list(map(Path, steps.collect_distances(plan, "toy").inputs["tables"]))
+    for table in tables:
+        step = steps.score_pairs(plan, "toy", table.parent.name, table.stem)
+        sentences, vectors, probe = map(Path, step.inputs.values())
+        pairs = {name: Pair(*pair) for name, pair in step.settings["pairs"].items()}
+        labels = step.settings["labels"]
+        score_condition(read_sentences(sentences), VectorFile(vectors), probe, pairs, labels, table)
+    distances, fits = results / "distances.parquet", results / "fits.json"
+    collect_distances(tables, distances, **steps.collect_distances(plan, "toy").settings)
+    analyse_study(
+        distances, fits, results / "coefficients.parquet", **steps.fit_models(plan, "toy").settings
+    )
+    assert_same_tables(project, finished)
+    page = Page(results / "report.html", results / "figures", results / "tables")
+    study = steps.report_study(plan, "toy").settings["study"]
+    write_study_report(page, study, results / "design.json", distances, fits, tables)
+    assert "Behind ≠ Near" in page.path.read_text(encoding="utf-8")
+
+
+def test_statistics_still_take_and_give_plain_dicts():
+    frame, formula = rows(0.3), "squared_distance ~ condition + (1 | verb)"
+    found = json.loads(
+        json.dumps(analyse(frame, ["A", "B"], formula, False, claims=[Claim("B", "A", 1)]))
+    )
+    fit = fit_mixed(frame, formula)
+    test = ClaimTest(frame, parse_formula(formula), False, "simple", [], [Claim("B", "A", 1)], fit)
+    [claim] = test.first_verdicts([4, 5, 6])
+    assert [claim] == found["claims"]
+    assert (claim_text(claim), claim["verdict"]) == ("B > A", "supported")
+    scrutiny = scrutinise(test, [claim], "matrix", {})
+    applied = [control for control in scrutiny["controls"] if "rows" in control]
+    assert len(control_figure(scrutiny["claims"], applied).axes[0].get_yticks()) == 6
+    [contrast], _ = compare_conditions(fit, frame, [("B", "A")], [])
+    assert contrast_sentence(contrast, True).startswith("The two words are farther apart in B")
+    assert "did not converge" in contrast_sentence(contrast, False)
+    assert decide([contrast | {"sign": -1}])[0]["verdict"] == "contradicted"
+
+
+def test_a_lock_on_an_open_file(tmp_path):
+    with (tmp_path / "l").open("a") as first, (tmp_path / "l").open("a") as second:
+        fcntl.flock(first, fcntl.LOCK_EX)
+        assert (take_lock(second, wait=False), take_lock(first, wait=False)) == (False, True)
+
+
+def test_a_snakefile_on_wiring_still_runs(project):
+    project.write(
+        "Snakefile",
+        "from treeprobe.plan.wiring import Wiring\nplan = Wiring({}, workflow)\n"
+        'rule fit_models:\n    input: unpack(plan.inputs("fit_models"))\n'
+        '    output: fits="{study,toy}.json", coefficients="{study}.parquet"\n'
+        '    params: identity=plan.identity("fit_models"), command=plan.command("fit_models")\n'
+        '    log: "{study}.log"\n    shell: "{params.command} {log:q}"\n'
+        "onstart:\n    plan.on_start()\n",
+    )
+    project.command = (sys.executable, "-m", "snakemake", "--cores=1")
+    project.run("toy.json")
+    found = pd.read_parquet(project.folder / "toy.parquet")
+    pd.testing.assert_frame_equal(found, project.table("coefficients"))
