@@ -54,10 +54,11 @@ def _one_sentence(options: Options, name: str) -> None:
         "measure": lambda: loaded.measure([SENTENCE]),
         "parse": lambda: loaded.parse([SENTENCE]),
     }
-    rounds = [
-        {key: seconds(work) for key, work in works.items()} for _ in range(20 * options.rounds)
-    ]
-    took = {key: statistics.median(each[key] for each in rounds) for key in works}
+    # Not in turns, where one's idle threads could slow the other and hide their own cost.
+    took = {
+        key: statistics.median(seconds(work) for _ in range(20 * options.rounds))
+        for key, work in works.items()
+    }
     for call in ("measure", "parse"):
         ratio = f"{1000 * took[call]:.0f} ms, {took[call] / took['forward']:.2f} x"
         show(f"{name}: {call} one sentence, over its pass", ratio, "at most 1.5 x")

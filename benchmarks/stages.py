@@ -16,10 +16,9 @@ def scoring(options: Options) -> None:
     """The wh-study's tables, from vector files of random values, by one process per core."""
     import material
 
-    from treeprobe.core._design.pairs import Pair
     from treeprobe.core._stored.probes import Probe
     from treeprobe.core._stored.vectors import VectorFile, create_vectors
-    from treeprobe.scoring._pairs import Labels, measure_pairs
+    from treeprobe.scoring._pairs import measure_pairs
 
     conditions, draw = material.conditions(), np.random.default_rng(0)
     encoding = Probe.load(material.PROBE.file).encoding
@@ -33,8 +32,9 @@ def scoring(options: Options) -> None:
         for name in names:
             measure_pairs(
                 conditions[name], VectorFile(options.scratch / name),
-                Probe.load(material.PROBE.file), {"pair": Pair("wh", "verb")}, Labels(name, "p", "m"),
-            ).save(options.scratch / f"{name}.parquet")  # fmt: skip
+                conditions[name], VectorFile(options.scratch / name),
+                Probe.load(material.PROBE.file), {"pair": Pair("wh", "verb")},
+                Labels(name, "p", "m"),
 
     shares: list[list[str]] = [[] for _ in range(CORES)]
     for name in sorted(conditions, key=lambda name: -len(conditions[name])):

@@ -132,7 +132,8 @@ class Prober:
                 vectors = self._model.embed(
                     sentences[block], pieces[block], set(layers), bar.update
                 )
-                yield sentences[block], [vectors[layer] for layer in layers]
+                with self._model.one_numpy_thread():
+                    yield sentences[block], [vectors[layer] for layer in layers]
 
 
 def _load(choice: Choice, device: Device, precision: Precision) -> "LoadedModel":

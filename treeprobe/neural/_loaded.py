@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Collection, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._stored.encoding import Device, Encoding, Precision
@@ -33,8 +34,13 @@ class LoadedModel:
         with claim_device(device) as claimed:
             require_precision(precision, claimed)
             self._embedder = Embedder(folder, encoding, claimed, remote_code, precision)
-        self._precision = precision
+        self._precision, self._libraries = precision, ThreadpoolController()
         self.embed([_FIRST_SENTENCE], self.split([_FIRST_SENTENCE]), layers)  # reads the weights
+
+    def one_numpy_thread(self) -> AbstractContextManager[object]:
+        """For work between passes. NumPy's other threads would spin on, and slow the next pass."""
+        limit: AbstractContextManager[object] = self._libraries.limit(limits=1, user_api="blas")
+        return limit
 
     def split(self, sentences: Sequence[Sentence]) -> list[Pieces]:
         """It refuses a sentence that the model cannot read, before any time is spent."""

@@ -6,6 +6,7 @@ from itertools import combinations
 
 import pandas as pd
 import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from treeprobe.core._design import columns
 from treeprobe.core._design.columns import (
@@ -55,7 +56,8 @@ def analyse_table(
     has_peers = table[PROBE].nunique() > 1 + len(nulls)
     featured = plan.compare or [(name, plan.conditions[0]) for name in plan.conditions[1:]]
     analyses = []
-    with progress("Fitting", groups.ngroups, "probes and pairs") as bar:
+    # On one thread, as in a job: where a likelihood has a ridge, rounding decides where a fit ends.
+    with threadpool_limits(1), progress("Fitting", groups.ngroups, "probes and pairs") as bar:
         for (probe, pair), rows in groups:
             claims = [claim for claim in plan.hypotheses if claim.pair == pair]
             analysis, trial = analyse_pair(rows, plan, claims or [Contrast(*f) for f in featured])
