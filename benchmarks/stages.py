@@ -32,9 +32,9 @@ def scoring(options: Options) -> None:
         for name in names:
             measure_pairs(
                 conditions[name], VectorFile(options.scratch / name),
-                conditions[name], VectorFile(options.scratch / name),
                 Probe.load(material.PROBE.file), {"pair": Pair("wh", "verb")},
                 Labels(name, "p", "m"),
+            ).save(options.scratch / f"{name}.parquet")  # fmt: skip
 
     shares: list[list[str]] = [[] for _ in range(CORES)]
     for name in sorted(conditions, key=lambda name: -len(conditions[name])):
