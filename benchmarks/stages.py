@@ -16,9 +16,10 @@ def scoring(options: Options) -> None:
     """The wh-study's tables, from vector files of random values, by one process per core."""
     import material
 
+    from treeprobe.core._design.pairs import Pair
     from treeprobe.core._stored.probes import Probe
     from treeprobe.core._stored.vectors import VectorFile, create_vectors
-    from treeprobe.scoring._pairs import measure_pairs
+    from treeprobe.scoring._pairs import Labels, measure_pairs
 
     conditions, draw = material.conditions(), np.random.default_rng(0)
     encoding = Probe.load(material.PROBE.file).encoding

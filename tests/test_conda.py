@@ -47,7 +47,8 @@ def test_conda_agrees_with_pip_and_borrows_nothing_from_the_host(finished, tmp_p
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", host], check=True)
     subprocess.run(
         [sys.executable, "-m", "pip", "--python", host / "bin/python", "install", "--quiet",
-         "--no-compile", "--constraint", ROOT / "envs/pip.txt", "snakemake", "pydantic"],
+         "--no-compile", "--constraint", ROOT / "envs/pip.txt", "snakemake", "pydantic",
+         "filelock"],
         check=True,
     )  # fmt: skip
     project = Project.create(tmp_path / "project")
