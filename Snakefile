@@ -2,15 +2,16 @@
 
 from snakemake.utils import min_version
 
-from treeprobe.plan import _briefs as briefs
-from treeprobe.plan import paths, resources
+from treeprobe._project import briefs
+from treeprobe._project import paths
+from treeprobe.plan import resources
 from treeprobe.plan._placement import Placement
 from treeprobe.plan._run import Run, as_json
 
 min_version("9.27")
 
 # This reads config.yaml, as `configfile:` would, but as safely as a study file.
-plan = Run(config, workflow, rules, is_module=bool(__name__))
+plan = Run(config, workflow, is_module=bool(__name__))
 project = plan.project
 placement = Placement(project, workflow)
 
@@ -40,3 +41,6 @@ include: "rules/embed.smk"
 include: "rules/probes.smk"
 include: "rules/score.smk"
 include: "rules/report.smk"
+
+
+plan.track(rules)

@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 import numpy as np
 from measuring import Options
 
+from treeprobe._project.project import Project
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._stored.encoding import Encoding
 from treeprobe.corpora.download import download
 from treeprobe.corpora.stimuli import read_condition
 from treeprobe.corpora.treebank import read_treebank
 from treeprobe.neural.fetch import download_model
-from treeprobe.plan.project import Project
 
 Item = TypeVar("Item")
 

@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from treeprobe._project.project import Project
 from treeprobe.core._language.dependency_trees import path_length
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._stored.probes import Probe
@@ -26,7 +27,6 @@ from treeprobe.corpora.treebank import read_treebank
 from treeprobe.neural.embed import embed_corpus
 from treeprobe.neural.fetch import download_model
 from treeprobe.neural.training import train_probe
-from treeprobe.plan.project import Project
 from treeprobe.scoring._evaluation import score_probes
 from treeprobe.scoring.batches import predict_corpus
 from treeprobe.scoring.spanning import undirected_trees

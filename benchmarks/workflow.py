@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from measuring import Options, command, show
 
+from treeprobe._project.project import Project
 from treeprobe.core._stored.probes import Probe
-from treeprobe.plan.project import Project
 
 QUIETLY = ("--quiet", "all")
 

@@ -1,8 +1,10 @@
 """The inputs and settings that depend on a study or the config.
 
-A `Path` is a file of the user's, and a string is one that a rule makes. Every rule also has the
-input `outdated`, which reruns a job whose files were made from something else than they would be
-now: see docs/reruns.md.
+A `Path` is a file of the user's, and a string is one that a job makes. The jobs also use these:
+
+- `plan.outdated` reruns a job whose files were made from something else than they would be now.
+- `plan.by_content` keeps a new date or comment in the user's files from rerunning one.
+- `plan.script` is the start of the command: Python, and a file in scripts/.
 """
 
 from dataclasses import replace

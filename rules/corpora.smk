@@ -5,8 +5,8 @@
 # would rerun them all, and as an ancient() one it would hide their own changes.
 rule check_design:
     input:
-        sources=plan.users("check_design", condition_files),
-        word_lists=plan.users("check_design", lambda w: word_lists(*study(w).sources.values())),
+        sources=plan.by_content("check_design", condition_files),
+        word_lists=plan.by_content("check_design", lambda w: word_lists(*study(w).sources.values())),
         outdated=plan.outdated("check_design", sources=content_of_condition_files, word_lists=None),
     output:
         findings=paths.fill(paths.STUDY, file="design.json"),
@@ -35,8 +35,8 @@ rule check_design:
 # A condition counts by its own rows and words: not by comments, nor by others in its files.
 rule make_stimuli:
     input:
-        source=plan.users("make_stimuli", lambda w: condition_source(w).path),
-        word_lists=plan.users("make_stimuli", lambda w: word_lists(condition_source(w))),
+        source=plan.by_content("make_stimuli", lambda w: condition_source(w).path),
+        word_lists=plan.by_content("make_stimuli", lambda w: word_lists(condition_source(w))),
         outdated=plan.outdated(
             "make_stimuli", source=lambda w: condition_source(w).digest, word_lists=None
         ),
@@ -63,7 +63,7 @@ rule make_stimuli:
 
 rule read_treebank:
     input:
-        source=plan.users("read_treebank", treebank_file),
+        source=plan.by_content("read_treebank", treebank_file),
         outdated=plan.outdated("read_treebank", source=treebank_sha256),
     output:
         sentences=paths.fill(paths.SENTENCES, corpus=paths.TREEBANK_CORPUS),

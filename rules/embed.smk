@@ -41,7 +41,7 @@ rule embed:
 rule import_vectors:
     input:
         sentences=paths.SENTENCES,
-        source=plan.users("import_vectors", lambda w: project.hdf5_file(w.model, w.corpus)),
+        source=plan.by_content("import_vectors", lambda w: project.hdf5_file(w.model, w.corpus)),
         outdated=plan.outdated("import_vectors"),
     output:
         vectors=paths.VECTORS,

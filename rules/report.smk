@@ -7,7 +7,7 @@ rule report_study:
         distances=paths.fill(paths.STUDY, file="distances.parquet"),
         fits=rules.fit_models.output.fits,
         tables=lambda w: condition_tables(w, probes=slice(1)),
-        scores=plan.users("report_study", first_probes_scores),
+        scores=plan.by_content("report_study", first_probes_scores),
         outdated=plan.outdated("report_study"),
     output:
         report=report(

@@ -5,7 +5,7 @@ rule score_pairs:
     input:
         sentences=rules.make_stimuli.output.sentences,
         vectors=probed_vectors,
-        probe=plan.users("score_pairs", probe_file),
+        probe=plan.by_content("score_pairs", probe_file),
         outdated=plan.outdated("score_pairs"),
     output:
         table=paths.CONDITION_TABLE,

@@ -6,13 +6,13 @@ import pytest
 import yaml
 from support import ROOT
 
+from treeprobe._project import config, study_keys
+from treeprobe._project.project import Project
+from treeprobe._project.study import known_studies
 from treeprobe.core._design.study import Published, PublishedEffect
 from treeprobe.core._language.constituency_trees import parse_brackets
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.corpora import template_schema
-from treeprobe.plan import _study_keys, config
-from treeprobe.plan.project import Project
-from treeprobe.plan.study import known_studies
 
 BALANCED = [
     f"{condition},[a: dog] {word} {filler} [b: runs],{word},{number}"
@@ -151,12 +151,12 @@ def test_a_shipped_probe_stands_in_only_for_its_own_settings(change):
 
 @pytest.mark.parametrize(
     ("module", "page"),
-    [(config, "configuration"), (_study_keys, "study-format"), (template_schema, "study-format")],
+    [(config, "configuration"), (study_keys, "study-format"), (template_schema, "study-format")],
 )
 def test_every_key_is_documented(module, page):
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
     models = [m for m in vars(module).values() if getattr(m, "__module__", "") == module.__name__]
-    models += [Published, PublishedEffect] * (module is _study_keys)
+    models += [Published, PublishedEffect] * (module is study_keys)
     keys = {key for model in models for key in getattr(model, "model_fields", ())}
     assert keys
     assert [key for key in keys if not re.search(rf"[`.]{key}`", text)] == []

@@ -14,13 +14,13 @@ import torch
 import transformers
 from support import ROOT
 
+from treeprobe._project.project import Project
 from treeprobe.core._stored.encoding import EMBEDDING_VERSION, Encoding
 from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.corpora.markup import parse_sentence
 from treeprobe.neural import embedder
 from treeprobe.neural.embed import embed_corpus
 from treeprobe.neural.fetch import download_model
-from treeprobe.plan.project import Project
 
 STORED = ROOT / f"tests/data/embedding-{EMBEDDING_VERSION}.npz"
 SENTENCES = [

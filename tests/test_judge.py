@@ -83,6 +83,12 @@ def test_a_table_as_people_have_it_gives_the_same(change, items):
         (lambda t: t, {"hypotheses": "A > b"}, "'A > b': there is no condition 'b'. Did you"),
         (lambda t: t, {"hypotheses": ["A > B", "B > A"]}, "already compared"),
         (lambda t: t, {"filter": True}, "no column 'in_mst'"),
+        (lambda t: t, {"filter": "rt < 500"}, "'filter' is True or False"),
+        (lambda t: t, {"formula": "rt ~ condition", "items": "item"}, "no random effect of the"),
+        (lambda t: t, {"formula": "rt ~ item"}, "cannot tell the conditions apart"),
+        (lambda t: t, {"hypotheses": [("A", "B")]}, "is no hypothesis"),
+        (lambda t: t, {"hypotheses": {"claim": "A > B", "pair": "x"}}, "no pair 'x'"),
+        (lambda t: t.assign(squared_distance=1, probe=t["condition"]), {}, "drop the column 'pro"),
         (lambda t: t, {"formula": "item ~ condition"}, "response is item, and not rt"),
         (lambda t: t.assign(condition=t["condition"].mask(t.index == 3)), {}, "Row 3, column cond"),
         (lambda t: t.assign(rt=t["rt"].astype(str).mask(t.index == 4, "x")), {}, "Row 4, .*'x' is"),
@@ -105,8 +111,29 @@ def test_linear_distance_and_the_filter_are_used_when_present():
     assert result.formula == "rt ~ condition + linear_distance"
     means = table[table["in_mst"]].groupby("condition")["rt"].mean()
     assert result.verdicts["estimate"][0] == pytest.approx(means["A"] - means["B"])
-    fixed = judge(table.assign(linear_distance=table.index // 40), "A > B", response="rt")
-    assert "cannot be told from an effect of distance" in " ".join(fixed.notes)
+    fixed = judge(
+        table.assign(linear_distance=table.index // 80), ["A > B", "A > C"], response="rt"
+    )
+    assert [note[:11] for note in fixed.notes if "effect of distance" in note] == ["A against C"]
+
+
+def test_the_factors_of_a_design_can_stand_for_its_conditions():
+    table = ratings().assign(
+        f=lambda t: t["condition"] < "C", g=lambda t: t["condition"].isin(["A", "C"])
+    )
+    claims = ["A > B", "(A - B) > (C - D)"]
+    by_factors = judge(table, claims, formula="rt ~ f * g + (1 | item)").verdicts
+    pd.testing.assert_frame_equal(
+        by_factors, judge(table, claims, "item", "rt").verdicts, rtol=1e-4
+    )
+
+
+def test_repeated_sentences_count_against_a_probes_measure_and_not_against_peoples():
+    table = ratings().assign(sentence=lambda t: t["condition"] + (t["item"] % 16).astype(str))
+    assert judge(table, "A > B", "item", "rt").verdicts["verdict"][0] == "supported"
+    measured = judge(table.rename(columns={"rt": "squared_distance"}), "A > B")
+    assert measured.verdicts["reason"][0] == "untestable"
+    assert "96 rows repeat an earlier row's sentence" in " ".join(measured.notes)
 
 
 def test_each_pair_of_a_distance_table_is_judged_apart():
@@ -129,6 +156,7 @@ def test_the_report_speaks_of_the_response_and_its_text_stays_text(tmp_path):
     page = result.report(tmp_path / "r.html", files=tmp_path / "more").read_text(encoding="utf-8")
     assert "time <i>ms</i> is larger in <script> than in B" in html.unescape(page)
     assert not any(text in page + result._repr_html_() for text in ("<script", "<i>ms"))
+    assert "config.yaml" not in page
     assert "distance" not in (tmp_path / "more/paper/methods.txt").read_text()
     assert {"distances.pdf", "verdicts.csv", "verdicts.tex"} <= {
         p.name for p in tmp_path.glob("more/*/*")

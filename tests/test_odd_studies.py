@@ -9,9 +9,9 @@ import pytest
 import yaml
 from support import NOUNS, VERBS, condition_file, need, row, rscript, toy_treebank
 
+from treeprobe._project.config import load_config
+from treeprobe._project.study import Study
 from treeprobe.core._stored.stamps import read_record
-from treeprobe.plan.config import load_config
-from treeprobe.plan.study import Study
 
 RESULTS = "results/studies/toy"
 

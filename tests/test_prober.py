@@ -97,6 +97,8 @@ def test_every_form_of_input_gives_the_same(prober):
     tables = [prober.measure(form) for form in (*forms, pd.Series([MARKED]))]
     for table in tables:
         pd.testing.assert_frame_equal(table, tables[0])
+    indexed = pd.DataFrame({"condition": ["A"], "sentence": MARKED}).set_index("condition")
+    assert prober.measure(indexed).reset_index()["condition"].tolist() == ["A"]
     plain = "The dog near it barks."
     for form in (MARKED, [plain], pd.Series([plain], ["x"]), pd.DataFrame({"sentence": [MARKED]})):
         [tree] = prober.parse(form)

@@ -15,6 +15,8 @@ from treeprobe.core.formula import parse_formula
 from treeprobe.core.locks import take_lock
 from treeprobe.core.sentences import read_sentences
 from treeprobe.core.vectors import VectorFile
+from treeprobe.plan.config import local_config
+from treeprobe.plan.project import Project
 from treeprobe.report.study import write_study_report
 from treeprobe.report.wording import claim_text, contrast_sentence
 from treeprobe.scoring.pairs import Pair, score_condition
@@ -26,8 +28,6 @@ from treeprobe.stats.verdicts import Claim, ClaimTest, decide
 
 from treeprobe import _released
 from treeprobe.plan import steps
-from treeprobe.plan.config import local_config
-from treeprobe.plan.project import Project
 from treeprobe.report.control_figures import control_figure
 from treeprobe.report.page import Page
 from treeprobe.stats.mixed import fit_mixed
@@ -95,9 +95,10 @@ def test_a_snakefile_on_wiring_still_runs(project):
         "Snakefile",
         "from treeprobe.plan.wiring import Wiring\nplan = Wiring({}, workflow)\n"
         'rule fit_models:\n    input: unpack(plan.inputs("fit_models"))\n'
-        '    output: fits="{study,toy}.json", coefficients="{study}.parquet"\n'
+        '    output: fits="{study}.json", coefficients="{study}.parquet"\n'
         '    params: identity=plan.identity("fit_models"), command=plan.command("fit_models")\n'
         '    log: "{study}.log"\n    shell: "{params.command} {log:q}"\n'
+        'wildcard_constraints:\n    study="toy"\n'
         "onstart:\n    plan.on_start()\n",
     )
     project.command = (sys.executable, "-m", "snakemake", "--cores=1")

@@ -9,12 +9,12 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from treeprobe._project.briefs import outline_of
+from treeprobe._project.project import Project
 from treeprobe.core._design.study import AnalysisPlan, OwnColumns
 from treeprobe.core._findings.design_check import Findings
 from treeprobe.core._findings.evidence import Evidence
 from treeprobe.core._stored.distances import Distances
-from treeprobe.plan._briefs import outline_of
-from treeprobe.plan.project import Project
 from treeprobe.report._findings import finding
 from treeprobe.report._sections import StudyResults
 from treeprobe.report._study import write_report

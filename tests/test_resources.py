@@ -1,4 +1,4 @@
-from treeprobe.plan.project import Project
+from treeprobe._project.project import Project
 from treeprobe.plan.resources import needs, scaled
 
 

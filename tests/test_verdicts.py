@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from treeprobe._project.config import load_config
+from treeprobe._project.study import Study
 from treeprobe.core._design.study import AnalysisPlan
 from treeprobe.core._stored.distances import ProbeOrigin
 from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.plan.config import load_config
-from treeprobe.plan.study import Study
 from treeprobe.stats._analysis import analyse_table
 
 CLAIM = {"pair": "p", "condition": "B", "baseline": "A", "sign": 1}

@@ -1,6 +1,7 @@
 """The whole workflow, through Snakemake, on a small real model."""
 
 import hashlib
+import os
 import re
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 import torch
 import transformers
 from support import ROOT, Project, assert_same_tables, condition_file, jobs_in
+from test_reruns import condition, edit_condition
 
 from treeprobe.core._running.locks import locked
 from treeprobe.core._stored.parquet import read_table
@@ -182,6 +184,25 @@ def test_another_workflow_can_use_this_one_as_a_module(project):
     assert pd.read_parquet(project.folder / "copy")["term"].tolist() == ["(Intercept)"]
 
 
+def test_a_module_with_copied_replaced_and_own_rules_plans_the_right_jobs(project):
+    project.use_as_module()
+    with (project.folder / "Snakefile").open("a") as snakefile:
+        snakefile.write(
+            "use rule score_pairs from treeprobe as treeprobe_score_pairs with:\n    threads: 2\n"
+            "use rule make_stimuli from treeprobe as copy with:\n"
+            '    output: sentences="my/{study}/{condition}", counts="my/{study}/{condition}.json"\n'
+            '    log: "my/{study}/{condition}.log"\n'
+            'rule write:\n    output: "studies/toy/Behind.yaml"\n    shell: "true"\n'
+        )
+    shutil.rmtree(project.folder / ".snakemake")
+    target = "results/studies/toy/report.html"
+    assert jobs_in(project.run("--dry-run", target)) == set()
+    assert jobs_in(project.run("--dry-run", target, "--forcerun", "write")) == condition("Behind")
+    edit_condition(project)
+    os.utime(project.folder / "studies/toy/Near.yaml", (1, 1))
+    assert jobs_in(project.run("--dry-run", target)) == condition("Near")
+
+
 @pytest.mark.slow
 def test_a_module_with_a_prefix_reads_the_users_files_where_they_are(finished, project):
     project.use_as_module('    prefix: "sub"\n')
@@ -203,12 +224,12 @@ def test_a_printed_command_can_be_pasted(finished, project):
     assert_same_tables(project, finished)
 
 
-def test_only_settings_and_the_kind_of_process_are_asked_of_snakemake():
+def test_only_settings_rules_and_the_kind_of_process_are_asked_of_snakemake():
     files = [*ROOT.glob("treeprobe/plan/*.py"), *ROOT.glob("rules/*.smk"), ROOT / "Snakefile"]
     code = "".join(path.read_text() for path in files)
     used = set(re.findall(r"(?<![/\w])_?workflow\.(\w+)", code))
     assert {name for name in used if not name.endswith("_settings")} == {
-        "is_main_process", "executor_plugin", "dryrun", "local_exec", "register_resource",
+        "is_main_process", "executor_plugin", "dryrun", "local_exec", "register_resource", "rules",
     }  # fmt: skip
 
 
@@ -217,7 +238,7 @@ def test_imports_flow_one_way_and_planning_is_light():
         [Path(sys.executable).with_name("lint-imports"), "--no-cache"], cwd=ROOT, check=True
     )
     code = (
-        "import sys; from treeprobe.plan.project import Project; import treeprobe.plan._run;"
+        "import sys; from treeprobe._project.project import Project; import treeprobe.plan._run;"
         "Project({'studies': 'wh-complements'}); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

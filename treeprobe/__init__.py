@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from treeprobe import _released
 
 if TYPE_CHECKING:
-    from treeprobe._api.analysis import Analysis, judge
+    from treeprobe._api.analysis import Analysis
+    from treeprobe._api.judging import judge
     from treeprobe._api.parses import Parse
     from treeprobe._api.prober import Prober
     from treeprobe.core._design.pairs import Pair
@@ -23,7 +24,7 @@ _HOMES = {
     "Parse": "_api.parses",
     "Prober": "_api.prober",
     "TreeprobeError": "core.errors",
-    "judge": "_api.analysis",
+    "judge": "_api.judging",
     "parse": "parsing",
 }
 

@@ -1,24 +1,18 @@
-"""Verdicts on any table, and their report."""
+"""What `judge` found, and its report."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
-from treeprobe._api.tables import internal_name, prepared, with_formula_numbers
-from treeprobe.core._design import columns, defaults
-from treeprobe.core._design.columns import CONDITION, IN_MST, LINEAR_DISTANCE, PAIR, PROBE
-from treeprobe.core._design.contrasts import read_hypotheses
-from treeprobe.core._design.expressions import quoted
+from treeprobe.core._design.columns import CONDITION, PAIR, PROBE
 from treeprobe.core._design.formula import parse_formula
-from treeprobe.core._design.study import AnalysisPlan, ConditionOutline, StudyOutline
+from treeprobe.core._design.study import AnalysisPlan, StudyOutline
 from treeprobe.core._findings.analyses import Fits
 from treeprobe.core._findings.design_check import Findings
-from treeprobe.core._language.words import clean_text
 from treeprobe.core._stored.distances import ProbeOrigin
-from treeprobe.core.errors import TreeprobeError, suggest
+from treeprobe.core.errors import TreeprobeError
 from treeprobe.report._findings import finding
 from treeprobe.report._sections import StudyResults
 from treeprobe.report._wording import claim_text
@@ -90,11 +84,13 @@ class Analysis:
         from treeprobe.report._study import write_report
         from treeprobe.report.page import Page
 
-        path, folder = Path(path).expanduser(), Path(files).expanduser() if files else None
-        if path.is_dir():
+        if not isinstance(files, str | Path | None):
             raise TreeprobeError(
-                f"{path} is a folder. Name the report's file, such as report.html."
+                "'files' names a folder for the figures and tables, such as 'out'."
             )
+        path, folder = Path(path).expanduser(), Path(files).expanduser() if files else None
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise TreeprobeError(f"{path}: the report is a web page. Name it like report.html.")
         first = self._fits.main[0]
         rows = self.table[(self.table[PROBE] == first.probe) & (self.table[PAIR] == first.pair)]
         design = Findings(sentences=len(rows))
@@ -123,112 +119,3 @@ class Analysis:
             images = list(map(page._address_of, figures))
         shown = {"analyses": self._fits.main, "notes": self.notes, "images": images}
         return _templates.render("notebook_analysis.html", **shown)
-
-
-def judge(
-    table: pd.DataFrame,
-    hypotheses: str | Iterable[str] | None = None,
-    items: str | Iterable[str] | None = None,
-    response: str | None = None,
-    filter: bool = False,
-    *,
-    label: str = "",
-    formula: str = "",
-    reference: str = "",
-) -> Analysis:
-    """A verdict on each claim about the table's conditions, such as "A > B".
-
-    `items` names the columns of the sampled units, and `response` the measure, which `label`
-    calls by another name. `formula` replaces the model that follows from them.
-    """
-    units = _listed(items)
-    written = parse_formula(formula) if formula else None
-    if (
-        written
-        and response
-        and [columns.column_name(response)]
-        != [*map(columns.column_name, written.response._columns)]
-    ):
-        raise TreeprobeError(f"The formula's response is {written.response}, and not {response}.")
-    responses = written.response._columns if written else [response or defaults.RESPONSE]
-    named = [*units, *(written.columns if written else ()), *[IN_MST] * bool(filter)]
-    rows, conditions = prepared(table, responses, named)
-    if written:
-        rows = with_formula_numbers(rows, written)
-    if len(conditions) < 2:
-        raise TreeprobeError(f"The table has only the condition '{conditions[0]}'. Compare two.")
-    if (reference := str(reference) or conditions[0]) not in conditions:
-        raise TreeprobeError(
-            f"There is no condition '{reference}'. {suggest(reference, conditions)}"
-        )
-    conditions.sort(key=lambda name: name != reference)
-
-    stated = [
-        (clean_text(text), pair, f"The hypothesis '{text}'")
-        for pair in rows[PAIR].unique()
-        for text in _listed(hypotheses)
-    ]
-    remarks = _remarks(rows)
-    if written:
-        formula = (
-            written.spelled(lambda name: quoted(internal_name(name)))
-            if {PAIR, PROBE} & {*map(columns.column_name, written.columns)}
-            else formula
-        )
-    else:
-        formula = _formula(rows, responses[0], units, remarks)
-    is_built_in = columns.column_name(responses[0]) in columns.BUILT_IN
-    plan = AnalysisPlan(
-        conditions=conditions,
-        formula=formula,
-        label=label or ("" if written or is_built_in else responses[0]),
-        filter=bool(filter),
-        hypotheses=read_hypotheses(stated, conditions),
-    )
-    measured = table.attrs.get("treeprobe", {}) if is_built_in else {}
-    study = StudyOutline(
-        name="Verdicts on "
-        + (plan.label or columns.label_of(str(parse_formula(formula).response))),
-        conditions={name: ConditionOutline() for name in conditions},
-        filter=plan.filter,
-        **{key: value for key, value in measured.items() if key != "probes"},
-    )
-    probes = {name: ProbeOrigin(**origin) for name, origin in measured.get("probes", {}).items()}
-    return Analysis(rows, plan, study, probes, remarks)
-
-
-def _listed(given: str | Iterable[str] | None) -> list[str]:
-    return [] if given is None else [given] if isinstance(given, str) else list(map(str, given))
-
-
-def _formula(rows: pd.DataFrame, response: str, units: Sequence[str], remarks: list[str]) -> str:
-    """Condition, linear distance if it varies within one, and an intercept for each unit."""
-    terms = [CONDITION]
-    if LINEAR_DISTANCE in rows and internal_name(response) != LINEAR_DISTANCE:
-        spans = rows.groupby([PAIR, CONDITION])[LINEAR_DISTANCE].nunique()
-        if spans.max() > 1:
-            terms.append(LINEAR_DISTANCE)
-        elif rows.groupby(PAIR)[LINEAR_DISTANCE].nunique().max() > 1:
-            remarks.append(
-                "Each condition has one linear distance, and they are not all the same. A "
-                "difference between them cannot be told from an effect of distance."
-            )
-    terms += [f"(1 | {quoted(name)})" for name in dict.fromkeys(map(internal_name, units))]
-    return f"{quoted(internal_name(response))} ~ {' + '.join(terms)}"
-
-
-def _remarks(rows: pd.DataFrame) -> list[str]:
-    remarks, first = [], rows[rows[PROBE] == rows[PROBE].iloc[0]]
-    if len(first) < len(rows):
-        remarks.append(
-            f"The verdicts rest on the first of {rows[PROBE].nunique()} probes, "
-            f"{first[PROBE].iloc[0]}. The report sets the others beside it."
-        )
-    if columns.SQUARED_DISTANCE in rows:
-        remarks += [
-            f"The rows of {first[name].nunique()} values of '{name}' are pooled, so a sentence "
-            "may count several times. Judge each apart."
-            for name in columns.PROBE_COLUMNS
-            if name in first and first[name].nunique() > 1
-        ]
-    return remarks

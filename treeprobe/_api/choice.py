@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from treeprobe._project import paths
+from treeprobe._project.config import Config, load_config
+from treeprobe._project.models import Model, model_for
+from treeprobe._project.probes import read_header, shipped_probes
 from treeprobe.core._design import defaults
 from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core._stored.hashes import sha256_of
 from treeprobe.core._stored.probes import Probe, Task
 from treeprobe.core.errors import TreeprobeError, suggest
-from treeprobe.plan import paths
-from treeprobe.plan.config import Config, load_config
-from treeprobe.plan.models import Model, model_for
-from treeprobe.plan.probes import read_header, shipped_probes
 
 
 @dataclass

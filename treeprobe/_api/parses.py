@@ -83,6 +83,10 @@ class Parse:
 class Parses(list[Parse]):
     """A list that draws its trees in a notebook."""
 
+    def __getitem__(self, at: Any) -> Any:
+        found = super().__getitem__(at)
+        return Parses(found) if isinstance(at, slice) else found
+
     def _repr_html_(self) -> str:
         from treeprobe.report import _templates, page, style
 

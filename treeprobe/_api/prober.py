@@ -13,6 +13,7 @@ import pyarrow as pa
 from treeprobe._api.choice import Choice, choose
 from treeprobe._api.parses import Parse, Parses
 from treeprobe._api.stimuli import Pairs, Texts, column_called, read_pairs, read_texts, texts_of
+from treeprobe._api.tables import PROVENANCE
 from treeprobe.core._design import columns
 from treeprobe.core._design.columns import CONDITION, SENTENCE, SENTENCE_ID, TREE_COLUMNS
 from treeprobe.core._language.sentences import Sentence
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from treeprobe.neural._loaded import LoadedModel
 
 WORDS_AT_A_TIME = 50_000  # their vectors are 200 MB in BERT-large
-PROVENANCE = "treeprobe"  # the key in a measured table's `attrs`
 
 
 class Prober:
@@ -76,6 +76,8 @@ class Prober:
     ) -> pd.DataFrame:
         """One row per sentence and pair, with the columns of distances.parquet and the caller's."""
         stimuli = pd.DataFrame(stimuli) if isinstance(stimuli, Mapping) else stimuli
+        if isinstance(stimuli, pd.DataFrame) and CONDITION in stimuli.index.names:
+            stimuli = stimuli.reset_index(CONDITION, drop=CONDITION in stimuli)
         own = _own_columns(stimuli)
         sentences = read_texts(texts_of(stimuli), spaces, final_punctuation)
         if not sentences:

@@ -1,8 +1,10 @@
 """Takes sentences and word pairs in the forms that a Python caller has them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from treeprobe.core._design.columns import SENTENCE, column_name
@@ -44,6 +46,10 @@ def texts_of(given: Texts) -> list[tuple[str, object]]:
         given = required_column(SENTENCE, pd.DataFrame(given))
     if isinstance(given, pd.Series):
         return list(zip(row_names(given.index), given.tolist(), strict=True))
+    if isinstance(given, str | Path) and str(given).endswith((".csv", ".tsv", ".xlsx", ".txt")):
+        raise TreeprobeError(
+            f"'{given}' looks like a file. Read it first, as with pandas.read_csv."
+        )
     if not isinstance(given, Iterable):
         raise TreeprobeError(f"Expected sentences or a DataFrame, found {type(given).__name__}.")
     texts = given.strip().splitlines() or [""] if isinstance(given, str) else given
@@ -103,8 +109,8 @@ def _pair(entry: object) -> Pair:
     match entry:
         case (str(first), str(second)) if first.lower() != second.lower():
             return Pair(first.lower(), second.lower())
-        case (first, second, int(expected)) if expected > 0:
-            return _pair((first, second))._replace(expected=expected)
+        case (first, second, int() | np.integer() as expected) if expected > 0:
+            return _pair((first, second))._replace(expected=int(expected))
     raise TreeprobeError(
         f"{entry!r} is no pair. Give two different marks, and if more than one edge should part "
         "them, how many: ('wh', 'verb') or ('wh', 'verb', 2)."

@@ -17,6 +17,7 @@ from treeprobe.core.errors import TreeprobeError, raise_if_any
 from treeprobe.stats._evaluation import as_labels, is_text
 from treeprobe.stats._table import typed_column
 
+PROVENANCE = "treeprobe"  # the key in a measured table's `attrs`
 _TRUTHS = {"true": True, "false": False, "1": True, "0": False}
 
 
@@ -39,6 +40,8 @@ def prepared(
     given.attrs = {}
     for name in (CONDITION, *numbers, *others):
         required_column(name, given)
+    if required_column(CONDITION, given).isna().all():
+        raise TreeprobeError("The table's condition column is empty. Give each row its condition.")
     names = [columns.column_name(str(heading)) for heading in given]
     is_measured = columns.SQUARED_DISTANCE in names
     table = {}
@@ -50,7 +53,14 @@ def prepared(
             table[name if is_label else internal_name(name)] = typed.reset_index(drop=True)
     conditions = _conditions(required_column(CONDITION, given))
     # Condition first, where the exported table's readers expect it.
-    return pd.DataFrame({CONDITION: table[CONDITION], PROBE: "", PAIR: "", **table}), conditions
+    rows = pd.DataFrame({CONDITION: table[CONDITION], PROBE: "", PAIR: "", **table})
+    for name in (PROBE, PAIR):
+        if rows[name].nunique() > 1 and rows.groupby(name)[CONDITION].nunique().max() == 1:
+            raise TreeprobeError(
+                f"Each {name} is judged apart, and here each has one condition. To compare the "
+                f"{name}s, drop the column '{name}'."
+            )
+    return rows, conditions
 
 
 def _is_wanted(level: object, used: Collection[str], table: pd.DataFrame) -> bool:

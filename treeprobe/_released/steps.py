@@ -4,13 +4,13 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from treeprobe._project import paths
+from treeprobe._project.briefs import columns_of, outline_of, plan_of
+from treeprobe._project.probes import Point
+from treeprobe._project.project import Project
+from treeprobe._project.study import Study
 from treeprobe.core._stored.hashes import digest_of, file_digest
-from treeprobe.plan import paths
-from treeprobe.plan._briefs import columns_of, outline_of, plan_of
 from treeprobe.plan._code import code_version
-from treeprobe.plan.probes import Point
-from treeprobe.plan.project import Project
-from treeprobe.plan.study import Study
 
 
 @dataclass

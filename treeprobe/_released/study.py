@@ -1,4 +1,4 @@
-"""A study's settings as dicts. `plan._briefs` gives them typed."""
+"""A study's settings as dicts. `_project.briefs` gives them typed."""
 
 from typing import Any
 
@@ -7,14 +7,14 @@ class ReleasedProperties:
     @property
     def reading(self: Any) -> dict[str, Any]:
         """Replaced by `reading_of`."""
-        from treeprobe.plan._briefs import reading_of
+        from treeprobe._project.briefs import reading_of
 
         return reading_of(self).plain()
 
     @property
     def design(self: Any) -> dict[str, Any]:
         """Replaced by `design_of`."""
-        from treeprobe.plan._briefs import design_of
+        from treeprobe._project.briefs import design_of
 
         return design_of(self).plain()
 

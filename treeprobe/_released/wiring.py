@@ -8,9 +8,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from treeprobe._project import paths
 from treeprobe._released import steps
 from treeprobe.core._stored.hashes import digest_of
-from treeprobe.plan import _snakemake, paths
+from treeprobe.plan import _snakemake
 from treeprobe.plan._claim import claim
 from treeprobe.plan._code import code_version
 from treeprobe.plan._placement import Placement
@@ -28,7 +29,8 @@ _WORD_LISTS = ("splits", "shared_layers")  # the other lists of settings are JSO
 
 class Wiring:
     def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
-        self._run = Run(config, workflow, None, is_module=bool(config))
+        is_given = config != workflow.config_settings.overwrite_config
+        self._run = Run(config, workflow, is_module=is_given)
         self.project, self.workflow = self._run.project, workflow
         self._placement = Placement(self.project, workflow)
 

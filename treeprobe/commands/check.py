@@ -5,6 +5,9 @@ import re
 from dataclasses import asdict
 from pathlib import Path
 
+from treeprobe._project.briefs import design_of, plan_of, reading_of
+from treeprobe._project.config import load_config, local_config
+from treeprobe._project.study import Study, find_study
 from treeprobe.core._user_files.numbers import Decimal
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.corpora.check import (
@@ -15,9 +18,6 @@ from treeprobe.corpora.check import (
     describe,
 )
 from treeprobe.neural.fetch import _tokenizer_folders
-from treeprobe.plan._briefs import design_of, plan_of, reading_of
-from treeprobe.plan.config import load_config, local_config
-from treeprobe.plan.study import Study, find_study
 
 _TREEBANK_NAME = re.compile(r"\.(conll\w*|gz)$", re.IGNORECASE)
 _TREEBANK_START = re.compile(rb"(\xef\xbb\xbf)?(\s*#.*\n)*\s*1(-\d+)?(\t[^\t\n]+){7,9}\r?\n")

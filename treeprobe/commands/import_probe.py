@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
+from treeprobe._project.config import load_config, local_config
+from treeprobe._project.models import Model
 from treeprobe.core._stored.probes import Task
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.neural.imported import import_probe
-from treeprobe.plan.config import load_config, local_config
-from treeprobe.plan.models import Model
 
 
 def main(source: Path, output: Path, task: Task, layer: int, model: str) -> int:

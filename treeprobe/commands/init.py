@@ -3,8 +3,8 @@
 import shlex
 from pathlib import Path
 
+from treeprobe._project.paths import WORKFLOW
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.plan.paths import WORKFLOW
 
 CONFIG = """\
 # Folders under studies/. The studies that ship with treeprobe can be listed too.

@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from treeprobe._project.config import local_config
 from treeprobe.core._user_files.decoding import decode
 from treeprobe.parsing import Parse, parse
-from treeprobe.plan.config import local_config
 
 
 def main(file: Path | None, style: str | None, pictures: Path | None, **options: Any) -> int:

@@ -5,8 +5,8 @@ import re
 import sys
 from pathlib import Path
 
+from treeprobe._project.paths import WORKFLOW
 from treeprobe.core._running.writable import require_writable
-from treeprobe.plan.paths import WORKFLOW
 
 _SETS_CORES = re.compile(r"-[cj].*|--(cores|jobs|profile|executor)(=.*)?")
 _ELSEWHERE = re.compile(r"-[dh].*|--(directory|help|version)(=.*)?")

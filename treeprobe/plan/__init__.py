@@ -1,1 +1,1 @@
-"""Config, paths, targets and code fingerprints: all that building the DAG needs."""
+"""The Snakemake side: which jobs must run, with what resources, and under which lock."""

@@ -13,13 +13,13 @@ from pathlib import Path
 
 from filelock import Timeout
 
+from treeprobe._project.project import Project
 from treeprobe.core._running.jobs import STOPPED, collect_failures
 from treeprobe.core._running.locks import locked
 from treeprobe.core._running.warnings import listed, logged_warnings, warn
 from treeprobe.core._running.writable import require_writable
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.plan._identities import PlannedJob
-from treeprobe.plan.project import Project
 from treeprobe.plan.resources import require_disk
 
 

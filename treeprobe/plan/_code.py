@@ -4,9 +4,9 @@ import ast
 from functools import cache
 from pathlib import Path
 
+from treeprobe._project.paths import PACKAGE, WORKFLOW
 from treeprobe.core._stored.encoding import EMBEDDING_VERSION
 from treeprobe.core._stored.hashes import digest_of, sha256_of
-from treeprobe.plan.paths import PACKAGE, WORKFLOW
 
 
 def code_version(rule: str) -> str:

@@ -9,12 +9,15 @@ from typing import Any
 
 from snakemake.iocontainers import Wildcards
 
+from treeprobe._project import paths
 from treeprobe.core._stored.identity import PLACEMENT, Job, identity_of, recorded_identity
-from treeprobe.plan import paths
+from treeprobe.plan import _snakemake
 from treeprobe.plan._code import code_version
 
 # These stand in a rule for Snakemake's sake, and are not told to its script.
 _OURS = ("outdated", "script", "environment")
+
+_READINGS: dict[int, tuple[object, list["Identities"]]] = {}  # by workflow
 
 
 @dataclass(eq=False)
@@ -39,9 +42,14 @@ class PlannedJob:
 
 
 class Identities:
-    def __init__(self, rules: Any, imports_vectors: Callable[[str], bool]) -> None:
-        """`rules` is Snakemake's, and `imports_vectors` tells that of a model."""
-        self._rules, self._imports_vectors = rules, imports_vectors
+    """For one reading of the Snakefile. Each `use rule` of a module is another."""
+
+    def __init__(self, workflow: Any, imports_vectors: Callable[[str], bool]) -> None:
+        """`imports_vectors` tells that of a model."""
+        self._workflow, self._imports_vectors = workflow, imports_vectors
+        self._peers = _READINGS.setdefault(id(workflow), (workflow, []))[1]
+        self._peers.append(self)
+        self.rules: dict[str, Any] = {}  # by name, as Snakemake's `rules` had them at its end
         # For each rule, the inputs that count by a digest of their content.
         self.contents: dict[str, Mapping[str, Callable[[Any], str] | None]] = {}
         self.jobs: dict[tuple[object, ...], PlannedJob] = {}
@@ -54,7 +62,7 @@ class Identities:
         return self.jobs[key]
 
     def _plan(self, name: str, wildcards: dict[str, str]) -> PlannedJob:
-        rule, named = getattr(self._rules, name), Wildcards(fromdict=wildcards)
+        rule, named = self.rules[name], Wildcards(fromdict=wildcards)
 
         def words(value: Any) -> Iterator[str]:
             """As the job's command line will have them."""
@@ -78,7 +86,7 @@ class Identities:
         makers = {path: self._maker(path) for own in inputs.values() for path in own}
         contents = self.contents[name]
         identities = {
-            n: [job.identity if (job := makers[path]) else identity_of(Path(path)) for path in own]
+            n: [job.identity if (job := makers[path]) else _of_source(Path(path)) for path in own]
             for n, own in inputs.items()
             if n not in contents
         } | {n: [digest(named)] for n, digest in contents.items() if digest}
@@ -93,19 +101,38 @@ class Identities:
         )
 
     def _maker(self, path: str) -> PlannedJob | None:
-        for rule, pattern in self._patterns:
-            if match := pattern.fullmatch(path):
-                if rule == "embed" and self._imports_vectors(match["model"]):
-                    rule = "import_vectors"
-                return self.job(rule, match.groupdict())
+        for reading in self._peers:
+            for rule, pattern in reading._patterns:
+                if not (match := pattern.fullmatch(path)):
+                    continue
+                makes_vectors = rule in ("embed", "import_vectors")
+                is_imported = makes_vectors and reading._imports_vectors(match["model"])
+                if is_imported == (rule == "import_vectors"):
+                    return reading.job(rule, match.groupdict())
         return None
 
     @cached_property
     def _patterns(self) -> list[tuple[str, re.Pattern[str]]]:
-        """Each rule's outputs. Of the two rules that make vectors, `embed` comes first."""
-        groups = {name: f"(?P<{name}>{pattern})" for name, pattern in paths.WILDCARDS.items()}
+        """The outputs of its rules that the workflow uses, and has not replaced."""
         return [
-            (rule, re.compile(paths.fill(re.sub(r"\\([{}])", r"\1", re.escape(output)), **groups)))
-            for rule in self.contents
-            for output in getattr(self._rules, rule).output
+            (name, _as_regex(output))
+            for name, rule in self.rules.items()
+            if _snakemake.is_in_use(self._workflow, rule)
+            for output in rule.output
         ]
+
+
+def _of_source(path: Path) -> str:
+    """A rule of the user's may have yet to make it."""
+    return identity_of(path) if path.is_file() else "missing"
+
+
+def _as_regex(output: str) -> re.Pattern[str]:
+    parts = re.split(r"\{(\w+)\}", output)
+    names = parts[1::2]
+    parts[::2] = map(re.escape, parts[::2])
+    parts[1::2] = [
+        f"(?P={name})" if name in names[:at] else f"(?P<{name}>{paths.WILDCARDS.get(name, '.+')})"
+        for at, name in enumerate(names)
+    ]
+    return re.compile("".join(parts))

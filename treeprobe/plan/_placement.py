@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from treeprobe._project.project import Project
 from treeprobe.core._running.warnings import warn
 from treeprobe.plan import _snakemake
 from treeprobe.plan._snakemake import has_gpu
-from treeprobe.plan.project import Project
 from treeprobe.plan.resources import needs, scaled
 
 _warn_once = cache(warn)

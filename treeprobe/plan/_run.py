@@ -12,6 +12,9 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from treeprobe._project import paths
+from treeprobe._project.models import Model
+from treeprobe._project.project import Project
 from treeprobe.core._running.jobs import explain_os_error
 from treeprobe.core._running.warnings import warn
 from treeprobe.core._running.writable import read_only
@@ -19,12 +22,10 @@ from treeprobe.core._stored.hashes import SCRATCH, digest_of
 from treeprobe.core._stored.identity import LINKS
 from treeprobe.core._stored.stamps import read_record
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.plan import _snakemake, paths, resources
+from treeprobe.plan import _snakemake, resources
 from treeprobe.plan._claim import claim
 from treeprobe.plan._code import code_version
 from treeprobe.plan._identities import Identities, PlannedJob
-from treeprobe.plan.models import Model
-from treeprobe.plan.project import Project
 
 # An input of every job. It is a folder, since Snakemake forgives a file whose bytes are the same.
 MARKER = SCRATCH / "outdated"
@@ -57,21 +58,23 @@ def command_for(rule: str, workflow: Any) -> str:
 
 
 class Run:
-    def __init__(
-        self, config: Mapping[str, Any], workflow: Any, rules: Any, is_module: bool
-    ) -> None:
+    def __init__(self, config: Mapping[str, Any], workflow: Any, is_module: bool) -> None:
         with plain_errors():
             self.project = Project(_snakemake.with_config_file(config, workflow, is_module))
             MARKER.mkdir(parents=True, exist_ok=True)
-        self._workflow, self._rules = workflow, rules
+        self._workflow, self._is_module = workflow, is_module
         self._identities = Identities(
-            rules, lambda name: bool(self.project.model(name).config.hdf5)
+            workflow, lambda name: bool(self.project.model(name).config.hdf5)
         )
         # Snakemake would blame a protected() output. Nothing may need writing, so it is no error.
         if _snakemake.is_planner(workflow) and (cause := read_only(paths.RESULTS)):
             warn(cause)
         on_mps = self.project.config.device == "mps"
         _snakemake.offer_gpus(workflow, 1 if on_mps else resources.local_gpus())
+
+    def track(self, rules: Any) -> None:
+        """Call it after the last rule. A later `use rule` gives these names to other rules."""
+        self._identities.rules = {name: getattr(rules, name) for name in self._identities.contents}
 
     def reports(self, quick: bool = False) -> Callable[[Any], list[str]]:
         @plain_errors()
@@ -85,23 +88,37 @@ class Run:
 
         return targets
 
-    def outdated(self, rule: str, **contents: Callable[[Any], str] | None) -> Callable[[Any], str]:
+    def outdated(
+        self, rule: str, **contents: Callable[[Any], str] | None
+    ) -> Callable[[Any], list[str]]:
         """An input that is newer than the job's files just when they have the wrong identity.
 
         `contents` gives, for an input that does not count by its bytes, what it counts by; or
         None, if another input's digest covers it.
         """
         self._identities.contents[rule] = contents
-        return lambda wildcards: self.users(rule, lambda _: [MARKER])(wildcards)[0]
+        return self._dated_if_outdated(rule, lambda _: MARKER, is_always_dated=False)
 
-    def users(self, rule: str, files: Callable[[Any], Any]) -> Callable[[Any], list[str]]:
-        """An input of files that the user keeps, whose content counts and whose date does not."""
+    def by_content(self, rule: str, files: Callable[[Any], Any]) -> Callable[[Any], list[str]]:
+        """An input of the user's files. While their content is as it was, no date reruns the job.
+
+        In a module they are plain inputs, as a rule of the user's may be about to remake them.
+        """
+        return self._dated_if_outdated(rule, files, is_always_dated=self._is_module)
+
+    def _dated_if_outdated(
+        self, rule: str, files: Callable[[Any], Any], is_always_dated: bool
+    ) -> Callable[[Any], list[str]]:
         from snakemake.io import ancient
 
         @plain_errors()
         def inputs(wildcards: Any) -> list[str]:
             found = files(wildcards)
-            is_dated = self._identities.is_reading_rule or self._is_outdated(rule, wildcards)
+            is_dated = (
+                is_always_dated
+                or self._identities.is_reading_rule
+                or self._is_outdated(rule, wildcards)
+            )
             return [
                 path
                 if isinstance(path, str)
@@ -127,7 +144,7 @@ class Run:
     @property
     def _results(self) -> Path:
         """A module may have a prefix."""
-        return Path(self._rules.fetch_model.output[0]).parents[1]
+        return Path(self._identities.rules["fetch_model"].output[0]).parents[1]
 
     def _spelled(self, path: Path) -> str:
         """A path of the user's, such that Snakemake leaves it as it is."""

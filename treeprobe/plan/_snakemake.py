@@ -1,11 +1,11 @@
-"""All that is asked of Snakemake's `workflow`: its settings, and what kind of process this is."""
+"""All that is asked of Snakemake's `workflow`: its settings, rules, and kind of process."""
 
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from treeprobe.plan._config_file import read_config_file
+from treeprobe._project.config_file import read_config_file
 
 TORCH_RULES = ("embed", "train_probe")
 
@@ -46,6 +46,11 @@ def _gres(*resources: Any) -> str:
 def has_gpu(granted: Any) -> bool:
     """Whether a job's resources book one, in either way."""
     return bool(granted.get("gpu")) or "gpu" in str(granted.get("gres", ""))
+
+
+def is_in_use(workflow: Any, rule: Any) -> bool:
+    """Of one of `rules`, which also has those that a `use rule` passed over or replaced."""
+    return any(rule.rule is each for each in workflow.rules)
 
 
 def is_planner(workflow: Any) -> bool:

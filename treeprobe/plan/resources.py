@@ -9,11 +9,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from treeprobe._project import paths
+from treeprobe._project.project import Project
 from treeprobe.core._running.cost import cpu_core_seconds, vector_bytes
 from treeprobe.core._running.gpus import listed_gpus
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.plan import paths
-from treeprobe.plan.project import Project
 
 UNKNOWN_WORDS = 250_000  # a corpus that is not made yet is taken to be EWT's size
 ALL_CORES = os.cpu_count() or 1  # Snakemake lowers this to --cores

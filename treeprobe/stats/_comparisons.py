@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from treeprobe.core._design.columns import CONDITION, LINEAR_DISTANCE, SENTENCE
+from treeprobe.core._design.columns import (
+    BUILT_IN,
+    CONDITION,
+    LINEAR_DISTANCE,
+    SENTENCE,
+    column_name,
+)
 from treeprobe.core._design.contrasts import Contrast
 from treeprobe.core._findings.evidence import Evidence
 from treeprobe.core._findings.thresholds import FEW_ROWS
@@ -88,11 +94,15 @@ class Comparer:
     def _sameness(self, names: Sequence[str], distances: Sequence[int]) -> str:
         """Why the rows are not separate observations, so that a standard error is noise."""
         positions = [self.positions(name, distances) for name in names]
-        for name, own in zip(names, positions, strict=True) if SENTENCE in self.rows else ():
+        design = self.fit.design
+        # A model gives a sentence the same value every time, and people do not.
+        is_fixed = any(column_name(name) in BUILT_IN for name in design.formula.response._columns)
+        for name, own in (
+            zip(names, positions, strict=True) if is_fixed and SENTENCE in self.rows else ()
+        ):
             distinct = self.rows[SENTENCE].iloc[own].nunique()
             if distinct < FEW_ROWS <= len(own):
                 return f"{name} has only {counted(distinct, 'distinct sentence')}"
-        design = self.fit.design
         measured = (
             design.frame[design.formula.response._columns].select_dtypes("floating").to_numpy()
         )

@@ -161,7 +161,7 @@ class Controls:
         """`rows` are the null probe's, of which those that the main model has are used."""
         control = Control(name=kind, title=NULL_TITLES[kind])
         if rows is None:
-            return control.but(skipped="not run; it needs 'controls: full' in config.yaml")
+            return control.but(skipped="not run; it needs a workflow run with 'controls: full'")
         same = rows[self._trial.rows[IN_MST].to_numpy()] if self._trial.filter else rows
         return self._beyond(control.but(probe=rows[PROBE].iloc[0]), same)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from treeprobe.core._design.columns import IN_MST, column_name
+from treeprobe.core._design.columns import IN_MST, SQUARED_DISTANCE, column_name
 from treeprobe.core._findings.analyses import Diagnostics, PairAnalysis, RandomEffects, RefitInR
 from treeprobe.stats._controls import NULL_TITLES, Controls, nested_items
 from treeprobe.stats._evaluation import is_number, is_text
@@ -29,10 +29,11 @@ def scrutinise(
     items = items or nested_items(trial.rows, [*trial.predictors, *measures])
     run, controls = Controls(trial, analysis.claims), []
     if analysis.claims:
+        controls = [run.random_items(items), run.leave_one_out(items)]
+    if analysis.claims and {IN_MST, SQUARED_DISTANCE} & set(trial.rows):  # a probe made the table
         controls = [
             run.other_filter(),
-            run.random_items(items),
-            run.leave_one_out(items),
+            *controls,
             run.piece_counts(),
             run.placebo(),
             *(run.null_probe(kind, nulls.get(kind)) for kind in NULL_TITLES),

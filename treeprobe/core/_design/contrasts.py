@@ -105,4 +105,6 @@ def _side(text: str, conditions: Collection[str]) -> tuple[str, Weights]:
     name = next(iter(strangers), text)
     needs_quotes = any(mark in each for each in conditions for mark in "<>")
     mend = _QUOTING if needs_quotes else suggest(name, conditions)
+    if name.startswith("="):
+        mend = "Write '>' or '<', without '='."
     raise ValueError(f"there is no condition '{name}'. {mend}")

@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal, Self
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from treeprobe._project.config_file import read_config_file
+from treeprobe._project.paths import is_plain_name
 from treeprobe.core._design import defaults
 from treeprobe.core._stored.encoding import Device, Pooling, Precision, Storage, Tokenization
 from treeprobe.core._user_files.validation import OneOrMore, Settings, validate
-from treeprobe.plan._config_file import read_config_file
-from treeprobe.plan.paths import is_plain_name
 
 SPLITS = ("train", "dev", "test")
 

@@ -8,12 +8,12 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from treeprobe._project.config import Config, ModelConfig
 from treeprobe.core._running.hub_errors import hub_errors
 from treeprobe.core._stored.atomic import write_text
 from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core._stored.hashes import SCRATCH, digest_of, folder_digest
 from treeprobe.core.errors import TreeprobeError, suggest
-from treeprobe.plan.config import Config, ModelConfig
 
 # What `+suffix` after a model's name changes.
 SUFFIXES: dict[str, dict[str, Any]] = {

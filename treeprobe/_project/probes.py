@@ -6,13 +6,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from treeprobe._project import paths
+from treeprobe._project.config import Config, Training
+from treeprobe._project.models import Model
+from treeprobe._project.treebanks import Treebank
 from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core._stored.stamps import STAMP_KEY, read_stamp
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.plan import paths
-from treeprobe.plan.config import Config, Training
-from treeprobe.plan.models import Model
-from treeprobe.plan.treebanks import Treebank
 
 MOST_HEADER_BYTES = 10_000_000
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from itertools import chain
 
+from treeprobe._project.models import Model
+from treeprobe._project.study import Study
 from treeprobe.core._design.columns import BUILT_IN, column_name
 from treeprobe.core._design.formula import parse_formula
 from treeprobe.core._design.study import (
@@ -15,8 +17,6 @@ from treeprobe.core._design.study import (
     StudyDesign,
     StudyOutline,
 )
-from treeprobe.plan.models import Model
-from treeprobe.plan.study import Study
 
 
 def reading_of(study: Study) -> Reading:

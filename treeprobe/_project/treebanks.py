@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from treeprobe._project import paths
+from treeprobe._project.config import SPLITS, Config, TreebankConfig, TreebankFile
 from treeprobe.core._stored.hashes import file_digest
 from treeprobe.core.errors import TreeprobeError, suggest
-from treeprobe.plan import paths
-from treeprobe.plan.config import SPLITS, Config, TreebankConfig, TreebankFile
 
 
 @dataclass

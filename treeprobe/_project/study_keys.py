@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from treeprobe._project.config import Count, Layers, Seeds
 from treeprobe.core._design import defaults
 from treeprobe.core._design.columns import column_name, reserved_names
 from treeprobe.core._design.contrasts import steps_of
@@ -12,7 +13,6 @@ from treeprobe.core._language.constituency_trees import parse_brackets
 from treeprobe.core._user_files.numbers import Decimal
 from treeprobe.core._user_files.validation import OneOrMore, Settings
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.plan.config import Count, Layers, Seeds
 
 
 def _formula(text: str) -> str:

@@ -7,6 +7,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from treeprobe._project import paths
+from treeprobe._project.config import Config
+from treeprobe._project.models import Model, model_for
+from treeprobe._project.probes import Point, StudyProbe, find_shipped, read_header
+from treeprobe._project.study_keys import Condition, ProbeChoice, StudyFile
+from treeprobe._project.treebanks import Treebank
 from treeprobe._released.study import ReleasedProperties
 from treeprobe.core._design import defaults
 from treeprobe.core._design.contrasts import Contrast, read_hypotheses
@@ -25,12 +31,6 @@ from treeprobe.core._user_files.sheets import SHEET_SUFFIXES
 from treeprobe.core._user_files.validation import validate
 from treeprobe.core._user_files.yaml_files import read_yaml
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
-from treeprobe.plan import paths
-from treeprobe.plan._study_keys import Condition, ProbeChoice, StudyFile
-from treeprobe.plan.config import Config
-from treeprobe.plan.models import Model, model_for
-from treeprobe.plan.probes import Point, StudyProbe, find_shipped, read_header
-from treeprobe.plan.treebanks import Treebank
 
 NULL_RANK = defaults.RANK
 

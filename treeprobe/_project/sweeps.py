@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from itertools import product
 
+from treeprobe._project.config import Config, Sweep
+from treeprobe._project.models import Model
+from treeprobe._project.probes import Point
+from treeprobe._project.treebanks import Treebank
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.plan.config import Config, Sweep
-from treeprobe.plan.models import Model
-from treeprobe.plan.probes import Point
-from treeprobe.plan.treebanks import Treebank
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from treeprobe._project import paths
+from treeprobe._project.briefs import design_of, plan_of
+from treeprobe._project.config import SPLITS, load_config
+from treeprobe._project.models import Model
+from treeprobe._project.probes import Point
+from treeprobe._project.study import Study, find_study, known_studies
+from treeprobe._project.sweeps import sweep_entries
+from treeprobe._project.treebanks import Treebank
 from treeprobe.core.errors import TreeprobeError, suggest
-from treeprobe.plan import paths
-from treeprobe.plan._briefs import design_of, plan_of
-from treeprobe.plan.config import SPLITS, load_config
-from treeprobe.plan.models import Model
-from treeprobe.plan.probes import Point
-from treeprobe.plan.study import Study, find_study, known_studies
-from treeprobe.plan.sweeps import sweep_entries
-from treeprobe.plan.treebanks import Treebank
 
 
 class Project:

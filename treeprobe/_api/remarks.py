@@ -1,0 +1,59 @@
+"""What may be amiss in a table that can be judged all the same."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from treeprobe.core._design import columns
+from treeprobe.core._design.columns import CONDITION, LINEAR_DISTANCE, PAIR, PROBE, SENTENCE
+from treeprobe.core._design.contrasts import Contrast
+from treeprobe.core._design.formula import parse_formula
+from treeprobe.core._design.study import AnalysisPlan
+from treeprobe.core._running.warnings import counted
+
+
+def remarks_on(table: pd.DataFrame, plan: AnalysisPlan) -> Iterator[str]:
+    rows, formula = table[table[PROBE] == table[PROBE].iloc[0]], parse_formula(plan.formula)
+    response = columns.column_name(formula.response._columns[0])
+    if len(rows) < len(table):
+        yield (
+            f"The verdicts rest on the first of the table's {table[PROBE].nunique()} probes, "
+            f"{rows[PROBE].iloc[0]}. For another's, judge its rows alone."
+        )
+    if response in columns.BUILT_IN:
+        yield from _pooling(rows, {columns.column_name(name) for name in formula.columns})
+    if response in rows and set(rows[response].dropna().unique()) == {0, 1}:
+        yield f"'{response}' is 0 or 1, and the model is linear: its differences are of shares."
+    if LINEAR_DISTANCE in rows and response != LINEAR_DISTANCE:
+        yield from _confounds(rows, plan)
+
+
+def _pooling(rows: pd.DataFrame, modelled: set[str]) -> Iterator[str]:
+    pooled = [n for n in columns.PROBE_COLUMNS if n in rows and rows[n].nunique() > 1]
+    for name in (name for name in pooled if name not in modelled):
+        yield (
+            f"The rows of {rows[name].nunique()} values of '{name}' are pooled, so a sentence may "
+            "count several times."
+        )
+    if SENTENCE in rows and not pooled:
+        places = [name for name in ("first_position", "second_position") if name in rows]
+        if repeats := int(rows.duplicated([PAIR, CONDITION, SENTENCE, *places]).sum()):
+            yield (
+                f"{counted(repeats, 'row')} repeat an earlier row's sentence and pair. Each counts "
+                "as a new observation, which makes p too small. Drop the repeats."
+            )
+
+
+def _confounds(rows: pd.DataFrame, plan: AnalysisPlan) -> Iterator[str]:
+    """Claims whose conditions each have one linear distance, which the model cannot allow for."""
+    for pair, own in rows.groupby(PAIR, sort=False):
+        spans = own.groupby(CONDITION)[LINEAR_DISTANCE].agg(["min", "max"])
+        usual = [Contrast(name, plan.conditions[0]) for name in plan.conditions[1:]]
+        for claim in [each for each in plan.hypotheses if each.pair == pair] or usual:
+            cells = spans.reindex(list(claim.weights))
+            if (cells["min"] == cells["max"]).all() and cells["min"] @ pd.Series(claim.weights):
+                yield (
+                    f"{claim.condition} against {claim.baseline}{f', for {pair},' * bool(pair)} "
+                    "cannot be told from an effect of distance: each has one linear distance, "
+                    "and they differ."
+                )

@@ -1,0 +1,1 @@
+"""What a config and its studies mean. The workflow, the commands and `Prober` all ask here."""
