@@ -154,7 +154,7 @@ def test_the_report_speaks_of_the_response_and_its_text_stays_text(tmp_path):
         label="time <i>ms</i>",
     )
     page = result.report(tmp_path / "r.html", files=tmp_path / "more").read_text(encoding="utf-8")
-    assert "time <i>ms</i> is larger in <script> than in B" in html.unescape(page)
+    assert "Time <i>ms</i> is larger in <script> than in B" in html.unescape(page)
     assert not any(text in page + result._repr_html_() for text in ("<script", "<i>ms"))
     assert "config.yaml" not in page
     assert "distance" not in (tmp_path / "more/paper/methods.txt").read_text()

@@ -52,6 +52,14 @@ def test_an_edit_is_noticed_though_all_between_it_and_the_table_is_deleted(proje
     assert jobs_in(project.run("--dry-run")) >= condition("Near")
 
 
+def test_a_file_dated_tomorrow_is_read(project):
+    edit_condition(project)
+    os.utime(project.folder / "studies/toy/Near.yaml", (time.time() + 86_400,) * 2)
+    target = "results/sentences/studies/toy/Near/sentences.parquet"
+    project.run(target)
+    assert "pilot" in pd.read_parquet(project.folder / target)["words"].explode().tolist()
+
+
 def test_each_file_records_the_identities_of_its_inputs(finished):
     def job_of(name):
         return json.loads((finished.folder / name).read_text())["job"]

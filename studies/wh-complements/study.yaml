@@ -3,8 +3,8 @@ description: >-
   A replication of Kennedy's "Evidence of Hierarchically-Complex Syntactic Structure Within
   BERT's Word Representations". The wh-word depends directly on the embedded verb in every
   sentence, but a larger complement puts more constituents between them. The paper predicts
-  that the probe's distance grows from vP to TP to CP. Below, "Distances" is its Figure 3,
-  "The model" its Table 1, and "Recovered edges" its Table 2.
+  that the probe's distance grows from vP to TP to CP. Below, "Squared probe distance" is its
+  Figure 3, "The model" its Table 1, and "Recovered edges" its Table 2.
 
 # The trees are model-written. t is a trace or a lower copy.
 conditions:

@@ -27,7 +27,11 @@ class Choice:
 
     @property
     def model_name(self) -> str:
-        return "+".join(filter(None, [self.model.base, self.model.suffix]))
+        return _name_of(self.model)
+
+
+def _name_of(model: Model) -> str:
+    return f"{model.base}+{model.suffix}" if model.suffix else model.base
 
 
 def choose(
@@ -84,9 +88,9 @@ def _model(name: str | None, needed: Encoding | None, config: Mapping[str, Any])
     if needed.model not in (source, Path(source).expanduser().resolve().name):
         raise TreeprobeError(f"The probe was trained on {needed.model}, and does not fit {source}.")
     entry = {part: getattr(needed, part) for part in ("pooling", "tokenization", "token_type")}
-    entry |= {"source": source} | (
-        {"revision": needed.revision} if needed.revision and not is_local else {}
-    )
+    entry["source"] = source
+    if needed.revision and not is_local:
+        entry["revision"] = needed.revision
     key = key or paths.slug(needed.model.rpartition("/")[2])
     variant = "" if needed.variant == "pretrained" else needed.variant
     return Model(key, variant, load_config({"models": {key: entry}}).models[key])
@@ -117,17 +121,9 @@ def _probed(settings: Config) -> list[str]:
 
 
 def _no_probe(model: Model, layer: int | None) -> str:
-    layers: dict[str, set[int]] = {}
-    for header in shipped_probes().values():
-        layers.setdefault(header["encoding"].model.rpartition("/")[2], set()).add(
-            header["encoding"].layer
-        )
-    shipped = [
-        f"{name} at layer {', '.join(map(str, sorted(own)))}" for name, own in layers.items()
-    ]
-    wanted = "+".join(filter(None, [model.base, model.suffix])) + f" at layer {layer}" * (
-        layer is not None
-    )
+    encodings = [header["encoding"] for header in shipped_probes().values()]
+    shipped = dict.fromkeys(f"{e.model.rpartition('/')[2]} at layer {e.layer}" for e in encodings)
+    wanted = _name_of(model) if layer is None else f"{_name_of(model)} at layer {layer}"
     return (
         f"No distance probe ships for {wanted}. Give a probe's file, which a sweep trains, or take "
         f"one of these with its usual settings: {'; '.join(shipped)}."

@@ -65,12 +65,15 @@ def judge(
         formula = _usual_formula(rows, responses[0], units)
     is_built_in = column_name(responses[0]) in BUILT_IN
     conditions = _with_reference_first(conditions, str(reference))
+    claims = _contrasts(hypotheses, rows[PAIR].unique().tolist(), conditions)
+    differences = [(each.condition, each.baseline) for each in claims if not each.is_interaction]
     plan = AnalysisPlan(
         conditions=conditions,
         formula=formula,
         label=label or ("" if written or is_built_in else responses[0]),
         filter=bool(filter),
-        hypotheses=_contrasts(hypotheses, rows[PAIR].unique().tolist(), conditions),
+        hypotheses=claims,
+        compare=list(dict.fromkeys(differences)),
         predictors=_predictors(rows, parse_formula(formula)),
     )
     measured = dict(table.attrs.get(PROVENANCE, {}) if is_built_in else {})
@@ -79,6 +82,7 @@ def judge(
         name=f"Verdicts on {plan.label or label_of(str(parse_formula(formula).response))}",
         conditions={name: ConditionOutline() for name in conditions},
         filter=plan.filter,
+        compare=plan.compare,
         **measured,
     )
     return Analysis(rows, plan, study, probes, list(remarks_on(rows, plan)))

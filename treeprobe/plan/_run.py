@@ -62,6 +62,8 @@ class Run:
         with plain_errors():
             self.project = Project(_snakemake.with_config_file(config, workflow, is_module))
             MARKER.mkdir(parents=True, exist_ok=True)
+            if _is_ahead(MARKER):
+                os.utime(MARKER)
         self._workflow, self._is_module = workflow, is_module
         self._identities = Identities(
             workflow, lambda name: bool(self.project.model(name).config.hdf5)
@@ -119,21 +121,17 @@ class Run:
                 or self._identities.is_reading_rule
                 or self._is_outdated(rule, wildcards)
             )
-            return [
-                path
-                if isinstance(path, str)
-                else (str if is_dated else ancient)(self._spelled(path))
-                for path in (found if isinstance(found, list) else [found])
-            ]
+            mark = str if is_dated else ancient
+            found = found if isinstance(found, list) else [found]
+            return [path if isinstance(path, str) else mark(self._spelled(path)) for path in found]
 
         return inputs
 
     def _is_outdated(self, rule: str, wildcards: Any) -> bool:
         if not _snakemake.is_planner(self._workflow):
             return False
-        holder = (
-            claim(self._results.absolute()) if _snakemake.will_run_jobs(self._workflow) else None
-        )
+        is_real = _snakemake.will_run_jobs(self._workflow)
+        holder = claim(self._results.absolute()) if is_real else None  # before any file is judged
         job = self._identities.job(rule, dict(wildcards.items()))
         if holder:
             _snakemake.unlimit_local_jobs(self._workflow)
@@ -147,8 +145,8 @@ class Run:
         return Path(self._identities.rules["fetch_model"].output[0]).parents[1]
 
     def _spelled(self, path: Path) -> str:
-        """A path of the user's, such that Snakemake leaves it as it is."""
-        if "{" in str(path):
+        """A path of the user's, or a link where Snakemake would trip over its name or date."""
+        if path != MARKER and ("{" in str(path) or _is_ahead(path)):
             link = LINKS / digest_of(str(path))
             link.parent.mkdir(exist_ok=True)
             if not link.is_symlink() or link.readlink() != path.absolute():
@@ -167,6 +165,11 @@ class Run:
     def script(self, rule: str) -> Callable[[Any, Any], str]:
         """The start of a job's command. Snakemake tracks no param that takes `input`."""
         return lambda wildcards, input: command_for(rule, self._workflow)
+
+
+def _is_ahead(path: Path) -> bool:
+    """As after unpacking an archive from another time zone. No output could be newer."""
+    return path.exists() and path.stat().st_mtime > time.time() + 1
 
 
 def _postdate_marker(job: PlannedJob) -> None:

@@ -2,7 +2,7 @@
 
 from treeprobe.core._design.columns import SQUARED_DISTANCE
 from treeprobe.core._findings.evidence import Evidence
-from treeprobe.report._wording import interval, number, p_value, span
+from treeprobe.report._wording import capitalised, interval, number, p_value, span
 
 OBSTACLES = {
     "no rows": "they have no fitted rows at a common linear distance",
@@ -26,7 +26,7 @@ def finding(row: Evidence, response: str, label: str) -> str:
     elif row.weights:
         claim = f"In {label}, {condition} is {side} than {baseline}"
     elif response != SQUARED_DISTANCE:
-        claim = f"{label} is {side} in {condition} than in {baseline}"
+        claim = f"{capitalised(label)} is {side} in {condition} than in {baseline}"
     else:
         side = "farther apart" if row.direction > 0 else "closer together"
         claim = f"The two words are {side} in {condition} than in {baseline}"

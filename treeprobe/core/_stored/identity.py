@@ -17,7 +17,7 @@ from treeprobe.core._stored.hashes import SCRATCH, digest_of, file_digest
 PLACEMENT = frozenset(
     ["device", "threads", "shared_layers", "label", "url", "homes", "origins", "study_file"]
 )
-# Snakemake takes braces in a path for a wildcard, so such a file is an input by a link in here.
+# A file with braces in its name, or a date in the future, is a job's input by a link in here.
 LINKS = SCRATCH / "links"
 
 _PREFIX = "treeprobe-job-"
