@@ -29,7 +29,9 @@ def main(rule: str, arguments: list[str]) -> int:
 
     if not rule.startswith(("fetch_", "check_")):  # the design check fetches tokenizers
         os.environ["HF_HUB_OFFLINE"] = "1"
-    return run_script(rule, runpy.run_path(str(SCRIPTS / f"{rule}.py"))["main"], arguments)
+    script = runpy.run_path(str(SCRIPTS / f"{rule}.py"))
+    gc.freeze()  # statsmodels collects garbage at every correction, and can skip the imports
+    return run_script(rule, script["main"], arguments)
 
 
 if __name__ == "__main__":
