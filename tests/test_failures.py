@@ -6,9 +6,10 @@ import shutil
 import signal
 import subprocess
 import time
+from http.server import BaseHTTPRequestHandler
 
 import pytest
-from support import Project, assert_same_tables
+from support import Project, assert_same_tables, serving
 
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.corpora.download import download
@@ -83,6 +84,24 @@ def test_a_corrupt_treebank_download_is_discarded(tmp_path):
     source.write_bytes(b"whole")
     download(source.as_uri(), sha256, output)
     assert output.read_bytes() == b"whole"
+
+
+def test_a_download_over_http_with_or_without_a_stated_length(tmp_path):
+    class Server(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(404 if self.path == "/gone" else 200)
+            if self.path == "/sized":
+                self.send_header("Content-Length", "5")
+            self.end_headers()
+            self.wfile.write(b"whole")
+
+    sha256 = hashlib.sha256(b"whole").hexdigest()
+    with serving(Server) as address:
+        for name in ("sized", "unsized"):
+            download(f"{address}/{name}", sha256, tmp_path / name)
+            assert (tmp_path / name).read_bytes() == b"whole"
+        with pytest.raises(TreeprobeError, match=r"gone could not be downloaded \(404"):
+            download(f"{address}/gone", sha256, tmp_path / "gone")
 
 
 def test_a_treebank_by_url_is_fetched_and_fetched_again_if_damaged(project):
