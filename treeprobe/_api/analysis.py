@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from treeprobe.core._design.columns import CONDITION, PAIR, PROBE
+from treeprobe.core._design.columns import CONDITION, PAIR
 from treeprobe.core._design.formula import parse_formula
 from treeprobe.core._design.study import AnalysisPlan, StudyOutline
 from treeprobe.core._findings.analyses import Fits
@@ -81,7 +81,7 @@ class Analysis:
 
     def report(self, path: str | Path = "report.html", files: str | Path | None = None) -> Path:
         """Write one self-contained page. Into `files` go its PDF figures, CSV tables and LaTeX."""
-        from treeprobe.report._study import write_report
+        from treeprobe.report._study import rows_of, write_report
         from treeprobe.report.page import Page
 
         if not isinstance(files, str | Path | None):
@@ -91,8 +91,7 @@ class Analysis:
         path, folder = Path(path).expanduser(), Path(files).expanduser() if files else None
         if path.suffix.lower() not in (".html", ".htm"):
             raise TreeprobeError(f"{path}: the report is a web page. Name it like report.html.")
-        first = self._fits.main[0]
-        rows = self.table[(self.table[PROBE] == first.probe) & (self.table[PAIR] == first.pair)]
+        rows = rows_of(self.table, self._fits.main[0])
         design = Findings(sentences=len(rows))
         for name in self._plan.conditions:
             count = int((rows[CONDITION] == name).sum())

@@ -1,6 +1,5 @@
 """A model and its probes, loaded once."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -20,7 +19,7 @@ from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._language.targets import describe_unknown, missing_targets
 from treeprobe.core._running.progress import redrawn_progress
 from treeprobe.core._running.warnings import listed, warn
-from treeprobe.core._stored.distances import Distances
+from treeprobe.core._stored.distances import Distances, unknown_targets_in
 from treeprobe.core._stored.encoding import Device, Precision
 from treeprobe.core._stored.probes import Probe, Task
 from treeprobe.core._stored.vectors import HeldVectors, word_offsets
@@ -93,7 +92,7 @@ class Prober:
             measure_pairs(block, vectors, probe, named, labels, stand_ins, choice.sha256)
             for block, (vectors,) in self._embedded(sentences, [probe], "Measuring")
         ]
-        if unknown := sum((Counter(part.unknown_targets) for part in parts), Counter[str]()):
+        if unknown := unknown_targets_in(parts):
             warn(describe_unknown(unknown, choice.model_name))
         table = _with_own(parts, own, len(named))
         table.attrs[PROVENANCE] = {

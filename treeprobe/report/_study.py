@@ -1,6 +1,5 @@
 """Assembles a study's report. It states the verdicts that it is given, and decides none."""
 
-from collections import Counter
 from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
@@ -19,6 +18,7 @@ from treeprobe.core._findings.evidence import Evidence
 from treeprobe.core._language.constituency_trees import parse_brackets
 from treeprobe.core._language.targets import describe_unknown
 from treeprobe.core._records import Record, plain_rows
+from treeprobe.core._stored.distances import unknown_targets_in
 from treeprobe.report._findings import finding
 from treeprobe.report._sections import Cell, Examples, ExampleTree, Section, StudyResults
 from treeprobe.report._verdicts import export_verdicts, recovered_shares, with_verdict_figures
@@ -52,7 +52,7 @@ def write_report(page: Page, results: StudyResults, paper: Path | None = None) -
     methods = methods_paragraph(sections, **run)
     if paper:
         write_paper(paper, sections, methods)
-    unknown = sum((Counter(each.unknown_targets) for each in results.with_trees), Counter[str]())
+    unknown = unknown_targets_in(results.with_trees)
     first, *others = study.conditions
     page.write(
         "study.html",
@@ -95,11 +95,15 @@ def _export_tables(page: Page, results: StudyResults, shares: pd.DataFrame) -> N
     export_verdicts(page, fits.main)
 
 
+def rows_of(table: pd.DataFrame, analysis: PairAnalysis) -> pd.DataFrame:
+    return table[(table[PROBE] == analysis.probe) & (table[PAIR] == analysis.pair)]
+
+
 def rows_figure(
     table: pd.DataFrame, study: StudyOutline, analysis: PairAnalysis
 ) -> tuple[Figure, str]:
     """The rows that enter an analysis, with its fitted means; and what they are values of."""
-    rows = table[(table[PROBE] == analysis.probe) & (table[PAIR] == analysis.pair)]
+    rows = rows_of(table, analysis)
     response = parse_formula(analysis.fit.formula).response
     column = columns.column_name(response._columns[0])
     label = columns.label_of(column) if response._is_computed else analysis.label
@@ -115,7 +119,7 @@ def _published_of(study: StudyOutline, analysis: PairAnalysis) -> Published | No
 
 def _section(page: Page, results: StudyResults, analysis: PairAnalysis, suffix: str) -> Section:
     study, table, conditions = results.study, results.table, list(results.study.conditions)
-    rows = table[(table[PROBE] == analysis.probe) & (table[PAIR] == analysis.pair)]
+    rows = rows_of(table, analysis)
     present = set((rows[rows[IN_MST]] if study.filter else rows)[CONDITION].unique())
     reference = next((name for name in conditions if name in present), conditions[0])
     featured = set(study.compare) or {(name, reference) for name in conditions}

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from treeprobe.core._design import defaults
 from treeprobe.core._design.columns import label_of
-from treeprobe.core._findings.evidence import Evidence
+from treeprobe.core._findings.evidence import Evidence, OfProbe
 from treeprobe.core._findings.fits import FitSummary
 from treeprobe.core._records import Record
 from treeprobe.core._stored.stamps import read_record, write_record
@@ -84,15 +84,8 @@ class RefitInR(Record):
     splits_factors: bool = False
 
 
-class PairAnalysis(Record):
-    """One word pair under one probe. A bare table may name neither."""
-
-    probe: str = ""
-    model: str | None = None
-    layer: int | None = None
-    rank: int | None = None
-    seed: int | None = None
-    pair: str = ""
+class PairAnalysis(OfProbe):
+    """One word pair under one probe."""
 
     rows: int = 0
     kept: int = 0

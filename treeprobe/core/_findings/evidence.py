@@ -7,14 +7,20 @@ from treeprobe.core._records import Record
 Verdict = Literal["supported", "contradicted", "differs", "undecided"]
 
 
-class Evidence(Record):
-    # Set where several probes' claims stand side by side.
+class OfProbe(Record):
+    """Which probe and word pair something is about. A bare table may name neither."""
+
     probe: str = ""
     model: str | None = None
     layer: int | None = None
     rank: int | None = None
     seed: int | None = None
     pair: str = ""
+
+
+class Evidence(OfProbe):
+    """It names its probe only where several probes' claims stand side by side."""
+
     left_out: str = ""  # the item that a control's refit did without
 
     condition: str = ""

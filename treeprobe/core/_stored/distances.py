@@ -1,5 +1,7 @@
 """A table of measures, one row per sentence, word pair and probe, with where they came from."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -53,3 +55,7 @@ class Distances:
         table, stamp = read_table(path, "distances")
         probes = {name: ProbeOrigin(**origin) for name, origin in stamp["probes"].items()}
         return cls(table, probes, stamp.get("corpus_hash", ""), stamp.get("unknown_targets", {}))
+
+
+def unknown_targets_in(parts: Iterable[Distances]) -> Counter[str]:
+    return sum((Counter(part.unknown_targets) for part in parts), Counter[str]())
