@@ -20,6 +20,7 @@ class Options:
     quick: bool
     device: str
     ewt: Path | None
+    results: Path
 
     @property
     def rounds(self) -> int:

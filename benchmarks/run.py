@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measuring import Options, machine
+from measuring import ROOT, Options, machine
 
 # Each benchmark's module. Those in LONG run only when named.
 BENCHMARKS = {
@@ -16,9 +16,9 @@ BENCHMARKS = {
     "training": "training", "scoring": "stages", "fitting": "stages", "stimuli": "stages",
     "prober": "calls",
     "scaling": "workflow", "precision": "accuracy", "float16": "accuracy",
-    "workflow": "workflow", "null": "stages",
+    "workflow": "workflow", "null": "stages", "splits": "calibration", "analysis": "calibration",
 }  # fmt: skip
-LONG = ("scaling", "precision", "float16", "workflow", "null")
+LONG = ("scaling", "precision", "float16", "workflow", "null", "splits", "analysis")
 
 
 def main() -> None:
@@ -33,6 +33,10 @@ def main() -> None:
     parser.add_argument(
         "--ewt", type=Path, metavar="DIR", help="UD English EWT, if not to download"
     )
+    parser.add_argument(
+        "--results", type=Path, default=ROOT / "results", metavar="DIR",
+        help="of the shipped studies, for splits and analysis",
+    )  # fmt: skip
     parser.add_argument("--child", help=argparse.SUPPRESS)
     given = parser.parse_args()
     names = list(BENCHMARKS) if given.names == ["all"] else given.names or usual
@@ -41,7 +45,7 @@ def main() -> None:
 
     if given.child:
         with tempfile.TemporaryDirectory() as scratch:
-            options = Options(Path(scratch), given.quick, given.device, given.ewt)
+            options = Options(Path(scratch), given.quick, given.device, given.ewt, given.results)
             getattr(importlib.import_module(BENCHMARKS[given.child]), given.child)(options)
         return
     print(machine(), flush=True)

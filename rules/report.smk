@@ -6,6 +6,7 @@ rule report_study:
         design=rules.check_design.output.findings,
         distances=paths.fill(paths.STUDY, file="distances.parquet"),
         fits=rules.fit_models.output.fits,
+        model_rows=rules.fit_models.output.model_rows,
         tables=lambda w: condition_tables(w, probes=slice(1)),
         scores=plan.by_content("report_study", first_probes_scores),
         outdated=plan.outdated("report_study"),
@@ -32,7 +33,7 @@ rule report_study:
         "{params.script} --log {log:q} --study {params.study:q} --design {input.design:q}"
         " --distances {input.distances:q} --fits {input.fits:q} --tables {input.tables:q}"
         " --scores {input.scores:q} --report {output.report:q} --figures {output.figures:q}"
-        " --exports {output.exports:q} --paper {output.paper:q}"
+        " --exports {output.exports:q} --paper {output.paper:q} --model-rows {input.model_rows:q}"
 
 
 rule report_sweep:

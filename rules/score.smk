@@ -16,6 +16,7 @@ rule score_pairs:
         labels=lambda w: as_json(
             {"condition": condition(w), "probe": w.probe, "model": study_probe(w).model}
         ),
+        rotate=lambda w: w.probe == next(iter(study(w).probes)),
     log:
         paths.log("score_pairs", "study", "condition", "probe"),
     resources:
@@ -26,7 +27,7 @@ rule score_pairs:
     shell:
         "{params.script} --log {log:q} --sentences {input.sentences:q} --vectors {input.vectors:q}"
         " --probe {input.probe:q} --pairs {params.pairs:q} --placebo {params.placebo:q}"
-        " --labels {params.labels:q} --table {output.table:q}"
+        " --labels {params.labels:q} --rotate {params.rotate} --table {output.table:q}"
 
 
 rule collect_distances:
@@ -57,6 +58,7 @@ rule collect_distances:
 rule fit_models:
     input:
         distances=paths.fill(paths.STUDY, file="distances.parquet"),
+        tables=lambda w: condition_tables(w, probes=slice(1)),
         outdated=plan.outdated("fit_models"),
     output:
         fits=paths.fill(paths.STUDY, file="fits.json"),
@@ -65,6 +67,8 @@ rule fit_models:
             caption="captions/coefficients.rst",
             category="{study}",
         ),
+        derived=paths.fill(paths.STUDY, file="derived_coefficients.parquet"),
+        model_rows=paths.fill(paths.STUDY, file="model_rows.parquet"),
     params:
         script=plan.script("fit_models"),
         plan=lambda w: as_json(briefs.plan_of(study(w))),
@@ -77,4 +81,5 @@ rule fit_models:
         "../envs/stats.yaml"
     shell:
         "{params.script} --log {log:q} --distances {input.distances:q} --plan {params.plan:q}"
-        " --fits {output.fits:q} --coefficients {output.coefficients:q}"
+        " --tables {input.tables:q} --fits {output.fits:q} --coefficients {output.coefficients:q}"
+        " --derived {output.derived:q} --model-rows {output.model_rows:q}"

@@ -21,7 +21,10 @@ def main(
     origins: Json[list[tuple[str, str]]],
     findings: Output,
 ) -> None:
-    loaded = {path: load_sources(path, reading.decimal, homes) for path in dict.fromkeys(sources)}
+    loaded = {
+        path: load_sources(path, reading.decimal, homes, reading.factors)
+        for path in dict.fromkeys(sources)
+    }
     note_content("sources", digest_of_files(loaded.values()))
     tokenizers, unchecked = _tokenizer_folders(origins)
     files = dict(zip(conditions, sources, strict=True))

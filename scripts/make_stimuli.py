@@ -18,7 +18,7 @@ def main(
     sentences: Output,
     counts: Output,
 ) -> None:
-    written = pick_source(load_sources(source, reading.decimal, homes), condition)
+    written = pick_source(load_sources(source, reading.decimal, homes, reading.factors), condition)
     note_content("source", written.digest)
     corpus = _sentences_of(written, reading)
     write_sentences(sentences, corpus, {"condition": condition})

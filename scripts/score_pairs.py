@@ -6,7 +6,7 @@ from treeprobe.core._running.scripts import Input, Output
 from treeprobe.core._stored.hashes import file_digest
 from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.vectors import VectorFile
-from treeprobe.scoring._pairs import Labels, measure_pairs
+from treeprobe.scoring._pairs import Labels, measure_pairs, with_rotations
 
 
 def main(
@@ -17,9 +17,8 @@ def main(
     placebo: Json[list[str]],
     labels: Json[Labels],
     table: Output,
+    rotate: bool = False,
 ) -> None:
-    corpus, file = read_sentences(sentences), VectorFile(vectors)
-    measured = measure_pairs(
-        corpus, file, Probe.load(probe), pairs, labels, placebo, file_digest(probe)
-    )
-    measured.save(table)
+    corpus, file, loaded = read_sentences(sentences), VectorFile(vectors), Probe.load(probe)
+    measured = measure_pairs(corpus, file, loaded, pairs, labels, placebo, file_digest(probe))
+    (with_rotations(measured, loaded, file) if rotate else measured).save(table)

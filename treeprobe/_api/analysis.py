@@ -7,22 +7,16 @@ from pathlib import Path
 import pandas as pd
 
 from treeprobe.core._design.columns import CONDITION, PAIR
-from treeprobe.core._design.formula import parse_formula
 from treeprobe.core._design.study import AnalysisPlan, StudyOutline
 from treeprobe.core._findings.analyses import Fits
 from treeprobe.core._findings.design_check import Findings
 from treeprobe.core._stored.distances import ProbeOrigin
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.report._findings import finding
+from treeprobe.report._findings import finding, scope, unmatched
 from treeprobe.report._sections import StudyResults
 from treeprobe.report._wording import claim_text
-from treeprobe.stats._analysis import analyse_table
-from treeprobe.stats._coefficients import coefficient_table
-
-_CAUTION = (
-    "Read these p values with care: they count rows as independent{}. Where rows share words or "
-    "frames, this rule finds differences that are not there far more often than 5% of the time."
-)
+from treeprobe.stats._analysis import analyse_table, own_fits, verdicts_of
+from treeprobe.stats._coefficients import coefficient_table, derived_table
 
 
 @dataclass(eq=False, repr=False)
@@ -37,47 +31,66 @@ class Analysis:
     _fits: Fits = field(init=False)
 
     def __post_init__(self) -> None:
-        self._fits = analyse_table(self.table, self._plan, self._probes, in_full=False)
+        self._fits = verdicts_of(self.table, self._plan, self._probes)
 
     @property
     def formula(self) -> str:
-        return self._plan.formula
+        """The model behind the verdicts; with several word pairs, the first one's."""
+        model = self._fits.main[0].derived
+        return model.formula if model else self._plan.formula
 
     @property
     def verdicts(self) -> pd.DataFrame:
-        """One row per claim. `p` is corrected for the other claims about its word pair."""
+        """One row per claim. `p` is corrected for all the other claims."""
         analyses = self._fits.main
         numbers = ["estimate", "lower", "upper", "p"]
         table = pd.DataFrame(
             [
-                (claim_text(c), c.verdict, c.reason, c.estimate, c.lower, c.upper, c.p_holm, a.pair)
+                (claim_text(c), c.verdict, c.reason, c.estimate, c.lower, c.upper, c.p_holm, a.pair,
+                 " ".join(c.cautions))
                 for a in analyses
                 for c in a.claims
             ],
-            columns=["claim", "verdict", "reason", *numbers, PAIR],
-        ).astype(dict.fromkeys(numbers, float))
-        return table if len(analyses) > 1 else table.drop(columns=PAIR)
+            columns=["claim", "verdict", "reason", *numbers, PAIR, "warning"],
+        ).astype(dict.fromkeys(numbers, float))  # fmt: skip
+        unused = [PAIR] * (len(analyses) < 2) + ["warning"] * (not table["warning"].any())
+        return table.drop(columns=unused)
+
+    @property
+    def power(self) -> pd.DataFrame:
+        """For each claim, the smallest effect that would be decided 80% of the time."""
+        names = "detectable", "detectable_sd", "se", "df", "limited_by"
+        rows = [
+            {"claim": claim_text(claim), **{n: getattr(claim, n) for n in names}, PAIR: each.pair}
+            for each in self._fits.main
+            for claim in each.claims
+        ]
+        table = pd.DataFrame(rows).astype(dict.fromkeys(names[:-1], float))
+        return table if len(self._fits.main) > 1 else table.drop(columns=PAIR)
 
     @property
     def coefficients(self) -> pd.DataFrame:
-        """The model's fixed effects, with the columns of coefficients.parquet."""
-        return coefficient_table(self._fits).to_pandas()
+        """As coefficients.parquet: of `formula=`, or else of a model with random intercepts."""
+        return coefficient_table(self._own_fits).to_pandas()
+
+    @property
+    def derived_coefficients(self) -> pd.DataFrame:
+        """As derived_coefficients.parquet: of the model behind the verdicts."""
+        return derived_table(self._described).to_pandas()
 
     @property
     def notes(self) -> list[str]:
-        """Why a claim is untestable, and all else that a reader of the verdicts should know."""
+        """What the verdicts generalise over, why one is undecided, and each warning."""
         notes = []
         for each in self._fits.main:
-            untestable = [claim for claim in each.claims if not claim.is_testable]
-            own = [finding(claim, each.response, each.label) for claim in untestable]
-            own += [*filter(None, [each.fit.failure]), *each.notes, *each.fit.messages]
-            notes += [f"{each.pair}: " * (len(self._fits.main) > 1) + note for note in own]
-        has_random = bool(parse_formula(self.formula).random)
-        return [
-            *notes,
-            *self._remarks,
-            _CAUTION.format(", but for the random effects" * has_random),
-        ]
+            odd = [claim for claim in each.claims if not claim.is_testable or claim.disagreement]
+            own = [finding(claim, each.response, each.label) for claim in odd]
+            own += [text for claim in each.claims for text in claim.cautions] + each.notes
+            own += [scope(each.derived), *each.derived.notes] if each.derived else []
+            own += filter(None, map(unmatched, each.claims))
+            prefix = f"{each.pair}: " * (len(self._fits.main) > 1)
+            notes += [prefix + note for note in dict.fromkeys(own) if note]
+        return [*notes, *self._remarks]
 
     def report(self, path: str | Path = "report.html", files: str | Path | None = None) -> Path:
         """Write one self-contained page. Into `files` go its PDF figures, CSV tables and LaTeX."""
@@ -106,15 +119,29 @@ class Analysis:
     def _in_full(self) -> Fits:
         return analyse_table(self.table, self._plan, self._probes)
 
+    @cached_property
+    def _described(self) -> Fits:
+        return verdicts_of(self.table, self._plan, self._probes, with_fits=True)
+
+    @cached_property
+    def _own_fits(self) -> Fits:
+        return own_fits(self.table, self._plan, self._probes)
+
     def __repr__(self) -> str:
-        verdicts = self.verdicts.to_string(index=False, float_format="%.4g", na_rep="")
+        shown = self.verdicts.drop(columns="warning", errors="ignore")  # the notes have it
+        verdicts = shown.to_string(index=False, float_format="%.4g", na_rep="")
         return "\n\n".join([self.formula, verdicts, *self.notes])
 
     def _repr_html_(self) -> str:
-        from treeprobe.report import _study, _templates, page, style
+        from treeprobe.report import _templates, page, style
+        from treeprobe.report._means_figure import means_figure
 
+        analyses = self._described.main
         with style.figure_style():
-            figures = [_study.rows_figure(self.table, self._study, a)[0] for a in self._fits.main]
-            images = list(map(page._address_of, figures))
-        shown = {"analyses": self._fits.main, "notes": self.notes, "images": images}
-        return _templates.render("notebook_analysis.html", **shown)
+            images = [
+                page._address_of(means_figure(each.derived, self._study.factors, each.label))
+                for each in analyses
+                if each.derived and each.derived.means
+            ]
+        shown = {"analyses": analyses, "notes": self.notes, "images": images}
+        return _templates.render("notebook_analysis.html", formula=self.formula, **shown)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from treeprobe._api.analysis import Analysis
+from treeprobe._api.cells import factors_of, with_factors, with_probes_apart
 from treeprobe._api.remarks import remarks_on
 from treeprobe._api.tables import PROVENANCE, internal_name, prepared, with_formula_numbers
 from treeprobe.core._design import defaults
@@ -20,8 +21,14 @@ from treeprobe.core._design.columns import (
 )
 from treeprobe.core._design.contrasts import Contrast, read_hypotheses
 from treeprobe.core._design.expressions import quoted
+from treeprobe.core._design.factors import Factors, crossed
 from treeprobe.core._design.formula import Formula, parse_formula
-from treeprobe.core._design.study import AnalysisPlan, ConditionOutline, StudyOutline
+from treeprobe.core._design.study import (
+    AnalysisPlan,
+    ConditionOutline,
+    SmallestEffect,
+    StudyOutline,
+)
 from treeprobe.core._language.words import clean_text
 from treeprobe.core._stored.distances import ProbeOrigin
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
@@ -39,33 +46,42 @@ def judge(
     label: str = "",
     formula: str = "",
     reference: str = "",
+    factors: str | Iterable[str] | None = None,
+    smallest_effect: float | str | None = None,
 ) -> Analysis:
     """A verdict on each claim about the table's conditions, such as "A > B".
 
     `items` names the columns of the sampled units, and `response` the measure, which `label`
-    calls by another name. `formula` replaces the model that follows from them.
+    calls by another name. `formula` replaces the model that follows from them. `factors` are
+    columns that make up the conditions, or split them.
     """
     if not isinstance(filter, bool | np.bool_):
         raise TreeprobeError(
             f"'filter' is True or False: whether to keep only the rows where {IN_MST} is true. "
             "Choose other rows from the table first, as with table.query(...)."
         )
-    units = [] if items is None else [items] if isinstance(items, str) else list(map(str, items))
+    units, factors = _names(items), _names(factors)
+    try:
+        smallest = None if smallest_effect is None else SmallestEffect.read(smallest_effect)
+    except ValueError as error:
+        raise TreeprobeError(f"'smallest_effect': {error}") from None
     written = parse_formula(formula) if formula else None
     if written:
         _require_agreement(written, response, units)
     responses = written.response._columns if written else [response or defaults.RESPONSE]
     named = [*units, *(written.columns if written else ()), *[IN_MST] * bool(filter)]
-    rows, conditions = prepared(table, responses, named)
+    rows, conditions = prepared(with_factors(table, factors), responses, [*named, *factors])
     if written:
         rows = with_formula_numbers(rows, written)
         if any(internal_name(name) != column_name(name) for name in written.columns):
             formula = written.spelled(lambda name: quoted(internal_name(name)))
     else:
+        rows = with_probes_apart(rows, list(map(internal_name, units)))
         formula = _usual_formula(rows, responses[0], units)
     is_built_in = column_name(responses[0]) in BUILT_IN
     conditions = _with_reference_first(conditions, str(reference))
-    claims = _contrasts(hypotheses, rows[PAIR].unique().tolist(), conditions)
+    levels = factors_of(rows, responses)
+    claims = _contrasts(hypotheses, rows[PAIR].unique().tolist(), conditions, levels)
     differences = [(each.condition, each.baseline) for each in claims if not each.is_interaction]
     plan = AnalysisPlan(
         conditions=conditions,
@@ -75,6 +91,9 @@ def judge(
         hypotheses=claims,
         compare=list(dict.fromkeys(differences)),
         predictors=_predictors(rows, parse_formula(formula)),
+        units=list(dict.fromkeys(map(internal_name, units))),
+        model=formula if written else "",
+        smallest_effect=smallest,
     )
     measured = dict(table.attrs.get(PROVENANCE, {}) if is_built_in else {})
     probes = {name: ProbeOrigin(**origin) for name, origin in measured.pop("probes", {}).items()}
@@ -83,9 +102,15 @@ def judge(
         conditions={name: ConditionOutline() for name in conditions},
         filter=plan.filter,
         compare=plan.compare,
+        factors=crossed(levels, conditions, list(map(internal_name, factors))),
+        smallest_effect=smallest,
         **measured,
     )
     return Analysis(rows, plan, study, probes, list(remarks_on(rows, plan)))
+
+
+def _names(given: str | Iterable[str] | None) -> list[str]:
+    return [] if given is None else [given] if isinstance(given, str) else list(map(str, given))
 
 
 def _require_agreement(formula: Formula, response: str | None, units: Sequence[str]) -> None:
@@ -102,7 +127,7 @@ def _require_agreement(formula: Formula, response: str | None, units: Sequence[s
 
 
 def _usual_formula(rows: pd.DataFrame, response: str, units: Sequence[str]) -> str:
-    """Condition, linear distance if it varies within one, and an intercept for each unit."""
+    """What stands for a study's own formula: it is shown, and decides nothing."""
     terms = [CONDITION]
     if (
         LINEAR_DISTANCE in rows
@@ -125,7 +150,10 @@ def _with_reference_first(conditions: list[str], reference: str) -> list[str]:
 
 
 def _contrasts(
-    given: Hypothesis | Iterable[Hypothesis] | None, pairs: Sequence[str], conditions: Sequence[str]
+    given: Hypothesis | Iterable[Hypothesis] | None,
+    pairs: Sequence[str],
+    conditions: Sequence[str],
+    factors: Factors,
 ) -> list[Contrast]:
     """A hypothesis that names no pair is about each."""
     stated = []
@@ -142,7 +170,7 @@ def _contrasts(
                 f"The table has no pair '{about[0]}'. {suggest(about[0], filter(None, pairs))}"
             )
         stated += [(clean_text(text), pair, f"The hypothesis '{text}'") for pair in about]
-    return read_hypotheses(stated, conditions)
+    return read_hypotheses(stated, conditions, factors)
 
 
 def _predictors(rows: pd.DataFrame, formula: Formula) -> list[str]:

@@ -10,25 +10,28 @@ from treeprobe.core._design.contrasts import Contrast
 from treeprobe.core._design.formula import parse_formula
 from treeprobe.core._design.study import AnalysisPlan
 from treeprobe.core._running.warnings import counted
+from treeprobe.stats._seeds import kinds_of
 
 
 def remarks_on(table: pd.DataFrame, plan: AnalysisPlan) -> Iterator[str]:
     rows, formula = table[table[PROBE] == table[PROBE].iloc[0]], parse_formula(plan.formula)
     response = columns.column_name(formula.response._columns[0])
-    if len(rows) < len(table):
+    if len(kinds := kinds_of(table, {})) > 1:
         yield (
-            f"The verdicts rest on the first of the table's {table[PROBE].nunique()} probes, "
-            f"{rows[PROBE].iloc[0]}. For another's, judge its rows alone."
+            f"The verdicts rest on the first of the table's {len(kinds)} kinds of probe, "
+            f"{rows[PROBE].iloc[0]}. Another can only undo one, by deciding the opposite."
         )
     if response in columns.BUILT_IN:
-        yield from _pooling(rows, {columns.column_name(name) for name in formula.columns})
+        yield from _pooling(
+            rows, {columns.column_name(n) for n in formula.columns}, bool(plan.model)
+        )
     if response in rows and set(rows[response].dropna().unique()) == {0, 1}:
-        yield f"'{response}' is 0 or 1, and the model is linear: its differences are of shares."
-    if LINEAR_DISTANCE in rows and response != LINEAR_DISTANCE:
+        yield f"'{response}' is 0 or 1, so the differences are of shares."
+    if plan.model and LINEAR_DISTANCE in rows and response != LINEAR_DISTANCE:
         yield from _confounds(rows, plan)
 
 
-def _pooling(rows: pd.DataFrame, modelled: set[str]) -> Iterator[str]:
+def _pooling(rows: pd.DataFrame, modelled: set[str], is_override: bool) -> Iterator[str]:
     pooled = [n for n in columns.PROBE_COLUMNS if n in rows and rows[n].nunique() > 1]
     for name in (name for name in pooled if name not in modelled):
         yield (
@@ -38,9 +41,9 @@ def _pooling(rows: pd.DataFrame, modelled: set[str]) -> Iterator[str]:
     if SENTENCE in rows and not pooled:
         places = [name for name in ("first_position", "second_position") if name in rows]
         if repeats := int(rows.duplicated([PAIR, CONDITION, SENTENCE, *places]).sum()):
-            yield (
-                f"{counted(repeats, 'row')} repeat an earlier row's sentence and pair. Each counts "
-                "as a new observation, which makes p too small. Drop the repeats."
+            effect = "Each counts as a new observation, which makes p too small. Drop the repeats."
+            yield f"{counted(repeats, 'row')} repeat an earlier row's sentence and pair. " + (
+                effect if is_override else "A sentence counts once."
             )
 
 

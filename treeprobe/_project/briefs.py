@@ -6,6 +6,7 @@ from itertools import chain
 from treeprobe._project.models import Model
 from treeprobe._project.study import Study
 from treeprobe.core._design.columns import BUILT_IN, column_name
+from treeprobe.core._design.factors import crossed
 from treeprobe.core._design.formula import parse_formula
 from treeprobe.core._design.study import (
     AnalysisPlan,
@@ -14,13 +15,16 @@ from treeprobe.core._design.study import (
     OwnColumns,
     QuickSample,
     Reading,
+    SmallestEffect,
     StudyDesign,
     StudyOutline,
 )
+from treeprobe.core._user_files.conditions import slots_of
 
 
 def reading_of(study: Study) -> Reading:
     own = study.file.model_dump(include={"spaces", "decimal", "final_punctuation"})
+    own |= {"factors": study.file.factors} if study.file.factors else {}
     return Reading(**own, quick=QuickSample(**dict(study.file.quick)) if study.quick else None)
 
 
@@ -33,7 +37,8 @@ def design_of(study: Study) -> StudyDesign:
         pairs=study.pairs,
         formulas=_formulas(study),
         predictors=study.predictors,
-        items=study.file.analysis.items,
+        units=study.file.analysis._units,
+        factors=[*study.file.factors, *crossed(study._factors, study.conditions)],
         placebo=study.file.analysis.placebo or (),
         trees=[name for name, counts in study.node_counts.items() if counts],
         models={
@@ -49,7 +54,7 @@ def columns_of(study: Study) -> OwnColumns:
         return sorted(set(map(column_name, columns)) - {*BUILT_IN, ""})
 
     formulas = list(map(parse_formula, _formulas(study)))
-    used = own([study.file.analysis.items, *(name for each in formulas for name in each.columns)])
+    used = own([*study.file.analysis._units, *(name for each in formulas for name in each.columns)])
     return OwnColumns(
         predictors=study.predictors,
         node_counts=study.node_counts,
@@ -60,13 +65,30 @@ def columns_of(study: Study) -> OwnColumns:
 
 def plan_of(study: Study) -> AnalysisPlan:
     published = study._published.coefficients if study._published else {}
+    keys, slots = study.file.analysis, [slots_of(source) for source in study.sources.values()]
+    formula = keys.formula
+    if keys.model and "formula" not in keys.model_fields_set:
+        formula = keys.model
+    named = {column_name(c) for each in _formulas(study) for c in parse_formula(each).columns}
+    factors = [name for name in study._factors if name in named]
     return AnalysisPlan(
         conditions=study.order,
         hypotheses=study._contrasts,
-        predictors=list(dict.fromkeys(chain(*study.predictors.values()))),
+        predictors=list(dict.fromkeys(chain(*study.predictors.values(), factors))),
         published={term: effect.estimate for term, effect in published.items()},
-        **study.file.analysis.model_dump(exclude={"reference", "placebo"}),
+        formula=formula,
+        items=keys._units[0] if len(keys._units) == 1 else "",
+        units=keys._units,
+        slots=list(dict.fromkeys(chain(*(every for every, _ in slots)))),
+        complete=list(dict.fromkeys(chain(*(complete for _, complete in slots)))),
+        smallest_effect=_smallest_effect(study),
+        **keys.model_dump(exclude={"reference", "placebo", "formula", "items", "smallest_effect"}),
     )
+
+
+def _smallest_effect(study: Study) -> SmallestEffect | None:
+    text = study.file.analysis.smallest_effect
+    return SmallestEffect.read(text) if text else None
 
 
 def outline_of(study: Study) -> StudyOutline:
@@ -76,10 +98,13 @@ def outline_of(study: Study) -> StudyOutline:
         conditions={n: ConditionOutline(**dict(study.conditions[n])) for n in study.order},
         pairs=study.pairs,
         published=study._published,
+        factors=crossed(study._factors, study.order, study.file.factors),
+        smallest_effect=_smallest_effect(study),
         **study.file.analysis.model_dump(include={"filter", "compare", "placebo"}),
         **study.file.model_dump(include={"title", "description", "notes", "final_punctuation"}),
     )
 
 
 def _formulas(study: Study) -> list[str]:
-    return [text for text in (study.file.analysis.formula, study.file.analysis.follow_up) if text]
+    keys = study.file.analysis
+    return [text for text in (keys.formula, keys.follow_up, keys.model) if text]

@@ -11,7 +11,7 @@ from typing import Any
 from treeprobe._project.config import Config, ModelConfig
 from treeprobe.core._running.hub_errors import hub_errors
 from treeprobe.core._stored.atomic import write_text
-from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.encoding import UNTRAINED, Encoding
 from treeprobe.core._stored.hashes import SCRATCH, digest_of, folder_digest
 from treeprobe.core.errors import TreeprobeError, suggest
 
@@ -19,7 +19,7 @@ from treeprobe.core.errors import TreeprobeError, suggest
 SUFFIXES: dict[str, dict[str, Any]] = {
     "": {},
     "original": {"tokenization": "wordpiece", "token_type": 1},
-    "untrained": {"variant": "untrained"},
+    **{name: {"variant": name} for name in UNTRAINED},
     "decay0": {"variant": "decay0"},
     "proj0": {"variant": "proj0"},
 }

@@ -1,6 +1,7 @@
 """A study's folder, resolved to its conditions, probes and the settings of each stage."""
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -15,11 +16,15 @@ from treeprobe._project.study_keys import Condition, ProbeChoice, StudyFile
 from treeprobe._project.treebanks import Treebank
 from treeprobe._released.study import ReleasedProperties
 from treeprobe.core._design import defaults
+from treeprobe.core._design.columns import SENTENCE
 from treeprobe.core._design.contrasts import Contrast, read_hypotheses
+from treeprobe.core._design.factors import Factors, constant_columns
 from treeprobe.core._design.pairs import Pair
 from treeprobe.core._design.study import Published
+from treeprobe.core._findings.thresholds import INITIALISATIONS
 from treeprobe.core._language.constituency_trees import parse_brackets
 from treeprobe.core._language.words import look_of
+from treeprobe.core._stored.encoding import UNTRAINED
 from treeprobe.core._user_files.conditions import (
     TEMPLATE_SUFFIXES,
     Source,
@@ -92,15 +97,19 @@ class Study(ReleasedProperties):
         if not path.is_file():
             raise TreeprobeError(f"{self.path}, key {key}: there is no file {path}.")
         if path not in self._loaded:
-            self._loaded[path] = load_sources(path, self.file.decimal, self._homes)
+            self._loaded[path] = load_sources(
+                path, self.file.decimal, self._homes, self.file.factors
+            )
         return self._loaded[path]
 
     def _conditions_in_table(self) -> dict[str, Condition]:
         sources = self._sources_in(self.file.stimuli, "stimuli") if self.file.stimuli else {}
+        if None in sources:
+            self._require_factors(set(chain(*sources[None].rows.values())))
         if not sources or None in sources:
             raise TreeprobeError(
                 f"{self.path}: list the 'conditions', or name as 'stimuli' a table that has a "
-                "condition column."
+                "condition column, or columns that you list as 'factors'."
             )
         return {str(name): Condition() for name in sources}
 
@@ -152,7 +161,7 @@ class Study(ReleasedProperties):
         return probes
 
     def _null_choices(self, main: StudyProbe) -> list[ProbeChoice]:
-        """Layer 0 and an untrained model, probed as the main probe was."""
+        """Layer 0 and several untrained models, probed as the main probe was."""
         header = read_header(main.file) if main.file else {}
         treebank = main.point.treebank if main.point else header.get("treebank", {}).get("name")
         if not treebank:
@@ -162,10 +171,10 @@ class Study(ReleasedProperties):
             )
         model = Model.named(main.model, self.config)
         rank = min(main.point.rank if main.point else header["rank"], NULL_RANK)
-        nulls = [(main.model, 0), (f"{model.base}+untrained", main.layer)]
+        untrained = [(f"{model.base}+{name}", main.layer) for name in UNTRAINED[:INITIALISATIONS]]
         return [
             ProbeChoice(model=name, layers=[layer], treebank=treebank, rank=rank)
-            for name, layer in nulls[: 1 if model.config.hdf5 else 2]
+            for name, layer in [(main.model, 0), *untrained * (not model.config.hdf5)]
         ]
 
     @cached_property
@@ -178,7 +187,28 @@ class Study(ReleasedProperties):
                     f"{place}: there is no pair '{pair}'. {suggest(pair, self.pairs)}"
                 )
             stated.append((hypothesis.claim, pair, place))
-        return read_hypotheses(stated, self.conditions)
+        return read_hypotheses(stated, self.conditions, self._factors)
+
+    @cached_property
+    def _factors(self) -> Factors:
+        """The conditions' predictors, and a table's columns that have one level in each."""
+        factors = constant_columns({name: own.rows.values() for name, own in self.sources.items()})
+        factors.pop(SENTENCE, None)
+        for condition, predictors in self.predictors.items():
+            for name, level in predictors.items():
+                factors.setdefault(name, {})[condition] = level
+        self._require_factors([n for n, own in factors.items() if len(own) == len(self.conditions)])
+        return factors
+
+    def _require_factors(self, known: Collection[str]) -> None:
+        raise_if_any(
+            [
+                f"{self.path}, key factors: '{name}' is neither a column of the 'stimuli' table "
+                f"nor one of every condition's 'predictors'. {suggest(name, known)}".strip()
+                for name in self.file.factors
+                if name not in known
+            ]
+        )
 
     def _resolve(self, choice: ProbeChoice, place: str) -> list[StudyProbe]:
         if choice.file:

@@ -9,6 +9,7 @@ from treeprobe.core._design import defaults
 from treeprobe.core._design.columns import column_name, reserved_names
 from treeprobe.core._design.contrasts import steps_of
 from treeprobe.core._design.formula import Coding, parse_formula
+from treeprobe.core._design.study import SmallestEffect
 from treeprobe.core._language.constituency_trees import parse_brackets
 from treeprobe.core._user_files.numbers import Decimal
 from treeprobe.core._user_files.validation import OneOrMore, Settings
@@ -44,6 +45,20 @@ def _conditions(value: Any) -> Any:
     )
 
 
+def _items(value: Any) -> Any:
+    names = value if isinstance(value, list) else [value]
+    if not all(isinstance(name, str) for name in names):
+        raise ValueError("expected the name of a column, or a list of them.")
+    return list(map(column_name, value)) if isinstance(value, list) else column_name(value)
+
+
+def _smallest_effect(text: str) -> str:
+    if text:
+        SmallestEffect.read(text)
+    return text
+
+
+_Column = Annotated[str, AfterValidator(column_name)]
 FormulaText = Annotated[str, AfterValidator(_formula)]
 Target = Annotated[str, AfterValidator(str.lower)]
 
@@ -92,8 +107,23 @@ class AnalysisKeys(Settings):
     filter: bool = True
     compare: list[tuple[str, str]] = []
     coding: Coding = defaults.CODING
-    items: Annotated[str, AfterValidator(column_name)] = ""
+    items: Annotated[str | list[str], BeforeValidator(_items)] = ""
     placebo: tuple[Target, Target] | None = None
+    model: FormulaText = ""
+    smallest_effect: Annotated[str, AfterValidator(_smallest_effect)] = ""
+    unit_labels: dict[_Column, str] = {}
+
+    @property
+    def _units(self) -> list[str]:
+        return [self.items] * bool(self.items) if isinstance(self.items, str) else self.items
+
+    @model_validator(mode="after")
+    def _one_response(self) -> Self:
+        if self.model and "formula" in self.model_fields_set:
+            own, other = (str(parse_formula(each).response) for each in (self.formula, self.model))
+            if own.lower() != other.lower():
+                raise ValueError(f"'formula' is of {own}, and 'model' of {other}. Make them agree.")
+        return self
 
     @model_validator(mode="after")
     def _two_placebo_words(self) -> Self:
@@ -122,7 +152,7 @@ def _claim(value: Any) -> Any:
 
 class Quick(Settings):
     per_cell: Count = 20
-    cells: OneOrMore[Annotated[str, AfterValidator(column_name)]] = ["length"]
+    cells: OneOrMore[_Column] = ["length"]
 
 
 class StudyFile(Settings):
@@ -130,6 +160,7 @@ class StudyFile(Settings):
     title: str = ""
     description: str = ""
     stimuli: str = ""
+    factors: OneOrMore[_Column] = []
     conditions: Annotated[dict[str, Condition], BeforeValidator(_conditions)] = {}
     pairs: Annotated[dict[str, PairKeys], Field(min_length=1)]
     probes: Annotated[OneOrMore[ProbeChoice], Field(min_length=1)] = [

@@ -51,7 +51,12 @@ MODULES = {
     "report.wording": ["core._findings.thresholds", "report._wording", "_released.wording"],
     "scoring.evaluation": ["scoring._evaluation", "_released.scoring"],
     "scoring.pairs": ["scoring._pairs", "_released.scoring"],
-    "stats.analysis": ["stats._analysis", "stats._coefficients", "_released.stats"],
+    "stats.analysis": [
+        "stats._analysis",
+        "stats._own_formula",
+        "stats._coefficients",
+        "_released.stats",
+    ],
     "stats.collect": ["_released.stats"],
     "stats.contrasts": ["stats._means", "stats._corrections", "_released.stats"],
     "stats.controls": ["stats._controls", "_released.stats"],

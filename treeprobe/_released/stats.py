@@ -6,21 +6,34 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from treeprobe.core._design.columns import PAIR, PROBE_COLUMNS
 from treeprobe.core._design.contrasts import Contrast
 from treeprobe.core._design.study import AnalysisPlan, OwnColumns
 from treeprobe.core._findings.analyses import PairAnalysis
 from treeprobe.core._findings.evidence import Evidence
 from treeprobe.core._records import plain_rows
 from treeprobe.core._stored.distances import Distances, ProbeOrigin
-from treeprobe.stats import _comparisons, _controls, _explanations, _recovery, _scrutiny, _verdicts
-from treeprobe.stats._analysis import analyse_pair, analyse_table
+from treeprobe.stats import (
+    _comparisons,
+    _controls,
+    _explanations,
+    _nulls,
+    _recovery,
+    _scrutiny,
+    _verdicts,
+)
+from treeprobe.stats._analysis import analyse_table
 from treeprobe.stats._coefficients import write_coefficients
 from treeprobe.stats._corrections import correct
 from treeprobe.stats._joining import join_conditions
+from treeprobe.stats._own_formula import differences, fit_own_formula
 from treeprobe.stats._trial import Trial
 from treeprobe.stats.fit import Fit
 
 Row = dict[str, Any]
+
+
+NULL_TITLES = {kind: _nulls.TITLES[kind] for kind in ("layer0", "untrained")}
 
 
 class Claim(NamedTuple):
@@ -77,13 +90,22 @@ def analyse(
     published: Mapping[str, float] | None = None,
     **options: Any,
 ) -> Row:
-    """`analyse_pair`."""
+    """`judge` with a `formula`: the verdicts are that formula's."""
     claims = [Contrast(*claim) for claim in options.pop("claims", ())]
     given = {"conditions": conditions, "formula": formula, "filter": filter, "follow_up": follow_up}
     plan = AnalysisPlan.model_validate(
         given | {"compare": compare, "published": published} | options
     )
-    return analyse_pair(rows, plan, claims)[0].plain()
+    analysis, trial = fit_own_formula(rows, plan, claims)
+    compared = differences(plan) if analysis.formula_contrasts else []
+    by_distance = [
+        trial.main.of(c, at).evidence for c in compared for at in trial.main.distances(c)
+    ]
+    return analysis.but(
+        claims=trial.open(),
+        contrasts=_verdicts.decide(analysis.formula_contrasts),
+        contrasts_by_distance=by_distance,
+    ).plain()
 
 
 class Comparer(_comparisons.Comparer):
@@ -110,7 +132,7 @@ def compare_conditions(
     common: Sequence[int],
     predictors: Collection[str] = (),
 ) -> tuple[list[Row], list[Row]]:
-    """The `contrasts` and `contrasts_by_distance` of `analyse_pair`."""
+    """The `contrasts` and `contrasts_by_distance` of `analyse`."""
     comparer = Comparer(fit, rows, predictors)
     pairs = pairs if comparer.columns else ()
     overall = [comparer.compare(a, b, comparer.usual_distances(a, b, common)) for a, b in pairs]
@@ -126,9 +148,17 @@ def decide(rows: list[Row]) -> list[Row]:
 
 
 def across_probes(analyses: Sequence[Mapping[str, Any]], claims: str = "claims") -> list[Row]:
-    """The function of this name on `PairAnalysis`."""
-    typed = [PairAnalysis(**{**each, "claims": each.get(claims, [])}) for each in analyses]
-    return plain_rows(_verdicts.across_probes(typed))
+    """Every claim under every probe but the nulls, corrected as one family per word pair."""
+    families: dict[str, list[Evidence]] = {}
+    for each in (each for each in analyses if not each.get("is_null")):
+        labels = {key: each[key] for key in (*PROBE_COLUMNS, PAIR) if key in each}
+        own = [
+            {k: row[k] for k in row.keys() - {"survives", "controls"}}
+            for row in each.get(claims, [])
+        ]
+        families.setdefault(each.get(PAIR, ""), []).extend(Evidence(**labels | row) for row in own)
+    joint = map(_verdicts.with_joint_intervals, map(_verdicts.decide, families.values()))
+    return plain_rows(row for family in joint for row in family)
 
 
 class ClaimTest(Trial):
@@ -177,21 +207,21 @@ class Controls:
 
 def null_kind(probe: Mapping[str, Any]) -> str:
     """The function of this name on `ProbeOrigin`."""
-    return _controls.null_kind(ProbeOrigin(**probe))
+    return _nulls.null_kind(ProbeOrigin(**probe))
 
 
 def null_probes(probes: Mapping[str, Any], main: str) -> dict[str, str]:
     """The function of this name on `ProbeOrigin`."""
-    return _controls.null_probes({name: ProbeOrigin(**own) for name, own in probes.items()}, main)
+    return _nulls.null_probes({name: ProbeOrigin(**own) for name, own in probes.items()}, main)
 
 
 def scrutinise(
     test: Trial, verdicts: Sequence[Row], items: str, nulls: Mapping[str, pd.DataFrame]
 ) -> Row:
     """The function of this name on `PairAnalysis`."""
-    return _scrutiny.scrutinise(
-        PairAnalysis(claims=_evidence(verdicts)), test, items, nulls
-    ).plain()
+    run = _nulls.Nulls(nulls.get("layer0"), [nulls["untrained"]] if "untrained" in nulls else [])
+    analysis = PairAnalysis(claims=_evidence(verdicts))
+    return _scrutiny.scrutinise(analysis, test, items, run, test).plain()
 
 
 def recovery_model(test: Trial) -> Row:

@@ -63,10 +63,13 @@ def check_study(
     quick: Mapping[str, Any] | None = None,
     final_punctuation: bool = True,
     homes: Sequence[Path] = (),
+    factors: Sequence[str] = (),
 ) -> Findings:
     """`files` gives each condition's file, and `tokenizers` the model folders at hand."""
     homes = list(map(Path, homes))
-    loaded = {path: load_sources(path, decimal, homes) for path in dict.fromkeys(files.values())}
+    loaded = {
+        path: load_sources(path, decimal, homes, factors) for path in dict.fromkeys(files.values())
+    }
     sample = QuickSample(**quick) if quick else None
     reading = Reading(spaces=spaces, final_punctuation=final_punctuation, quick=sample)
     design = StudyDesign.model_validate(design)

@@ -59,11 +59,14 @@ def cell_faults(pair: str, counts: Mapping[str, Mapping[int, int]]) -> list[str]
         for name, own in counts.items()
         if (absent := [distance for distance in distances if distance not in own])
     ]
+    # Items that have their own distance in every condition are compared with themselves.
+    first, *others = counts.values()
+    is_matched = all(own == first for own in others) and sum(first.values()) >= THIN_CELL
     thin = [
         f"{name} at {distance} has {count}"
         for name, own in counts.items()
         for distance, count in own.items()
-        if count < THIN_CELL
+        if count < THIN_CELL and not (others and is_matched)
     ]
     apart = [f"{a} and {b}" for a, b in combinations(counts, 2) if not counts[a].keys() & counts[b]]
     templates = {
@@ -99,6 +102,10 @@ def nested_factors(conditions: Conditions, numbers: Collection[str] = ()) -> lis
         )
         if max(totals.values()) == 1 or (holds_numbers(totals) and not is_numbered):
             continue  # an identifier or a measure, not a factor
+        if max(map(len, by_condition.values())) == 1 and (
+            len(totals) < len(by_condition) or len(by_condition) > 3
+        ):
+            continue  # a factor of the design, or another name for the conditions
         apart = [
             f"{a} and {b}"
             for a, b in combinations(by_condition, 2)
@@ -130,11 +137,11 @@ def formula_faults(
     for condition in design.trees:
         levels[NODE_COUNT][condition]["1"] = len(conditions.get(condition, ()))
     known = [*levels, *(name for name in BUILT_IN if name != NODE_COUNT)]
-    if (items := design.items) and items not in covariates:
-        errors.append(
-            f"{study_file}, key analysis.items: '{items}' is no covariate. "
-            + suggest(items, covariates)
-        )
+    errors += [
+        f"{study_file}, key analysis.items: '{name}' is no covariate. {suggest(name, covariates)}"
+        for name in dict.fromkeys([*design.units, *filter(None, [design.items])])
+        if name not in covariates
+    ]
 
     for formula in map(parse_formula, design.formulas):
         if formula.response.function == "cbind":

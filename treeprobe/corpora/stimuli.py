@@ -113,8 +113,9 @@ def read_condition(
     quick: Mapping[str, Any] | None = None,
     final_punctuation: bool = True,
     homes: Sequence[Path] = (),
+    factors: Sequence[str] = (),
 ) -> list[Sentence]:
-    source = pick_source(load_sources(path, decimal, list(map(Path, homes))), condition)
+    source = pick_source(load_sources(path, decimal, list(map(Path, homes)), factors), condition)
     sample = QuickSample(**quick) if quick else None
     return _sentences_of(
         source, Reading(spaces=spaces, final_punctuation=final_punctuation, quick=sample)

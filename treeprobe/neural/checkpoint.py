@@ -11,7 +11,7 @@ import transformers
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.encoding import Encoding, untrained_seed
 from treeprobe.core.errors import TreeprobeError
 
 UNTRAINED_SEED = 0
@@ -40,7 +40,7 @@ class Checkpoint:
 
     def weights(self) -> dict[str, torch.Tensor]:
         """The tensors by name, without importing the model's code. Empty if that is needed."""
-        if self._encoding.variant == "untrained":
+        if untrained_seed(self._encoding) is not None:
             return dict(self.model().state_dict())
         file = self._folder / "model.safetensors"
         if not file.is_file() or (self._folder / "adapter_config.json").exists():
@@ -50,8 +50,8 @@ class Checkpoint:
 
     def model(self) -> Any:
         with self._explained():
-            if self._encoding.variant == "untrained":
-                torch.manual_seed(UNTRAINED_SEED)
+            if (seed := untrained_seed(self._encoding)) is not None:
+                torch.manual_seed(UNTRAINED_SEED + seed)
                 model = transformers.AutoModel.from_config(
                     self.config, dtype=torch.float32, trust_remote_code=self._remote_code
                 )

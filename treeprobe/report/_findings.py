@@ -1,13 +1,15 @@
-"""A verdict as a sentence."""
+"""A verdict, and what it rests on, as sentences."""
 
 from treeprobe.core._design.columns import SQUARED_DISTANCE
+from treeprobe.core._findings.derived import VerdictModel
 from treeprobe.core._findings.evidence import Evidence
 from treeprobe.report._wording import capitalised, interval, number, p_value, span
 
 OBSTACLES = {
-    "no rows": "they have no fitted rows at a common linear distance",
+    "no rows": "they have no fitted rows that match",
     "too few groups": "their rows come from too few levels of the grouping factors",
     "aliased": "the rows cannot separate their difference from the model's other terms",
+    "no variation": "every item has the same difference, which leaves nothing to test it against",
     "not fitted": "the model could not be fitted",
 }
 
@@ -15,12 +17,18 @@ OBSTACLES = {
 def finding(row: Evidence, response: str, label: str) -> str:
     condition, baseline = row.condition, row.baseline
     if row.obstacle:
-        return f"{condition} and {baseline} cannot be compared: {OBSTACLES[row.obstacle]}."
+        also = f" ({row.disagreement})" * bool(row.disagreement)
+        return f"{condition} and {baseline} cannot be compared: {OBSTACLES[row.obstacle]}{also}."
     side = "larger" if row.direction > 0 else "smaller"
     if row.weakness:
         claim = f"{condition} against {baseline} is undecided, as {row.weakness}"
         if row.effect_size is None:  # the rows do not vary, so the interval is noise
             return f"{claim}."
+    elif row.reason.startswith("depends"):
+        claim = f"{condition} against {baseline} {row.reason} ({row.disagreement})"
+    elif row.reason == "negligible":
+        size = number(row.smallest_effect)
+        claim = f"{condition} is within {size}, the smallest effect of interest, of {baseline}"
     elif not row.direction:
         claim = f"{condition} does not differ reliably from {baseline}"
     elif row.weights:
@@ -37,3 +45,20 @@ def finding(row: Evidence, response: str, label: str) -> str:
         f"{claim}: the difference{where} is {number(row.estimate)} (95% interval {interval(row)}; "
         f"corrected p {p if p.startswith('<') else f'= {p}'})."
     )
+
+
+def scope(model: VerdictModel) -> str:
+    """What the verdicts generalise over."""
+    if not model.units:
+        return ""
+    seeds = f" They are pooled over {len(model.probes)} seeds." * (len(model.probes) > 1)
+    detected = " The units were detected; name the items to change that."
+    return f"The verdicts generalise over {model.generalises_over}.{seeds}" + detected * (
+        model.source == "detected"
+    )
+
+
+def unmatched(row: Evidence) -> str:
+    if not row.left_aside or row.obstacle:
+        return ""
+    return f"{row.condition} against {row.baseline} leaves out what has no match: {row.left_aside}."

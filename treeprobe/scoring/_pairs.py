@@ -1,8 +1,10 @@
 """A condition's distance table: one row per sentence and word pair."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from treeprobe.core._design import columns
@@ -14,6 +16,7 @@ from treeprobe.core._stored.distances import Distances, ProbeOrigin
 from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.vectors import WordVectors
 from treeprobe.core.errors import TreeprobeError, raise_if_any
+from treeprobe.scoring._rotations import rotated_distances
 from treeprobe.scoring.batches import predict_chunks
 from treeprobe.scoring.spanning import undirected_trees
 
@@ -92,6 +95,14 @@ def measure_pairs(
     targets = count_targets(sentences, names) if vectors.unknown_words else {}
     unknown = {word: targets[word] for word in vectors.unknown_words if word in targets}
     return Distances(pa.concat_tables(parts), {labels.probe: origin}, vectors.corpus_hash, unknown)
+
+
+def with_rotations(measured: Distances, probe: Probe, vectors: WordVectors) -> Distances:
+    """Adds each row's distance under each random rotation of the probe."""
+    table = measured.table
+    positions = np.column_stack([table["first_position"], table["second_position"]])
+    rotated = rotated_distances(probe, vectors, positions.reshape(len(vectors.offsets) - 1, -1, 2))
+    return replace(measured, table=table.append_column(columns.ROTATED, rotated))
 
 
 def _placebo(

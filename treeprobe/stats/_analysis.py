@@ -1,84 +1,195 @@
-"""A study's regression: one model per probe and word pair, with its follow-ups."""
+"""A study's analysis: its verdicts, and its own formula under each probe and word pair."""
 
-import re
 from collections.abc import Mapping, Sequence
-from itertools import combinations
 
 import pandas as pd
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from treeprobe.core._design import columns
-from treeprobe.core._design.columns import (
-    CONDITION,
-    IN_MST,
-    PAIR,
-    PROBE,
-    column_name,
-)
-from treeprobe.core._design.contrasts import Contrast
-from treeprobe.core._design.formula import Coding, Formula, parse_formula
+from treeprobe.core._design.columns import CONDITION, PAIR, PROBE
 from treeprobe.core._design.study import AnalysisPlan
 from treeprobe.core._findings.analyses import Fits, PairAnalysis
-from treeprobe.core._findings.fits import FitSummary
+from treeprobe.core._findings.evidence import Evidence
 from treeprobe.core._running.progress import progress
 from treeprobe.core._running.warnings import warn
 from treeprobe.core._stored.distances import ProbeOrigin
-from treeprobe.stats._comparisons import Comparer
-from treeprobe.stats._controls import null_kind, null_probes
-from treeprobe.stats._lines import fitted_lines, published_lines, spans_of
+from treeprobe.stats._description import describe_model, model_rows, with_differences
+from treeprobe.stats._hearing import Hearing, claims_about, hear
+from treeprobe.stats._nulls import null_kind, nulls_among
+from treeprobe.stats._own_formula import fit_own_formula, outline_pair
 from treeprobe.stats._scrutiny import scrutinise
-from treeprobe.stats._trial import Trial
-from treeprobe.stats._verdicts import across_probes, decide
-from treeprobe.stats.design import UnfittableError
-from treeprobe.stats.fit import Fit
-from treeprobe.stats.mixed import fit_mixed
+from treeprobe.stats._seeds import kinds_of
+from treeprobe.stats._verdicts import unless_opposed, with_joint_intervals
+from treeprobe.stats.design import Matrix
 
-_GROWS_WITH_DISTANCE = re.compile(
-    rf"((log\w*|sqrt|scale|center)\()*{columns.SQUARED_DISTANCE}\)*", re.IGNORECASE
-)
+Hearings = dict[str, Hearing]  # by word pair
 
 
+# On one thread, as in a job: where a likelihood has a ridge, rounding decides where a fit ends.
 def analyse_table(
     table: pd.DataFrame,
     plan: AnalysisPlan,
     probes: Mapping[str, ProbeOrigin],
-    in_full: bool = True,
+    rotated: Matrix | None = None,
 ) -> Fits:
-    """The first probe's verdicts. In full, also their controls, and the other probes beside it.
+    """The verdicts and their controls, and the study's own formula under every probe.
 
     `table` needs its probe, pair and condition columns, and those of the plan's formula.
+    `rotated` has the first probe's rows' distances under each random rotation of it.
     """
-    table = table.assign(**{CONDITION: pd.Categorical(table[CONDITION], plan.conditions)})
-    main = table[PROBE].iloc[0]
-    groups = (table if in_full else table[table[PROBE] == main]).groupby([PROBE, PAIR], sort=False)
-    nulls = null_probes(probes, main) if main in probes else {}
-    has_peers = table[PROBE].nunique() > 1 + len(nulls)
-    featured = plan.compare or [(name, plan.conditions[0]) for name in plan.conditions[1:]]
-    analyses = []
-    # On one thread, as in a job: where a likelihood has a ridge, rounding decides where a fit ends.
-    with threadpool_limits(1), progress("Fitting", groups.ngroups, "probes and pairs") as bar:
-        for (probe, pair), rows in groups:
-            claims = [claim for claim in plan.hypotheses if claim.pair == pair]
-            analysis, trial = analyse_pair(rows, plan, claims or [Contrast(*f) for f in featured])
-            is_null = probe != main and probe in probes and bool(null_kind(probes[probe]))
-            analysis = analysis.but(**_labels(rows), is_null=is_null)
-            if in_full and plan.filter and has_peers and not is_null:
-                analysis.unfiltered_claims = trial.unfiltered()
-            if in_full and probe == main:
-                references = {kind: groups.get_group((n, pair)) for kind, n in nulls.items()}
-                analysis = scrutinise(analysis, trial, plan.items, references)
-            if probe == main and analysis.fit.failure:
-                model = f"The model of {pair}" if pair else "The model"
-                warn(f"{model} could not be fitted. {analysis.fit.failure}")
-            analyses.append(analysis)
-            bar.update()
-    return Fits(
-        analyses=analyses,
-        robustness=across_probes(analyses) if in_full else [],
-        robustness_unfiltered=across_probes(analyses, unfiltered=True),
-        precision={name: origin.vector_precision for name, origin in probes.items()},
-    )
+    with threadpool_limits(1):
+        fits = _Study(table, plan, probes).in_full(rotated)
+    return fits.but(precision={name: origin.vector_precision for name, origin in probes.items()})
+
+
+def verdicts_of(
+    table: pd.DataFrame,
+    plan: AnalysisPlan,
+    probes: Mapping[str, ProbeOrigin],
+    with_fits: bool = False,
+) -> Fits:
+    """No more than the verdicts need; or also their model's coefficients and means."""
+    with threadpool_limits(1):
+        return _Study(table, plan, probes).verdicts(with_fits)
+
+
+def own_fits(table: pd.DataFrame, plan: AnalysisPlan, probes: Mapping[str, ProbeOrigin]) -> Fits:
+    """The study's own formula alone, under the first probe."""
+    with threadpool_limits(1):
+        return _Study(table, plan, probes).own_fits()
+
+
+class _Study:
+    def __init__(
+        self, table: pd.DataFrame, plan: AnalysisPlan, probes: Mapping[str, ProbeOrigin]
+    ) -> None:
+        table = table.assign(**{CONDITION: pd.Categorical(table[CONDITION], plan.conditions)})
+        self._table, self._plan, self._probes = table.reset_index(drop=True), plan, probes
+        self._groups = self._table.groupby([PROBE, PAIR], sort=False)
+        self._keys: list[tuple[str, str]] = list(self._groups.size().index)
+        self._main, *self._others = kinds_of(table, probes)
+        self._peers = [kind for kind in self._others if not self._is_null(kind[0])]
+
+    def own_fits(self) -> Fits:
+        each = (self._groups.get_group(key) for key in self._keys if key[0] == self._main[0])
+        return Fits(
+            analyses=[
+                fit_own_formula(rows, self._plan, ())[0].but(**_labels(rows)) for rows in each
+            ]
+        )
+
+    def verdicts(self, with_fits: bool) -> Fits:
+        hearings = self._hear(self._main)
+        if any(row.direction for each in hearings.values() for row in each.claims):
+            self._oppose(hearings, [(kind, _claims(self._hear(kind))) for kind in self._peers])
+        analyses = []
+        for pair, hearing in hearings.items():
+            rows = self._groups.get_group((self._main[0], pair))
+            analysis = outline_pair(rows, self._plan, bool(hearing.claims))
+            model = describe_model(hearing.trial, self._plan, self._main, with_fits)
+            analyses.append(analysis.but(**_labels(rows), claims=hearing.claims, derived=model))
+        return Fits(analyses=analyses)
+
+    def in_full(self, rotated: Matrix | None) -> Fits:
+        analyses: dict[tuple[str, str], PairAnalysis] = {}
+        across: list[Evidence] = []
+        unfiltered: list[Evidence] = []
+        heard: list[tuple[list[str], dict[str, list[Evidence]]]] = []
+        with progress("Fitting", self._groups.ngroups, "probes and pairs") as bar:
+            # The main kind goes last, as the others bear on its verdicts.
+            for kind in [*self._others, self._main]:
+                hearings = self._hear(kind)
+                if kind is self._main or kind in self._peers:
+                    at = 0 if kind is self._main else len(across)
+                    across[at:at] = self._labelled(kind, hearings, "claims")
+                    unfiltered[at:at] = self._labelled(kind, hearings, "unfiltered")
+                if kind is self._main:
+                    self._oppose(hearings, heard)
+                for probe, pair in (key for key in self._keys if key[0] in kind):
+                    if pair in hearings:
+                        analyses[probe, pair] = self._analyse(probe, pair, hearings[pair], rotated)
+                    bar.update()
+                if kind in self._peers:  # without their trials, which hold the rows
+                    heard.append((kind, _claims(hearings)))
+        return Fits(
+            analyses=[analyses[key] for key in self._keys if key in analyses],
+            robustness=across,
+            robustness_unfiltered=unfiltered if self._peers else [],
+            model_rows=model_rows({pair: own.trial for pair, own in hearings.items()}),
+        )
+
+    def _is_null(self, probe: str) -> bool:
+        is_known = probe not in self._main and probe in self._probes
+        return is_known and bool(null_kind(self._probes[probe]))
+
+    def _hear(self, kind: Sequence[str]) -> Hearings:
+        rows: dict[str, list[pd.DataFrame]] = {}
+        for probe, pair in self._keys:
+            if probe in kind:
+                rows.setdefault(pair, []).append(self._groups.get_group((probe, pair)))
+        return hear(rows, self._plan)
+
+    def _oppose(
+        self, hearings: Hearings, others: Sequence[tuple[list[str], Mapping[str, list[Evidence]]]]
+    ) -> None:
+        for pair, hearing in hearings.items():
+            rivals = [(*self._apart(kind[0]), own[pair]) for kind, own in others if pair in own]
+            hearing.claims = [
+                unless_opposed(row, [(choice, name, rows[at]) for choice, name, rows in rivals])
+                for at, row in enumerate(hearing.claims)
+            ]
+
+    def _apart(self, probe: str) -> tuple[str, str]:
+        """The choice that sets a probe apart from the first, and what to call the probe."""
+        own, main = (_labels(self._table[self._table[PROBE] == n]) for n in (probe, self._main[0]))
+        model, first = (str(each.get("model")) for each in (own, main))
+        layer = f"layer {own['layer']}" if own.get("layer") is not None else ""
+        if model != first:
+            is_variant = model.partition("+")[0] == first.partition("+")[0]
+            return "variant" if is_variant else "model", f"{model} {layer}".strip()
+        if own.get("layer") != main.get("layer"):
+            return "layer", layer
+        return "probe", probe
+
+    def _labelled(self, kind: Sequence[str], hearings: Hearings, which: str) -> list[Evidence]:
+        rows = []
+        for pair, hearing in hearings.items():
+            labels = _labels(self._table[(self._table[PROBE] == kind[0])]) | {PAIR: pair}
+            labels |= {"seed": None} if len(kind) > 1 else {}
+            rows += [row.but(**labels) for row in getattr(hearing, which)]
+        return with_joint_intervals(rows)
+
+    def _analyse(
+        self, probe: str, pair: str, hearing: Hearing, rotated: Matrix | None
+    ) -> PairAnalysis:
+        plan, rows = self._plan, self._groups.get_group((probe, pair))
+        analysis, own_trial = fit_own_formula(rows, plan, claims_about(pair, plan))
+        analysis = analysis.but(
+            **_labels(rows), claims=hearing.claims, is_null=self._is_null(probe)
+        )
+        if plan.filter:
+            analysis.unfiltered_claims = hearing.unfiltered
+        is_first = probe == self._main[0]
+        analysis = with_differences(analysis, hearing, plan, by_distance=is_first)
+        if not is_first:
+            return analysis
+        if analysis.fit.failure:
+            model = f"The formula of {pair}" if pair else "The formula"
+            warn(f"{model} could not be fitted. {analysis.fit.failure}")
+        for caution in dict.fromkeys(text for row in hearing.claims for text in row.cautions):
+            warn(f"{pair}: " * bool(pair) + caution)
+        listed = {n: origin for n, origin in self._probes.items() if (n, pair) in self._keys}
+        nulls = nulls_among(listed, probe, lambda name: self._groups.get_group((name, pair)))
+        if rotated is not None:
+            index = self._table.index[self._table[PROBE] == probe]
+            nulls.rotated = pd.DataFrame(rotated, index, copy=False)
+        analysis.derived = describe_model(hearing.trial, plan, self._main, with_fits=True)
+        return scrutinise(analysis, hearing.trial, plan.items, nulls, own_trial)
+
+
+def _claims(hearings: Hearings) -> dict[str, list[Evidence]]:
+    return {pair: hearing.claims for pair, hearing in hearings.items()}
 
 
 def _labels(rows: pd.DataFrame) -> dict[str, object]:
@@ -86,85 +197,3 @@ def _labels(rows: pd.DataFrame) -> dict[str, object]:
     of_probe = columns.PROBE_COLUMNS if rows[PROBE].iloc[0] else [PROBE]
     names = [name for name in (*of_probe, PAIR) if name in rows]
     return dict(pa.Table.from_pandas(rows[names].head(1), preserve_index=False).to_pylist()[0])
-
-
-def analyse_pair(
-    rows: pd.DataFrame, plan: AnalysisPlan, claims: Sequence[Contrast]
-) -> tuple[PairAnalysis, Trial]:
-    """`rows` are those of one probe and word pair."""
-    formula, spans = parse_formula(plan.formula), spans_of(rows, plan.conditions)
-    common = sorted(set.intersection(*map(set, spans.values())))
-    kept = rows[rows[IN_MST]] if plan.filter else rows
-    fit, summary = _try_fit(kept, plan.formula, plan.coding)
-    trial = Trial(rows, formula, plan.filter, plan.coding, plan.predictors, claims, fit, [], common)
-    analysis = PairAnalysis(
-        rows=len(rows),
-        kept=len(kept),
-        common_distances=common,
-        notes=_notes(kept, plan, formula if claims else None),
-        contrasts=[],
-        contrasts_by_distance=[],
-        lines=[],
-        response=str(formula.response),
-        response_label=plan.label or columns.label_of(str(formula.response)),
-        fit=summary,
-        published_lines=published_lines(rows, formula, plan, spans),
-        follow_ups={
-            name: _try_fit(kept[kept[CONDITION] == name], plan.follow_up, plan.coding)[1]
-            for name in plan.conditions
-            if plan.follow_up
-        },
-        claims=trial.open(),
-    )
-    if fit:
-        try:
-            _compare_conditions(analysis, trial, Comparer(fit, kept, plan.predictors), plan)
-        except UnfittableError as error:
-            analysis.notes.append(f"The conditions were not compared. {error}")
-    return analysis, trial
-
-
-def _compare_conditions(
-    analysis: PairAnalysis, trial: Trial, comparer: Comparer, plan: AnalysisPlan
-) -> None:
-    """Each two conditions' difference: once overall, and once at each linear distance."""
-    pairs = plan.compare or [pair[::-1] for pair in combinations(plan.conditions, 2)]
-    contrasts = [Contrast(*pair) for pair in pairs] if comparer.columns else []
-    analysis.contrasts = decide(
-        [trial.weigh(comparer, each, comparer.usual(each, trial.common)) for each in contrasts]
-    )
-    analysis.contrasts_by_distance = [
-        trial.weigh(comparer, each, [at]) for each in contrasts for at in comparer.shared(each)
-    ]
-    analysis.lines = fitted_lines(comparer.fit, spans_of(comparer.rows, plan.conditions))
-
-
-def _notes(kept: pd.DataFrame, plan: AnalysisPlan, claimed: Formula | None) -> list[str]:
-    found = set(kept[CONDITION].unique())
-    present = [name for name in plan.conditions if name in found]
-    cause = "sentence that passes the spanning-tree filter" if plan.filter else "row"
-    notes = [
-        f"{name} has no {cause}, so the model omits it."
-        for name in plan.conditions
-        if name not in found
-    ]
-    if present and present[0] != plan.conditions[0]:
-        notes.append(f"{present[0]} replaces {plan.conditions[0]} as the reference.")
-    if (
-        claimed
-        and any(column_name(name) in columns.BUILT_IN for name in claimed.response._columns)
-        and not _GROWS_WITH_DISTANCE.fullmatch(str(claimed.response))
-    ):
-        notes.append(
-            f"The claims are about {claimed.response}: A > B says that this is larger in A, which "
-            "need not mean that the words are farther apart."
-        )
-    return notes
-
-
-def _try_fit(rows: pd.DataFrame, formula: str, coding: Coding) -> tuple[Fit | None, FitSummary]:
-    try:
-        fit = fit_mixed(rows, formula, coding=coding)
-    except UnfittableError as error:
-        return None, FitSummary(formula=formula, n_obs=len(rows), failure=str(error))
-    return fit, FitSummary(**fit.summary())

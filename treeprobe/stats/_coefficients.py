@@ -1,4 +1,4 @@
-"""The main models' fixed effects as one table: coefficients.parquet."""
+"""The main models' fixed effects as tables: the study's own formula's, and the derived model's."""
 
 from pathlib import Path
 
@@ -29,3 +29,21 @@ def coefficient_table(fits: Fits) -> pa.Table:
 def write_coefficients(path: Path, fits: Fits, plan: AnalysisPlan) -> None:
     made = {"formula": plan.formula, "filter": plan.filter, "precision": fits.precision}
     write_table(path, coefficient_table(fits), "coefficients", made)
+
+
+def derived_table(fits: Fits) -> pa.Table:
+    """A 0/1 response may have several models, which `fit` numbers."""
+    rows = [
+        analysis.given() | fit.given() | effect.given() | {"fit": number}
+        for analysis in fits.main
+        for number, fit in enumerate(analysis.derived.fits if analysis.derived else (), start=1)
+        for effect in fit.fixed_effects
+    ]
+    schema = pa.schema([*COEFFICIENTS, ("fit", "int64"), ("formula", "string")])
+    return pa.Table.from_pylist(rows, schema)
+
+
+def write_derived_model(coefficients: Path, rows: Path, fits: Fits) -> None:
+    pooled = {"probes": fits.main[0].derived.probes if fits.main[0].derived else []}
+    write_table(coefficients, derived_table(fits), "coefficients", pooled)
+    write_table(rows, pa.Table.from_pandas(fits.model_rows), "model_rows", pooled)

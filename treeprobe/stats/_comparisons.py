@@ -8,20 +8,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from treeprobe.core._design.columns import (
-    BUILT_IN,
     CONDITION,
     LINEAR_DISTANCE,
     SENTENCE,
-    column_name,
 )
 from treeprobe.core._design.contrasts import Contrast
 from treeprobe.core._findings.evidence import Evidence
 from treeprobe.core._findings.thresholds import FEW_ROWS
 from treeprobe.core._running.warnings import counted
 from treeprobe.stats._means import is_fixed_effect, marginal_weights_at
+from treeprobe.stats._responses import ROUNDING, is_measured
+from treeprobe.stats.design import Matrix
 from treeprobe.stats.fit import Fit
-
-_ROUNDING = 1e-3  # of a distance, which vectors stored as float16 stay well within
 
 
 def claim_of(contrast: Contrast) -> Evidence:
@@ -63,17 +61,8 @@ class Comparer:
         shared = self.shared(contrast)
         return [distance for distance in shared if distance in common] or shared
 
-    def evidence(self, contrast: Contrast, distances: list[int]) -> Evidence:
-        def fewest_rows(side: int) -> int:
-            cells = [name for name, weight in contrast.weights.items() if weight * side > 0]
-            counts = [len(self.positions(name, distances)) for name in cells]
-            return 0 if self.by_distance and not distances else min(counts)
-
-        found = claim_of(contrast).but(
-            distances=distances, condition_rows=fewest_rows(1), baseline_rows=fewest_rows(-1)
-        )
-        if not found.condition_rows or not found.baseline_rows:
-            return found.but(obstacle="no rows")
+    def weights(self, contrast: Contrast, distances: list[int]) -> Matrix | None:
+        """On the coefficients; None if aliasing hides the contrast."""
         points = [
             {key: self._settings[name][key] for key in self.columns} | {LINEAR_DISTANCE: distance}
             for name in contrast.weights
@@ -81,7 +70,20 @@ class Comparer:
         ]
         means = np.split(marginal_weights_at(self.fit.design, points), len(contrast.weights))
         weighted = [w * mean for w, mean in zip(contrast.weights.values(), means, strict=True)]
-        weights = self.fit.design.estimable(np.sum(weighted, axis=0).mean(axis=0))
+        return self.fit.design.estimable(np.sum(weighted, axis=0).mean(axis=0))
+
+    def evidence(self, contrast: Contrast, distances: list[int]) -> Evidence:
+        def fewest_rows(side: int) -> int:
+            cells = [name for name, weight in contrast.weights.items() if weight * side > 0]
+            counts = [len(self.positions(name, distances)) for name in cells]
+            return 0 if self.by_distance and not distances else min(counts, default=1)
+
+        found = claim_of(contrast).but(
+            distances=distances, condition_rows=fewest_rows(1), baseline_rows=fewest_rows(-1)
+        )
+        if not found.condition_rows or not found.baseline_rows:
+            return found.but(obstacle="no rows")
+        weights = self.weights(contrast, distances)
         if weights is None or not weights.any():
             return found.but(obstacle="aliased")
         test = self.fit.test(weights)
@@ -95,13 +97,12 @@ class Comparer:
         """Why the rows are not separate observations, so that a standard error is noise."""
         positions = [self.positions(name, distances) for name in names]
         design = self.fit.design
-        # A model gives a sentence the same value every time, and people do not.
-        is_fixed = any(column_name(name) in BUILT_IN for name in design.formula.response._columns)
+        is_fixed = is_measured(design.formula)
         for name, own in (
             zip(names, positions, strict=True) if is_fixed and SENTENCE in self.rows else ()
         ):
             distinct = self.rows[SENTENCE].iloc[own].nunique()
-            if distinct < FEW_ROWS <= len(own):
+            if distinct < min(FEW_ROWS, len(own) / 2):
                 return f"{name} has only {counted(distinct, 'distinct sentence')}"
         measured = (
             design.frame[design.formula.response._columns].select_dtypes("floating").to_numpy()
@@ -114,7 +115,7 @@ class Comparer:
         if (
             measured.size
             and cells
-            and all((c.std(0) <= _ROUNDING * np.abs(c).max(0)).all() for c in cells)
+            and all((c.std(0) <= ROUNDING * np.abs(c).max(0)).all() for c in cells)
         ):
             return "the sentences of each condition give one value, but for rounding"
         return ""

@@ -1,6 +1,6 @@
 """The controls: each asks again about a study's claims, with one objection met."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
@@ -22,15 +22,16 @@ from treeprobe.core._design.columns import (
 from treeprobe.core._design.formula import Formula, RandomTerm, Term, Variable
 from treeprobe.core._findings.analyses import Control
 from treeprobe.core._findings.evidence import Evidence
-from treeprobe.core._findings.fits import FitSummary
 from treeprobe.core._findings.thresholds import LEVEL
 from treeprobe.core._running.progress import progress
-from treeprobe.core._stored.distances import ProbeOrigin
+from treeprobe.stats._description import summary_of
 from treeprobe.stats._evaluation import is_number
+from treeprobe.stats._nulls import NOT_RUN, TITLES
+from treeprobe.stats._responses import response_columns
+from treeprobe.stats._seeds import aligned
 from treeprobe.stats._trial import Trial
 
 MOST_ITEMS_LEFT_OUT = 40
-NULL_TITLES = {"layer0": "Exceeds layer 0", "untrained": "Exceeds an untrained model"}
 
 
 def rewritten(formula: Formula, **parts: Any) -> Formula:
@@ -40,27 +41,6 @@ def rewritten(formula: Formula, **parts: Any) -> Formula:
 
 def mentions(terms: Sequence[Term], column: str) -> bool:
     return any(column in map(column_name, v._columns) for term in terms for v in term)
-
-
-def null_kind(probe: ProbeOrigin) -> str:
-    """Which null reference a probe is, if any."""
-    if probe.encoding.variant != "pretrained":
-        return probe.encoding.variant
-    return "layer0" if probe.encoding.layer == 0 else ""
-
-
-def null_probes(probes: Mapping[str, ProbeOrigin], main: str) -> dict[str, str]:
-    """For each kind of null, the listed probe that is most like the main one."""
-
-    def likeness(name: str) -> tuple[bool, bool]:
-        own, other = probes[main].encoding, probes[name].encoding
-        return own.model == other.model, own.layer == other.layer
-
-    by_kind = {
-        kind: [name for name in probes if name != main and null_kind(probes[name]) == kind]
-        for kind in NULL_TITLES
-    }
-    return {kind: max(names, key=likeness) for kind, names in by_kind.items() if names}
 
 
 def nested_items(rows: pd.DataFrame, predictors: Sequence[str]) -> str:
@@ -98,18 +78,18 @@ class Controls:
             return control.but(skipped=f"the table has no {IN_MST}")
         if trial.rows[IN_MST].all():
             return control.but(skipped="every sentence has the expected path")
-        rows = trial.rows if trial.filter else trial.rows[trial.rows[IN_MST]]
-        fit = trial.refit(rows)
-        summary = FitSummary(**fit.summary()) if fit else None
-        return control.but(rows=self._marked(trial.verdicts(fit, rows)), fit=summary)
+        weighing = trial.whole if trial.filter else trial.weighed(trial.rows[trial.rows[IN_MST]])
+        return control.but(
+            rows=self._marked(trial.decided(weighing)), fit=summary_of(trial, weighing.fit)
+        )
 
     def random_items(self, items: str) -> Control:
         formula = self._trial.formula
         control = Control(name="items", title=f"Random effect of {items or 'nested items'}")
         if not items:
             return control.but(skipped="no covariate is nested in condition")
-        if items in map(column_name, formula.columns):
-            return control.but(skipped="the study's model already has it")
+        if items in map(column_name, formula.columns) or self._trial.kept[items].is_unique:
+            return control.but(skipped="the model already has it")
         nested = RandomTerm(((),), (Variable(CONDITION), Variable(items)), True)
         return self._under(control, rewritten(formula, random=(*formula.random, nested)))
 
@@ -141,7 +121,7 @@ class Controls:
             return control.but(skipped="the table has none")
         varying = [name for name in counted if kept[name].nunique() > 1]
         if not (added := [(Variable(n),) for n in varying if not mentions(formula.fixed, n)]):
-            cause = "the study's model already has them" if varying else "they never vary"
+            cause = "the model already has them" if varying else "they never vary"
             return control.but(skipped=cause)
         # They go first, so that a condition they fully explain shows as aliased.
         fixed = tuple(sorted([*added, *formula.fixed], key=len))
@@ -155,21 +135,25 @@ class Controls:
             return control.but(skipped=f"the table has no {PLACEBO}")
         if (values := trial.kept[PLACEBO]).isna().all():
             return control.but(skipped="the first target has no neighbour to stand in")
-        return self._beyond(control, trial.kept.assign(**{SQUARED_DISTANCE: values}))
+        return self._beyond(control, trial.kept.assign(**{SQUARED_DISTANCE: values}), "estimate")
 
     def null_probe(self, kind: str, rows: pd.DataFrame | None) -> Control:
         """`rows` are the null probe's, of which those that the main model has are used."""
-        control = Control(name=kind, title=NULL_TITLES[kind])
+        trial, control = self._trial, Control(name=kind, title=TITLES[kind])
         if rows is None:
-            return control.but(skipped="not run; it needs a workflow run with 'controls: full'")
-        same = rows[self._trial.rows[IN_MST].to_numpy()] if self._trial.filter else rows
-        return self._beyond(control.but(probe=rows[PROBE].iloc[0]), same)
+            return control.but(skipped=NOT_RUN)
+        same = aligned(rows, trial.rows).reindex(trial.kept.index)
+        values = {name: same[name] for name in response_columns(trial.formula)}
+        control.probe = rows[PROBE].iloc[0]
+        return self._beyond(control, trial.kept.assign(**values), "effect_size")
 
     def _under(self, control: Control, formula: Formula) -> Control:
-        return control.but(formula=formula.text, rows=self._refitted(self._trial.kept, formula))
+        return control.but(
+            formula=self._trial.spelled(formula), rows=self._refitted(self._trial.kept, formula)
+        )
 
     def _refitted(self, rows: pd.DataFrame, formula: Formula | None = None) -> list[Evidence]:
-        return self._marked(self._trial.verdicts(self._trial.refit(rows, formula), rows))
+        return self._marked(self._trial.decided(self._trial.weighed(rows, formula)))
 
     def _marked(self, rows: Sequence[Evidence]) -> list[Evidence]:
         return [
@@ -177,28 +161,30 @@ class Controls:
             for row, direction in zip(rows, self._directions, strict=True)
         ]
 
-    def _beyond(self, control: Control, rows: pd.DataFrame) -> Control:
+    def _beyond(self, control: Control, rows: pd.DataFrame, scale: str) -> Control:
         """A null holds if the established effect is reliably larger than the null's own.
 
-        With thousands of rows a null's tiny effect is significant too, so its p is no guide.
+        `scale` is the field that they are compared in: another probe's distances have other units.
         """
         trial = self._trial
-        # A null's distances may vary too little for the random effects, or not at all.
-        fit = trial.refit(rows) or trial.refit(rows, rewritten(trial.formula, random=()))
-        judged = trial.verdicts(fit, rows)
-        if all(rows[column_name(c)].nunique() == 1 for c in trial.formula.response._columns):
-            judged = [
-                row.but(obstacle="", estimate=0.0, se=0.0, lower=0.0, upper=0.0) for row in judged
-            ]
+        judged = trial.decided(trial.weighed(rows), is_null=True)
+        if all(row.obstacle for row in judged):  # a null may vary too little for random effects
+            plain = trial.weighed(rows, rewritten(trial.formula, random=()))
+            judged = trial.decided(plain, is_null=True)
+        if all(rows[name].nunique() == 1 for name in response_columns(trial.formula)):
+            zero = dict.fromkeys(("estimate", "se", "lower", "upper", "effect_size"), 0.0)
+            judged = [row.but(obstacle="", weakness="", **zero) for row in judged]
         marked = [
-            null.but(holds=_exceeds(own, null))
+            null.but(holds=_exceeds(own, null, scale))
             for null, own in zip(judged, self._verdicts, strict=True)
         ]
         return control.but(rows=marked, is_null=True)
 
 
-def _exceeds(own: Evidence, null: Evidence) -> bool:
-    if not own.direction or own.estimate is None or null.estimate is None:
+def _exceeds(own: Evidence, null: Evidence, scale: str) -> bool:
+    effects = [getattr(row, scale) for row in (own, null)]
+    if not own.direction or None in effects:
         return False
-    margin = special.stdtrit(own.df, 1 - LEVEL / 2) * np.hypot(own.se or 0, null.se or 0)
-    return bool(own.direction * (own.estimate - null.estimate) > margin)
+    errors = [abs(e / row.t) if row.t else 0 for e, row in zip(effects, (own, null), strict=True)]
+    margin = special.stdtrit(own.df, 1 - LEVEL / 2) * np.hypot(*errors)
+    return bool(own.direction * (effects[0] - effects[1]) > margin)

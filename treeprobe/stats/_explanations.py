@@ -1,25 +1,37 @@
 """Puts each property of the conditions in the place of `condition`, and compares by AIC."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from itertools import combinations
 
+import numpy as np
 import pandas as pd
 
 from treeprobe.core._design.columns import CONDITION, LINEAR_DISTANCE, NODE_COUNT, column_name
 from treeprobe.core._design.formula import Term, Variable
 from treeprobe.core._findings.analyses import Explanation
 from treeprobe.stats._controls import mentions, rewritten
+from treeprobe.stats._derived.trial import DesignTrial
+from treeprobe.stats._derived.units import is_constant_by_condition
+from treeprobe.stats._evaluation import is_number
 from treeprobe.stats._means import marginal_weights
 from treeprobe.stats._trial import Trial
-from treeprobe.stats.design import UnfittableError
+from treeprobe.stats.design import UnfittableError, independent_columns
 from treeprobe.stats.fit import Fit
 from treeprobe.stats.mixed import likelihood_ratio
 
 BASELINE = "linear distance alone"
+CLOSE_IN_AIC = 4
+FEW_CONDITIONS, ALIKE = 10, 0.8  # under so many, properties that correlate so much are one
 
 
 def competing_explanations(trial: Trial) -> list[Explanation]:
     """ML fits to the same rows with the same random effects, the best first."""
     formula = trial.formula
+    if isinstance(trial, DesignTrial):  # each property is to explain the conditions within strata
+        strata = [(Variable(name, "factor"),) for name in trial.model.strata]
+        fixed = (), (Variable(CONDITION),), *strata, *trial.model.covariates
+        formula = rewritten(formula, fixed=fixed)
     rows = trial.kept.dropna(subset=[column_name(column) for column in formula.columns])
     properties = [CONDITION, *(name for name in (NODE_COUNT, *trial.predictors) if name in rows)]
     rivals = [n for n in properties if rows[n].notna().all() and rows[n].nunique() > 1]
@@ -56,6 +68,40 @@ def competing_explanations(trial: Trial) -> list[Explanation]:
             results.append(described.but(**_effect(fit, rows[name], name)))
     results.sort(key=lambda row: row.aic)
     return [row.but(delta_aic=row.aic - results[0].aic) for row in results]
+
+
+def limits_of(explanations: Sequence[Explanation], rows: pd.DataFrame) -> Iterator[str]:
+    """Where the conditions are too few to tell the explanations apart, whatever the rows."""
+    aics = {each.explanation: each.delta_aic for each in explanations}
+    names = [n for n in aics if n in rows and n != CONDITION and is_constant_by_condition(rows, n)]
+    points = rows.drop_duplicates(CONDITION)
+    if not names or (count := len(points)) >= FEW_CONDITIONS:
+        return
+    coded = {
+        name: points[[name]].to_numpy(float)
+        if is_number(points[name])
+        else pd.get_dummies(points[name].astype(str), drop_first=True).to_numpy(float)
+        for name in names
+    }
+
+    def rank(*parts: str) -> int:
+        return len(independent_columns(np.column_stack([np.ones(count), *map(coded.get, parts)])))
+
+    few = f"{count} conditions are too few to tell"
+    for name in (name for name in names if rank(name) == count):
+        yield f"{few} {name} from condition itself: it can fit any pattern of their means."
+    for a, b in combinations(names, 2):
+        correlations = np.corrcoef(coded[a], coded[b], rowvar=False)
+        if rank(a, b) == max(rank(a), rank(b)):
+            yield f"{few} {a} from {b}: over them, one follows from the other."
+        elif len(correlations) == 2 and abs(correlations[0, 1]) >= ALIKE:
+            yield f"{few} {a} from {b}: over them, the two correlate at {correlations[0, 1]:.2f}."
+        elif abs(aics[a] - aics[b]) < CLOSE_IN_AIC:
+            yield f"{few} {a} from {b}: their AICs are within {CLOSE_IN_AIC} of each other."
+    yield (
+        f"Each property has one value in a condition, so it rests on {count} points, however many "
+        "sentences there are. Anything else that orders the conditions alike would fit as well."
+    )
 
 
 def _describe(name: str, fit: Fit) -> Explanation:

@@ -26,6 +26,10 @@ def spans_of(rows: pd.DataFrame, conditions: Sequence[str]) -> Spans:
     }
 
 
+def common_distances(rows: pd.DataFrame, conditions: Sequence[str]) -> list[int]:
+    return sorted(set.intersection(*map(set, spans_of(rows, conditions).values())))
+
+
 def fitted_lines(fit: Fit, spans: Spans) -> list[FittedMean]:
     """None for a computed response, whose means are not on the scale of the plotted column."""
     design, points = fit.design, _points(spans)

@@ -1,11 +1,14 @@
 """A binomial model of whether the probe's tree has the expected path."""
 
+from dataclasses import replace
+
 from treeprobe.core._design.columns import CONDITION, IN_MST, column_name
 from treeprobe.core._design.formula import RandomTerm, Variable
 from treeprobe.core._findings.analyses import Recovery
 from treeprobe.core._findings.evidence import Evidence
 from treeprobe.core._findings.fits import FitSummary
 from treeprobe.stats._controls import mentions, rewritten
+from treeprobe.stats._derived.trial import DesignTrial
 from treeprobe.stats._trial import Trial
 
 MOST_RANDOM_LEVELS = 400  # the Laplace fit takes time with their cube
@@ -13,6 +16,21 @@ _REPORTED = {
     "condition", "baseline", "distances", "obstacle", "estimate", "se", "lower", "upper",
     "p", "p_holm", "weights",
 }  # fmt: skip
+
+
+def recovery_of(own: Trial, trial: Trial) -> Recovery:
+    """With the claims' differences in the share recovered, if the verdicts' `trial` is derived."""
+    recovery = recovery_model(own)
+    if isinstance(trial, DesignTrial) and trial.rows[IN_MST].nunique() > 1:
+        formula = rewritten(trial.formula, response=Variable(IN_MST), offsets=())
+        of_edges = replace(
+            trial, formula=formula, filter=False, is_binary=True, seeds=(), smallest_effect=None
+        )
+        recovery.shares = [
+            Evidence(**row.model_dump(exclude_unset=True, include=_REPORTED - {"p"}))
+            for row in of_edges.evidence(of_edges.main)
+        ]
+    return recovery
 
 
 def recovery_model(trial: Trial) -> Recovery:

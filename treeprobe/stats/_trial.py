@@ -1,18 +1,22 @@
 """The claims about one probe and word pair, to be judged under any refit of its model."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import pandas as pd
 
 from treeprobe.core._design.columns import CONDITION, IN_MST, column_name
 from treeprobe.core._design.contrasts import Contrast
 from treeprobe.core._design.formula import Coding, Formula
+from treeprobe.core._design.study import SmallestEffect
 from treeprobe.core._findings.evidence import Evidence
-from treeprobe.core._findings.thresholds import FEW_GROUPS, FEW_ROWS
-from treeprobe.core._running.warnings import counted
+from treeprobe.core._findings.thresholds import FEW_GROUPS
 from treeprobe.stats._comparisons import Comparer, claim_of
+from treeprobe.stats._responses import values_of
+from treeprobe.stats._row_weights import row_weights
+from treeprobe.stats._seeds import with_seed_variation
 from treeprobe.stats._verdicts import decide
 from treeprobe.stats.design import UnfittableError
 from treeprobe.stats.fit import Fit
@@ -20,7 +24,40 @@ from treeprobe.stats.mixed import Family, fit_mixed
 
 
 @dataclass
+class Weighed:
+    evidence: Evidence
+    row_weights: Callable[[], pd.Series] | None = (
+        None  # their sum with the response is the estimate
+    )
+
+
+class Weighing(ABC):
+    """What some rows say about any contrast, under one model."""
+
+    failure = ""  # why the model could not be fitted
+
+    @property
+    @abstractmethod
+    def fit(self) -> Fit | None: ...
+
+    @property
+    @abstractmethod
+    def sd(self) -> float:
+        """The unit of effect sizes."""
+
+    @abstractmethod
+    def of(self, claim: Contrast, at: int | None = None) -> Weighed:
+        """`at` keeps to one linear distance."""
+
+    @abstractmethod
+    def distances(self, claim: Contrast) -> list[int]:
+        """The linear distances at which its conditions can be compared."""
+
+
+@dataclass
 class Trial:
+    """This one takes the formula as it is given. A `DesignTrial` derives its own."""
+
     rows: pd.DataFrame  # before the filter
     formula: Formula
     filter: bool
@@ -30,10 +67,48 @@ class Trial:
     fit: Fit | None
     distances: list[list[int]] = field(default_factory=list)  # per claim, from the first fit
     common: Sequence[int] = ()  # the linear distances that the design gives every condition
+    seeds: Sequence[pd.DataFrame] = ()  # each one's responses, of which `rows` has the mean
+    smallest_effect: SmallestEffect | None = None
+    beside: Sequence[float] = ()  # the p values of the family's claims about other word pairs
 
     @property
     def kept(self) -> pd.DataFrame:
         return self.rows[self.rows[IN_MST]] if self.filter else self.rows
+
+    @cached_property
+    def main(self) -> Weighing:
+        return _ByFormula(self, self.fit, self.kept)
+
+    @cached_property
+    def whole(self) -> Weighing:
+        """Of all sentences, whatever the filter."""
+        return self.weighed(self.rows) if self.filter else self.main
+
+    def spelled(self, formula: Formula) -> str:
+        """For a reader."""
+        return formula.text
+
+    def weighed(self, rows: pd.DataFrame, formula: Formula | None = None) -> Weighing:
+        return _ByFormula(self, self.refit(rows, formula), rows)
+
+    def evidence(
+        self, weighing: Weighing, claims: Sequence[Contrast] | None = None, is_null: bool = False
+    ) -> list[Evidence]:
+        """Before any correction. A null has another response, which the seeds do not bear on."""
+        found = []
+        for weighed in map(weighing.of, self.claims if claims is None else claims):
+            row = weighed.evidence
+            if self.seeds and weighed.row_weights and not is_null:
+                weights = weighed.row_weights()
+                own = (values_of(seed.loc[weights.index], self.formula) for seed in self.seeds)
+                row = with_seed_variation(row, [weights @ values for values in own])
+            if (smallest := self.smallest_effect) and row.estimate is not None and not is_null:
+                row.smallest_effect = smallest.size * (self.whole.sd if smallest.in_sds else 1)
+            found.append(row)
+        return found
+
+    def decided(self, weighing: Weighing, is_null: bool = False) -> list[Evidence]:
+        return decide(self.evidence(weighing, is_null=is_null), self.beside)
 
     def open(self) -> list[Evidence]:
         """The verdicts under the study's own model, which also fix the distances compared."""
@@ -65,18 +140,7 @@ class Trial:
 
     def verdicts(self, fit: Fit | None, rows: pd.DataFrame) -> list[Evidence]:
         """Under a fit to `rows`."""
-        if fit:
-            comparer = Comparer(fit, rows, self.predictors)
-            try:
-                return decide(
-                    [
-                        self.weigh(comparer, claim, at or comparer.usual(claim, self.common))
-                        for claim, at in zip(self.claims, self.distances, strict=True)
-                    ]
-                )
-            except UnfittableError:
-                pass
-        return decide([claim_of(claim).but(obstacle="not fitted") for claim in self.claims])
+        return self.decided(_ByFormula(self, fit, rows))
 
     def weigh(self, comparer: Comparer, contrast: Contrast, distances: list[int]) -> Evidence:
         """The estimate, and whether it rests on enough for a p value to settle anything."""
@@ -100,12 +164,42 @@ class Trial:
         group, offered = self._largest_group
         for name in contrast.weights:
             positions = comparer.positions(name, distances)
-            if len(positions) < FEW_ROWS:
-                return f"{name} has only {counted(len(positions), 'row')}"
             found = _levels(comparer.rows[group].iloc[positions])
             if group and found < min(FEW_GROUPS, offered[name]):
                 return f"{name} has only {found} of its {offered[name]} levels of {':'.join(group)}"
         return ""
+
+
+class _ByFormula(Weighing):
+    def __init__(self, trial: Trial, fit: Fit | None, rows: pd.DataFrame) -> None:
+        self._trial, self._fit = trial, fit
+        self._comparer = Comparer(fit, rows, trial.predictors) if fit else None
+
+    @property
+    def fit(self) -> Fit | None:
+        return self._fit
+
+    @property
+    def sd(self) -> float:
+        return self._fit.spread() if self._fit else 0.0
+
+    def distances(self, claim: Contrast) -> list[int]:
+        return self._comparer.shared(claim) if self._comparer else []
+
+    def of(self, claim: Contrast, at: int | None = None) -> Weighed:
+        trial, unfitted = self._trial, Weighed(claim_of(claim).but(obstacle="not fitted"))
+        if not (comparer := self._comparer):
+            return unfitted
+        fixed = dict(zip(trial.claims, trial.distances, strict=False)).get(claim)
+        distances = [at] if at is not None else fixed or comparer.usual(claim, trial.common)
+        try:
+            row = trial.weigh(comparer, claim, distances)
+        except UnfittableError as error:
+            self.failure = str(error)
+            return unfitted
+        if row.estimate is None or (weights := comparer.weights(claim, distances)) is None:
+            return Weighed(row)
+        return Weighed(row, partial(row_weights, comparer.fit, weights))
 
 
 def _levels(columns: pd.DataFrame) -> int:

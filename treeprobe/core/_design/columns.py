@@ -19,6 +19,7 @@ NODE_COUNT = "node_count"  # only where a study gives its conditions trees
 PROBE_COLUMNS = (PROBE, "model", "layer", "rank", "seed")
 PIECE_COLUMNS = ("first_pieces", "second_pieces")
 TREE_COLUMNS = ("words", "tree")  # only in a condition's own table
+ROTATED = "rotated distances"  # likewise, under the first probe; no covariate's name has a space
 
 # In the table's order, with their types as Arrow names them.
 TYPES = {

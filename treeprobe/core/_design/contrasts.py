@@ -3,13 +3,18 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
+from treeprobe.core._design.columns import column_name
+from treeprobe.core._design.factors import JOIN, Factors
 from treeprobe.core.errors import TreeprobeError, suggest
 
-_SIDE_AND_RELATION = re.compile(
-    r"""\s*(?:(?P<quote>["'`])(?P<quoted>.+?)(?P=quote)"""
-    r"""|(?P<plain>\((?:"[^"]*"|[^<>"])*\)|[^<>]*?))\s*(?P<relation>[<>]|$)"""
+# A quote counts only round a whole name, so that X' and 's need none.
+_QUOTED_OR_RELATION = re.compile(
+    r"""(?<![^\s(<>&=+−–-])(["'`]).+?\1(?![^\s)<>&=+−–-])|(?P<relation>[<>])"""
 )
+_IN_QUOTES = re.compile(r"""(["'`])((?:(?!\1\s*[&=+−–-]\s*\1).)+)\1""")
+MOST_CHARACTERS = 2000
 _QUOTING = """Put quotes round a name that has > or < in it: - '"S>O" > "O>S"'"""
 
 Weights = dict[str, float]  # by condition
@@ -17,7 +22,7 @@ Weights = dict[str, float]  # by condition
 
 @dataclass(frozen=True)
 class Contrast:
-    """`condition` and `baseline` name its two sides: each a condition, or a difference of two."""
+    """`condition` and `baseline` name its two sides: each some conditions, or a difference."""
 
     condition: str
     baseline: str
@@ -31,17 +36,20 @@ class Contrast:
 
     @property
     def is_interaction(self) -> bool:
+        """Or a main effect: anything but one condition against another, by their names."""
         return self.weights.keys() != {self.condition, self.baseline}
 
 
 def steps_of(hypothesis: str) -> list[tuple[str, str, str]]:
     """`A > B > C` is two claims. Raises ValueError if the text is no ordering."""
-    parts, rest = [], hypothesis
-    while match := _SIDE_AND_RELATION.match(rest):
-        parts += [match["quoted"] or match["plain"], match["relation"]]
-        rest = rest[match.end() :]
-        if not match["relation"]:
-            break
+    if len(hypothesis) > MOST_CHARACTERS:
+        raise ValueError(f"a hypothesis may have {MOST_CHARACTERS:,} characters.")
+    parts, start = [], 0
+    for match in _QUOTED_OR_RELATION.finditer(hypothesis):
+        if match["relation"]:
+            parts += [_unquoted(hypothesis[start : match.start()]), match["relation"]]
+            start = match.end()
+    parts.append(_unquoted(hypothesis[start:]))
     steps = list(zip(parts[::2], parts[1::2], parts[2::2], strict=False))
     if not steps or not all(a and b and a != b for a, _, b in steps):
         raise ValueError(
@@ -50,14 +58,22 @@ def steps_of(hypothesis: str) -> list[tuple[str, str, str]]:
     return steps
 
 
+def _unquoted(text: str) -> str:
+    match = _IN_QUOTES.fullmatch(text := text.strip())
+    return match[2] if match else text
+
+
 def read_hypotheses(
-    hypotheses: Iterable[tuple[str, str, str]], conditions: Collection[str]
+    hypotheses: Iterable[tuple[str, str, str]],
+    conditions: Collection[str],
+    factors: Factors | None = None,
 ) -> list[Contrast]:
     """Each claim once. A hypothesis is given as its text, its word pair, and where it stands."""
     contrasts: list[Contrast] = []
+    names = _Names(conditions, factors or {})
     for text, pair, place in hypotheses:
         try:
-            for contrast in _contrasts(text, pair, conditions):
+            for contrast in _contrasts(text, pair, names):
                 opposite = {cell: -weight for cell, weight in contrast.weights.items()}
                 if any(
                     c.pair == pair and c.weights in (contrast.weights, opposite) for c in contrasts
@@ -72,39 +88,108 @@ def read_hypotheses(
     return contrasts
 
 
-def _contrasts(text: str, pair: str, conditions: Collection[str]) -> Iterator[Contrast]:
+def _contrasts(text: str, pair: str, names: "_Names") -> Iterator[Contrast]:
     for left, relation, right in steps_of(text):
-        (first, above), (second, below) = _side(left, conditions), _side(right, conditions)
-        if len(above) != len(below):
+        (first, above), (second, below) = names.side(left), names.side(right)
+        if round(sum(above.values())) != round(sum(below.values())):
             raise ValueError("compare a difference with a difference, as in (A - B) > (C - D).")
-        weights = {cell: above.get(cell, 0) - below.get(cell, 0) for cell in above | below}
-        if not any(weights.values()):
+        if not (weights := _minus(above, below)):
             raise ValueError(f"both sides of '{text}' are the same.")
-        weights = {cell: weight for cell, weight in weights.items() if weight}
         yield Contrast(first, second, 1 if relation == ">" else -1, pair, weights)
 
 
-def _side(text: str, conditions: Collection[str]) -> tuple[str, Weights]:
-    """Its name and weights. A condition's own name may have quotes, brackets or hyphens."""
+def _minus(first: Weights, second: Weights) -> Weights:
+    weights = {cell: first.get(cell, 0) - second.get(cell, 0) for cell in first | second}
+    return {cell: weight for cell, weight in weights.items() if abs(weight) > 1e-9}
 
-    def known(name: str) -> str | None:
-        spellings = name, f'"{name}"', f"'{name}'", re.sub(r"""^(["'`])(.*)\1$""", r"\2", name)
-        return next((spelling for spelling in spellings if spelling in conditions), None)
 
-    if name := known(text):
-        return name, {name: 1}
-    inside = text[1:-1] if text.startswith("(") and text.endswith(")") else ""
-    splits = [
-        (inside[: minus.start()].strip(), inside[minus.end() :].strip())
-        for minus in re.finditer("[-−–]", inside)
-    ]
-    for first, second in (map(known, split) for split in splits):
-        if first and second and first != second:
-            return f"({first} - {second})", {first: 1, second: -1}
-    strangers = [b if known(a) else a for a, b in splits if bool(known(a)) != bool(known(b))]
-    name = next(iter(strangers), text)
-    needs_quotes = any(mark in each for each in conditions for mark in "<>")
-    mend = _QUOTING if needs_quotes else suggest(name, conditions)
-    if name.startswith("="):
-        mend = "Write '>' or '<', without '='."
-    raise ValueError(f"there is no condition '{name}'. {mend}")
+class _Names:
+    """Reads one side of a claim. A name may itself have signs in it, so a sign is taken as an
+    operator only where it leaves known names on both sides."""
+
+    def __init__(self, conditions: Collection[str], factors: Factors) -> None:
+        self._conditions, self._factors = conditions, factors
+        self._cells = cache(self._read_cells)
+
+    def side(self, text: str) -> tuple[str, Weights]:
+        """Its name and weights."""
+        if name := self._spelling(text, self._conditions):
+            return name, {name: 1}
+        inside = text[1:-1].strip() if text.startswith("(") and text.endswith(")") else ""
+        if cells := self._cells(text) or self._cells(inside):
+            return self._spelling(inside, self._conditions) or text, self._mean(cells)
+        for first, second in _splits(inside, "[-−–]"):
+            above, below = self._cells(first), self._cells(second)
+            if above and below and above != below:
+                names = (self._spelling(each, self._conditions) or each for each in (first, second))
+                return "({} - {})".format(*names), _minus(self._mean(above), self._mean(below))
+        raise ValueError(self._fault(inside or text))
+
+    def _mean(self, cells: frozenset[str]) -> Weights:
+        share = 1 if len(cells) == 1 else 1 / len(cells)
+        return {name: share for name in self._conditions if name in cells}
+
+    def _read_cells(self, text: str) -> frozenset[str]:
+        """The conditions of `a & b + c`: those with both a and b, and those with c."""
+        if named := self._named(text):
+            return named
+        for first, second in _splits(text, r"\+"):
+            if self._cells(first) and self._cells(second):
+                return self._cells(first) | self._cells(second)
+        for first, second in _splits(text, "&"):
+            if self._named(first) and self._cells(second):
+                if not (both := self._named(first) & self._cells(second)):
+                    raise ValueError(f"no condition is both {first} and {second}.")
+                return both
+        return frozenset()
+
+    def _named(self, text: str) -> frozenset[str]:
+        """Those of a condition's name, of `factor=level`, or of a level that one factor has."""
+        if name := self._spelling(text, self._conditions):
+            return frozenset([name])
+        for first, second in _splits(text, "="):
+            if (factor := column_name(_unquoted(first))) in self._factors:
+                return self._with_level(factor, second)
+        meanings = {own: name for name in self._factors if (own := self._with_level(name, text))}
+        if len(meanings) > 1:
+            ways = " or ".join(f"{factor}={text}" for factor in meanings.values())
+            raise ValueError(f"'{text}' is a level of several factors. Write {ways}.")
+        cells = (name for name in self._conditions if self._spelling(text, name.split(JOIN)))
+        return next(iter(meanings), frozenset(cells))
+
+    def _with_level(self, factor: str, text: str) -> frozenset[str]:
+        levels = self._factors[factor]
+        level = self._spelling(text, levels.values())
+        return frozenset(name for name, own in levels.items() if own == level)
+
+    @staticmethod
+    def _spelling(text: str, known: Collection[str]) -> str | None:
+        spellings = text, f'"{text}"', f"'{text}'", _unquoted(text)
+        return next((spelling for spelling in spellings if spelling in known), None)
+
+    def _fault(self, text: str) -> str:
+        splits = (_splits(text, sign) for sign in (r"\s[-−–]\s", r"\s\+\s", "&", "[-−–+]"))
+        for first, second in (split for each in splits for split in each):
+            if first and second and (self._cells(first) or self._cells(second) or " " in text):
+                if self._cells(first) and self._cells(second):
+                    return f"write a difference of two different things in brackets: ({text})."
+                return self._fault(second if self._cells(first) else first)
+        for first, second in _splits(text, "="):
+            if levels := self._factors.get(column_name(first)):
+                return f"'{first}' has no level '{second}'. {suggest(second, set(levels.values()))}"
+            if first:
+                return (
+                    f"there is no factor '{first}', with one level in each condition. "
+                    f"{suggest(first, self._factors)} Name a column under 'factors' to split by it."
+                )
+        known = [*self._conditions, *(v for own in self._factors.values() for v in own.values())]
+        needs_quotes = any(mark in each for each in known for mark in "<>")
+        mend = _QUOTING if needs_quotes else suggest(text, dict.fromkeys(known))
+        if text.startswith("="):
+            mend = "Write '>' or '<', without '='."
+        return f"there is no condition '{text}'. {mend}"
+
+
+def _splits(text: str, sign: str) -> Iterator[tuple[str, str]]:
+    for match in re.finditer(sign, text):
+        yield text[: match.start()].strip(), text[match.end() :].strip()

@@ -1,5 +1,6 @@
 """A study as each stage is told of it. The planner fills these from study.yaml."""
 
+import re
 from typing import Annotated
 
 from pydantic import Field
@@ -28,6 +29,7 @@ class Reading(Record):
     final_punctuation: bool = True
     decimal: Decimal = "auto"
     quick: QuickSample | None = None
+    factors: list[str] = []  # the columns that make up a table's conditions
 
 
 class ModelUse(Record):
@@ -47,6 +49,8 @@ class StudyDesign(Record):
     trees: list[str] = []  # the conditions that have one
     models: dict[str, ModelUse] = {}
     probes_to_train: int = 0
+    units: list[str] = []  # all the `items`
+    factors: list[str] = []
 
 
 class OwnColumns(Record):
@@ -58,6 +62,25 @@ class OwnColumns(Record):
     may_be_missing: dict[str, list[str]] = {}  # by condition, those in which NA is no word
 
 
+class SmallestEffect(Record):
+    size: float
+    in_sds: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.size:g}{' SD' * self.in_sds}"
+
+    @classmethod
+    def read(cls, given: object) -> "SmallestEffect":
+        """Raises ValueError."""
+        match = re.fullmatch(r"\s*(\d*\.?\d+(?:e-?\d+)?)\s*(sd)?\s*", str(given), re.IGNORECASE)
+        if not match or not 0 < float(match[1]) < float("inf"):
+            raise ValueError(
+                "expected a positive number in the response's units, such as 0.05, or in standard "
+                f"deviations, such as 0.2 sd; found '{given}'."
+            )
+        return cls(size=float(match[1]), in_sds=bool(match[2]))
+
+
 class AnalysisPlan(Record):
     conditions: list[str]  # the reference first
     formula: str = defaults.FORMULA
@@ -66,10 +89,18 @@ class AnalysisPlan(Record):
     filter: bool = True
     compare: list[tuple[str, str]] = []
     coding: Coding = defaults.CODING
-    items: str = ""
+    items: str = ""  # what the controls leave out in turn
     hypotheses: list[Contrast] = []
     predictors: list[str] = []
     published: dict[str, float] | None = {}  # estimates, by term
+
+    # What the verdicts' model is derived from.
+    units: list[str] = []  # those that the user named
+    slots: list[str] = []
+    complete: list[str] = []  # the slots that are not part of a frame
+    unit_labels: dict[str, str] = {}
+    model: str = ""  # a formula in its place
+    smallest_effect: SmallestEffect | None = None
 
 
 class PublishedEffect(Settings):
@@ -110,3 +141,5 @@ class StudyOutline(Record):
     final_punctuation: bool = True
     published: Published | None = None
     notes: list[str] = []
+    factors: dict[str, dict[str, str]] = {}  # each one's level, by condition
+    smallest_effect: SmallestEffect | None = None

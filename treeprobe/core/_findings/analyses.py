@@ -1,13 +1,15 @@
 """All that is found about a study: the content of fits.json."""
 
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
 from treeprobe.core._design import defaults
 from treeprobe.core._design.columns import label_of
+from treeprobe.core._findings.derived import VerdictModel
 from treeprobe.core._findings.evidence import Evidence, OfProbe
-from treeprobe.core._findings.fits import FitSummary
+from treeprobe.core._findings.fits import FitSummary, RefitInR
 from treeprobe.core._records import Record
 from treeprobe.core._stored.stamps import read_record, write_record
 
@@ -30,14 +32,16 @@ class Control(Record):
     refits: list[Evidence] = []
     fit: FitSummary | None = None
     is_null: bool = False
+    draws: list[list[float]] = []  # for each claim, its standardised effect under each null draw
 
 
 class Recovery(Record):
     """A model of whether the probe's tree has the expected path."""
 
     fit: FitSummary | None = None
-    contrasts: list[Evidence] = []
+    contrasts: list[Evidence] = []  # in log-odds, under that fit
     notes: list[str] = []
+    shares: list[Evidence] = []  # differences in the share recovered, by the verdicts' method
 
 
 class Explanation(Record):
@@ -73,17 +77,6 @@ class Diagnostics(Record):
     random_effects: list[RandomEffects] = []
 
 
-class RefitInR(Record):
-    """What a script needs to refit the model from the exported table."""
-
-    formula: str
-    columns: list[str]
-    levels: dict[str, list[str]]
-    text: list[str] = []
-    has_random_effects: bool = True
-    splits_factors: bool = False
-
-
 class PairAnalysis(OfProbe):
     """One word pair under one probe."""
 
@@ -102,11 +95,14 @@ class PairAnalysis(OfProbe):
     claims: list[Evidence] = []
     is_null: bool = False
     unfiltered_claims: list[Evidence] = []
+    formula_contrasts: list[Evidence] = []  # under `fit`, which decides nothing
 
     # For the study's first probe only.
+    derived: VerdictModel | None = None
     controls: list[Control] = []
     recovery: Recovery | None = None
     explanations: list[Explanation] = []
+    explanation_notes: list[str] = []
     diagnostics: Diagnostics | None = None
     for_r: RefitInR | None = None
 
@@ -121,9 +117,10 @@ class PairAnalysis(OfProbe):
 
 class Fits(Record):
     analyses: list[PairAnalysis]
-    robustness: list[Evidence] = []  # every claim under every probe, as one family
+    robustness: list[Evidence] = []  # every claim under every kind of probe
     robustness_unfiltered: list[Evidence] = []
     precision: dict[str, str] = {}  # of each probe's vectors
+    model_rows: Any = Field(default=None, exclude=True)  # a DataFrame, with a file of its own
 
     @property
     def main(self) -> list[PairAnalysis]:

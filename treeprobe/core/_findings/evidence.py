@@ -42,23 +42,30 @@ class Evidence(OfProbe):
     p_holm: float | None = None
     direction: int = 0  # the sign of a difference that is established
     verdict: Verdict = "undecided"
+    reason: str = ""  # why it is undecided
+    disagreement: str = ""  # what the choice that it depends on gives instead
+    cautions: list[str] = []
+    left_aside: str = ""  # the rows that have no match
+
+    smallest_effect: float | None = None  # of interest, in the response's units
+    scored_items: int | None = None  # set if the test is of the items' own contrast scores
+    seeds: int = 1
+    seed_sd: float | None = None  # of the estimate
+    detectable: float | None = None  # the smallest effect that would be decided 80% of the time
+    detectable_sd: float | None = None
+    limited_by: str = ""  # the unit that gives the estimate most of its variance
 
     holds: bool = False  # under a control
+    null_lower: float | None = None  # the range of a null's standardised effects
+    null_upper: float | None = None
     survives: int = 0  # of the `controls`
     controls: int = 0
     joint_lower: float | None = None
     joint_upper: float | None = None
     obstacle: str = ""  # why there is no estimate
-    weights: dict[str, float] = {}  # set for an interaction
+    weights: dict[str, float] = {}  # set unless it is of two conditions
     published: float | None = None  # what a paper's coefficients give; set by the report
 
     @property
     def is_testable(self) -> bool:
         return self.p is not None and not self.weakness
-
-    @property
-    def reason(self) -> str:
-        """Why it is undecided."""
-        if self.verdict != "undecided":
-            return ""
-        return "too uncertain" if self.is_testable else "untestable"

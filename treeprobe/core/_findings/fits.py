@@ -68,3 +68,25 @@ class FitSummary(Record):
     failure_level: str = ""
     success_level: str = ""
     failure: str = ""
+
+
+class ClaimInR(Record):
+    name: str
+    weights: str  # a column of the model's rows
+    formula: str = ""  # none, for a test of the items' scores
+    conditions: list[str] = []  # those that the formula is fitted to
+
+
+class RefitInR(Record):
+    """What a script needs to refit the model from the exported table."""
+
+    formula: str
+    columns: list[str]
+    levels: dict[str, list[str]]
+    text: list[str] = []
+    has_random_effects: bool = True
+    splits_factors: bool = False
+    # For the model behind the verdicts:
+    claims: list[ClaimInR] = []
+    covariates: int = 0  # how many fixed terms there are beside the cells
+    unit: str = ""  # whose levels have contrast scores

@@ -1,5 +1,8 @@
 """The thresholds of the verdict rule, which the statistics apply and the report states."""
 
 LEVEL = 0.05
-FEW_ROWS = 30
-FEW_GROUPS = 5
+POWER = 0.8
+ROTATIONS = 200
+INITIALISATIONS = 5  # of an untrained model
+FEW_GROUPS = 5  # under a formula of the user's
+FEW_ROWS = 30  # of distinct sentences, where a formula of the user's takes repeats as new

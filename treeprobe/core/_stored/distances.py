@@ -1,13 +1,16 @@
 """A table of measures, one row per sentence, word pair and probe, with where they came from."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from pydantic import ConfigDict
 
+from treeprobe.core._design.columns import ROTATED
 from treeprobe.core._records import Record
 from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core._stored.parquet import read_table, write_table
@@ -52,9 +55,22 @@ class Distances:
 
     @classmethod
     def load(cls, path: Path) -> "Distances":
+        """Without the distances under rotations, which are large: see `read_rotated`."""
         table, stamp = read_table(path, "distances")
+        table = table.select([name for name in table.column_names if name != ROTATED])
         probes = {name: ProbeOrigin(**origin) for name, origin in stamp["probes"].items()}
         return cls(table, probes, stamp.get("corpus_hash", ""), stamp.get("unknown_targets", {}))
+
+
+def read_rotated(paths: Sequence[Path]) -> NDArray[np.float32] | None:
+    """Shaped (the tables' rows, rotations); None unless each table has them."""
+    parts = []
+    for path in paths:
+        table, _ = read_table(path, "distances")
+        if ROTATED not in table.column_names:
+            return None
+        parts.append(table[ROTATED].combine_chunks().flatten().to_numpy().reshape(len(table), -1))
+    return np.concatenate(parts) if parts else None
 
 
 def unknown_targets_in(parts: Iterable[Distances]) -> Counter[str]:

@@ -14,7 +14,8 @@ Storage = Literal["float32", "float16"]
 Pooling = Literal["mean", "first", "last"]
 Precision = Literal["float32", "int8", "bf16", "tf32"]  # of a model's linear layers
 Tokenization = Literal["standard", "wordpiece"]
-Variant = Literal["pretrained", "untrained", "decay0", "proj0"]
+Variant = str  # pretrained, decay0, proj0, or one of UNTRAINED
+UNTRAINED = ("untrained", *(f"untrained{number}" for number in range(2, 21)))
 
 
 @dataclass(frozen=True)
@@ -41,3 +42,8 @@ class Encoding:
                 f"{probe_name} does not fit {vectors_name}: {'; '.join(differences)}. "
                 "Use the probe's own settings, or train a probe for these vectors."
             )
+
+
+def untrained_seed(encoding: Encoding) -> int | None:
+    """What draws an untrained model's weights; None for any other."""
+    return UNTRAINED.index(encoding.variant) if encoding.variant in UNTRAINED else None

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core._design.columns import CONDITION, SENTENCE
+from treeprobe.core._design.columns import CONDITION, SENTENCE, column_name
+from treeprobe.core._design.factors import cell_name
 from treeprobe.core._language.words import look_of
 from treeprobe.core._stored.hashes import digest_of
 from treeprobe.core._user_files.numbers import Decimal
-from treeprobe.core._user_files.sheets import read_sheet
+from treeprobe.core._user_files.sheets import Sheet, read_sheet
 from treeprobe.core._user_files.yaml_files import read_yaml
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
 
@@ -34,16 +35,17 @@ class Source:
 
 
 def load_sources(
-    path: Path, decimal: Decimal = "auto", homes: Sequence[Path] = ()
+    path: Path, decimal: Decimal = "auto", homes: Sequence[Path] = (), factors: Sequence[str] = ()
 ) -> dict[str | None, Source]:
     """A file's conditions, by name. A file with no condition column has one, under None.
 
-    `homes` are the folders of a study and of those that it extends, the nearest first.
+    `homes` are the folders of a study and of those that it extends, the nearest first. The columns
+    of a table that are among the `factors` make up its conditions, or split them.
     """
     if path.suffix.lower() in TEMPLATE_SUFFIXES:
         return {None: _with_word_lists(path, homes)}
     sheet = read_sheet(path, [SENTENCE], decimal)
-    names = sheet.columns.pop(CONDITION, None)
+    names = _with_factors(path, sheet, sheet.columns.pop(CONDITION, None), factors)
     sources: dict[str | None, Source] = {}
     spellings: dict[str, str] = {}
     for index, number in enumerate(sheet.row_numbers):
@@ -61,6 +63,32 @@ def load_sources(
     if not sources:
         raise TreeprobeError(*sheet.problems or [f"{path}: the table has no sentences."])
     return sources
+
+
+def _with_factors(
+    path: Path, sheet: Sheet, names: list[str] | None, factors: Sequence[str]
+) -> list[str] | None:
+    columns = {name: sheet.columns[name] for name in factors if name in sheet.columns}
+    problems = []
+    for factor, levels in columns.items():
+        spellings: dict[str, str] = {}
+        for number, level in zip(sheet.row_numbers, levels, strict=True):
+            place = f"{path}, row {number}, column {factor}"
+            if not level:
+                problems.append(f"{place}: the factor is empty. Fill it in.")
+            elif (first := spellings.setdefault(look_of(level), level)) != level:
+                problems.append(
+                    f"{place}: {level!r} is {first!r} in an earlier row. Spell them alike."
+                )
+    raise_if_any(problems)
+    old = names or [""] * len(sheet.row_numbers)
+    splitting = [
+        own for own in columns.values() if len({*zip(old, own, strict=True)}) > len({*old})
+    ]
+    if not splitting:
+        return names
+    cells = zip(*filter(None, [names]), *splitting, strict=True)
+    return [cell_name(cell) if all(cell) else "" for cell in cells]
 
 
 def digest_of_files(files: Iterable[Mapping[str | None, Source]]) -> str:
@@ -81,6 +109,31 @@ def pick_source(sources: dict[str | None, Source], condition: str) -> Source:
         f"{next(iter(sources.values())).path}: no row has the condition '{condition}'. "
         + suggest(condition, map(str, sources))
     )
+
+
+def slots_of(source: Source) -> tuple[list[str], list[str]]:
+    """The columns that its templates' slots give, and those of them that are `complete`.
+
+    What is malformed is passed over: expanding the templates names the fault.
+    """
+
+    def names(value: object) -> list[str]:
+        listed = value if isinstance(value, list | dict) else [value]
+        return [column_name(each.partition(".")[0]) for each in listed if isinstance(each, str)]
+
+    owners = _owners(source.templates or {})
+    samples = [own["sample"] for own in owners if isinstance(own.get("sample"), dict)]
+    return (
+        [name for own in owners for name in names(own.get("slots"))],
+        [name for sample in samples for name in names(sample.get("complete"))],
+    )
+
+
+def _owners(content: dict[str, Any]) -> list[dict[str, Any]]:
+    """A template file, and each of its templates that has keys of its own."""
+    templates = content.get("templates")
+    owners = [content, *(templates if isinstance(templates, list) else [templates])]
+    return [owner for owner in owners if isinstance(owner, dict)]
 
 
 def require_few_conditions(names: Collection[object], place: object) -> None:
@@ -109,10 +162,9 @@ def _with_word_lists(path: Path, homes: Sequence[Path]) -> Source:
         lists = read_yaml(file)
     if not isinstance(lists, dict):
         raise TreeprobeError(f"{path}, key lists: expected a file name, or lists by name.")
-    templates = content.get("templates")
     problems = []
-    for owner in [content, *(templates if isinstance(templates, list) else [templates])]:
-        slots = owner.get("slots") if isinstance(owner, dict) else None
+    for owner in _owners(content):
+        slots = owner.get("slots")
         for slot, value in slots.items() if isinstance(slots, dict) else ():
             if isinstance(value, str) and value in lists:
                 owner["slots"][slot] = lists[value]
