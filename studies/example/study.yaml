@@ -12,6 +12,9 @@ probes:
   - {model: bert-base-cased, layers: [7]}
 
 analysis:
+  # The columns that were sampled. The verdicts generalise over them, by a model that follows.
+  items: [item]
+  # A model of your own, to be shown beside that one.
   formula: squared_distance ~ condition + (1 + condition | item)
   # true keeps only the sentences whose predicted tree has the expected path.
   filter: false

@@ -13,7 +13,7 @@ pairs:
   subject-verb: {words: [subject, verb], expected: 2}
 
 analysis:
-  # A matrix verb belongs to one condition, so the test has to generalise over those verbs.
+  unit_labels: {matrix: matrix verbs, predicate: predicates}
   formula: squared_distance ~ condition + (1 | matrix) + (1 | predicate) + (1 | subject)
 
 hypotheses:

@@ -4,7 +4,7 @@ description: >-
   BERT's Word Representations". The wh-word depends directly on the embedded verb in every
   sentence, but a larger complement puts more constituents between them. The paper predicts
   that the probe's distance grows from vP to TP to CP. Below, "Squared probe distance" is its
-  Figure 3, "The model" its Table 1, and "Recovered edges" its Table 2.
+  Figure 3, "The study's own formula" its Table 1, and "Recovered edges" its Table 2.
 
 # The trees are model-written. t is a trace or a lower copy.
 conditions:
@@ -67,10 +67,14 @@ probes:
   - {model: bert-large-cased, layers: [17], treebank: ewt, rank: 1024, seeds: [0]}
 
 analysis:
+  # The paper's model, which is shown. The verdicts' model comes from the templates' slots.
   formula: squared_distance ~ condition * linear_distance + (1 + condition | verb)
   follow_up: squared_distance ~ linear_distance + (1 | verb)
   reference: BareVP
   items: matrix
+  unit_labels:
+    {matrix: matrix verbs, verb: embedded verbs, agent: embedded subjects,
+     middle: middle subjects, adverb: adverbs}
 
 # The paper's prediction: the more structure between the two words, the larger their distance.
 hypotheses:
@@ -112,4 +116,4 @@ notes:
     Model. The paper's prose calls the by-verb slopes uncorrelated, but its formula and Table 1
     have correlated ones, as here. Table 1's t and df headings are swapped; they are put right
     here. The paper gives no formula for its follow-up models; ours has a by-verb intercept. The
-    differences at shared distances are an addition.
+    verdicts, and the model behind them, are an addition.

@@ -12,6 +12,5 @@ probes:
   - {model: bert-large-cased, layers: [8, 12, 16, 17], seeds: [0, 1, 2]}
   - {model: bert-base-cased, layers: [7]}
   - {model: bert-large-cased, layers: [0]}
-  - {model: bert-base-cased+untrained, layers: [7]}
 
 notes: Apart from the question mark, the departures from the paper are those of wh-complements.

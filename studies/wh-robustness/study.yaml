@@ -1,7 +1,7 @@
 extends: wh-complements
 title: Wh-questions across layers, seeds and models
 description: >-
-  The stimuli, model and hypotheses of wh-complements under 18 probes and two null references.
+  The stimuli, model and hypotheses of wh-complements under 18 probes and a null reference.
   The first probe is that study's own. BERT-large is probed at every fourth layer from 8 to 20,
   and at the paper's layer; the other models at their best known layer on the treebank's dev set.
 
@@ -10,6 +10,5 @@ probes:
   - {model: bert-large-cased, layers: [8, 12, 16, 17, 20], seeds: [0, 1, 2]}
   - {model: bert-base-cased, layers: [7]}
   - {model: gpt2, layers: [6]}
-  # The null references. The untrained model is BERT-base, which takes a quarter of the time.
+  # A null reference.
   - {model: bert-large-cased, layers: [0]}
-  - {model: bert-base-cased+untrained, layers: [7]}

@@ -37,8 +37,8 @@ def design_of(study: Study) -> StudyDesign:
         pairs=study.pairs,
         formulas=_formulas(study),
         predictors=study.predictors,
+        items=items if isinstance(items := study.file.analysis.items, str) else "",
         units=study.file.analysis._units,
-        factors=[*study.file.factors, *crossed(study._factors, study.conditions)],
         placebo=study.file.analysis.placebo or (),
         trees=[name for name, counts in study.node_counts.items() if counts],
         models={

@@ -2,21 +2,26 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from treeprobe._project.briefs import design_of, plan_of, reading_of
 from treeprobe._project.config import load_config, local_config
 from treeprobe._project.study import Study, find_study
+from treeprobe.core._design.pairs import Pair
+from treeprobe.core._design.study import AnalysisPlan
 from treeprobe.core._user_files.numbers import Decimal
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.corpora.check import (
     Findings,
-    check_stimulus_file,
-    check_study,
+    _check_conditions,
+    _check_file,
     check_treebank,
     describe,
 )
+from treeprobe.corpora.design_faults import Conditions
 from treeprobe.neural.fetch import _tokenizer_folders
 
 _TREEBANK_NAME = re.compile(r"\.(conll\w*|gz)$", re.IGNORECASE)
@@ -46,16 +51,36 @@ def _check(path: Path, decimal: Decimal) -> Findings:
     with path.open("rb") as file:
         if _TREEBANK_NAME.search(path.name) or _TREEBANK_START.match(file.read(10_000)):
             return check_treebank(path)
-    return check_stimulus_file(path, decimal)
+    return _check_file(path, decimal, _forecast_alone)
 
 
 def _check_study(path: Path) -> Findings:
     study = Study(path, load_config(local_config()))
-    plan_of(study)  # for its errors
-    files = {name: source.path for name, source in study.sources.items()}
+    plan, files = plan_of(study), {name: source.path for name, source in study.sources.items()}
     folders, unchecked = _tokenizer_folders(study.origins)
-    findings = check_study(
-        path, files, design_of(study), folders, homes=study._homes, **reading_of(study).plain()
+    forecast = partial(_forecast, pairs=study.pairs, plan=plan, predictors=study.predictors)
+    findings = _check_conditions(
+        path, files, study._loaded, design_of(study), reading_of(study), folders, forecast
     )
     findings.add("warning", unchecked)
     return findings
+
+
+def _forecast(
+    findings: Findings,
+    conditions: Conditions,
+    pairs: Mapping[str, Pair],
+    plan: AnalysisPlan,
+    predictors: Mapping[str, Mapping[str, str]],
+) -> None:
+    from treeprobe.stats._forecast import add_forecasts  # SciPy is slow to load, so errors go first
+
+    add_forecasts(findings, conditions, pairs, plan, predictors)
+
+
+def _forecast_alone(findings: Findings, conditions: Conditions) -> None:
+    """A table with several conditions and two marks is a study, but for its claims."""
+    marks = {tuple(sorted(each.targets)) for own in conditions.values() for each in own}
+    if len(conditions) > 1 and len(marks) == 1 and len(names := marks.pop()) == 2:
+        pairs = {"-".join(names): Pair(names[0], names[1])}
+        _forecast(findings, conditions, pairs, AnalysisPlan(conditions=list(conditions)), {})

@@ -1,8 +1,8 @@
 """Checks a study, a stimulus file or a treebank, without loading a model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from textwrap import indent
+from textwrap import fill, indent
 from typing import Any
 
 from tabulate import tabulate
@@ -11,6 +11,8 @@ from treeprobe.core._design.formula import parse_formula
 from treeprobe.core._design.study import QuickSample, Reading, StudyDesign
 from treeprobe.core._findings.design_check import SAMPLES as SAMPLES
 from treeprobe.core._findings.design_check import Findings as Findings
+from treeprobe.core._findings.design_check import Forecast
+from treeprobe.core._findings.thresholds import LEVEL, POWER
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._language.targets import missing_targets
 from treeprobe.core._running.cost import cpu_core_seconds, vector_bytes
@@ -27,6 +29,9 @@ from treeprobe.corpora import design_faults
 from treeprobe.corpora.stimuli import Stimuli, quick_sample, require_size
 from treeprobe.corpora.treebank import read_treebank
 
+# Further checks of the conditions' sentences, once these have found no error.
+_GoOn = Callable[[Findings, design_faults.Conditions], None]
+
 
 def check_treebank(path: Path) -> Findings:
     findings = Findings()
@@ -41,6 +46,10 @@ def check_treebank(path: Path) -> Findings:
 
 def check_stimulus_file(path: Path, decimal: Decimal = "auto") -> Findings:
     """A table or template file on its own, where no study says which words must be marked."""
+    return _check_file(path, decimal)
+
+
+def _check_file(path: Path, decimal: Decimal, go_on: _GoOn | None = None) -> Findings:
     sources = load_sources(path, decimal)
     require_few_conditions(sources, path)
     findings = Findings()
@@ -50,6 +59,8 @@ def check_stimulus_file(path: Path, decimal: Decimal = "auto") -> Findings:
     findings.add(
         "warning", missing_targets(everything, marks) + design_faults.duplicates(conditions)
     )
+    if go_on and not findings.messages("error"):
+        go_on(findings, conditions)
     return findings
 
 
@@ -83,6 +94,7 @@ def _check_conditions(
     design: StudyDesign,
     reading: Reading,
     tokenizers: Sequence[Path],
+    go_on: _GoOn | None = None,
 ) -> Findings:
     """The same for files that are `loaded` already."""
     findings = Findings()
@@ -124,6 +136,8 @@ def _check_conditions(
         findings.add("warning", design_faults.piece_differences(conditions, pairs, folder))
         findings.add("warning", design_faults._unknown_targets(conditions, pairs, folder))
     findings.estimate = _estimate(findings.words, design)
+    if go_on:
+        go_on(findings, conditions)
     return findings
 
 
@@ -160,6 +174,37 @@ def _duration(seconds: float) -> str:
     return f"{seconds / 60:,.0f} minutes" if seconds >= 120 else f"{max(seconds, 2):.0f} seconds"
 
 
+def _describe_forecasts(forecasts: Mapping[str, Forecast]) -> list[str]:
+    lines = []
+    for pair, forecast in forecasts.items():
+        but = ", which the study overrides" * forecast["is_overridden"]
+        lines += ["", f"The model from the design, for {pair}{but}:", f"  {forecast['formula']}"]
+        if forecast["units"]:
+            how = " The units were detected; 'analysis.items' names others."
+            lines.append(
+                f"It generalises over {', '.join(forecast['units'])}."
+                + how * forecast["are_detected"]
+            )
+        rows = [
+            [c["claim"], f"{c['detectable_sd']:.2f} SD", f"{c['df']:.0f}", c["needs_more"]]
+            if c["detectable_sd"]
+            else [c["claim"], "untestable", "", c["obstacle"]]
+            for c in forecast["claims"]
+        ]
+        heads = ["Claim", "Smallest detectable effect", "df", "To detect less, add"]
+        lines += ["", indent(tabulate(rows, heads, "plain", disable_numparse=True), "  ")]
+        if aside := [c for c in forecast["claims"] if c["left_aside"] and not c["obstacle"]]:
+            lines += ["", "Left out, as nothing matches them:"]
+            lines += [f"  {each['claim']}: {each['left_aside']}" for each in aside]
+    assumptions = (
+        f"An effect of that size would be decided {POWER:.0%} of the time, at p < {LEVEL} after "
+        "Holm's correction. That assumes that the variance is spread evenly over the model's "
+        "random intercepts and the residual, with no filter and one seed. An SD is that of a "
+        "sentence about the mean of its cell. The report gives the same from the fitted variances."
+    )
+    return [*lines, "", fill(assumptions, 100)] if lines else []
+
+
 def describe(findings: Findings) -> str:
     """The findings as text for a terminal, apart from the errors."""
     lines = [f"{findings.sentences:,} sentences, {findings.words:,} words"] * bool(
@@ -176,6 +221,7 @@ def describe(findings: Findings) -> str:
             colalign=["left", *["right"] * len(distances)],
         )  # fmt: skip
         lines += ["", f"Sentences by linear distance, for {pair}:", indent(table, "  ")]
+    lines += _describe_forecasts(findings.forecasts)
     if estimate := findings.estimate:
         lines += [
             "",

@@ -1,7 +1,9 @@
 """A verdict, and what it rests on, as sentences."""
 
+from collections.abc import Sequence
+
 from treeprobe.core._design.columns import SQUARED_DISTANCE
-from treeprobe.core._findings.derived import VerdictModel
+from treeprobe.core._findings.derived import Unit, VerdictModel
 from treeprobe.core._findings.evidence import Evidence
 from treeprobe.report._wording import capitalised, interval, number, p_value, span
 
@@ -62,3 +64,10 @@ def unmatched(row: Evidence) -> str:
     if not row.left_aside or row.obstacle:
         return ""
     return f"{row.condition} against {row.baseline} leaves out what has no match: {row.left_aside}."
+
+
+def remedy(row: Evidence, units: Sequence[Unit]) -> str:
+    """What a study needs more of, to detect less."""
+    if row.limited_by == "seed":
+        return "seeds"
+    return next((unit.plural for unit in units if unit.name == row.limited_by), "rows")

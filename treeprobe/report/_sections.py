@@ -59,6 +59,7 @@ class Section(PairAnalysis):
     examples: list[Examples] = []
     has_distances: bool = True  # linear ones
     plotted: str = ""  # the label of the column that the figure of the rows shows
-    probe_count: int = 1
+    has_model_rows: bool = False  # for refit.R
+    probe_count: int = 1  # of kinds, each with its seeds
     across: list[dict[str, int]] = []  # for each claim, how many probes give each verdict
     images: dict[str, str] = {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from importlib import metadata
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from treeprobe.core._language.targets import describe_unknown
 from treeprobe.core._records import Record, plain_rows
 from treeprobe.core._stored.distances import unknown_targets_in
 from treeprobe.report._findings import finding
+from treeprobe.report._means_figure import means_figure
 from treeprobe.report._sections import Cell, Examples, ExampleTree, Section, StudyResults
 from treeprobe.report._verdicts import export_verdicts, recovered_shares, with_verdict_figures
 from treeprobe.report.page import Page
@@ -72,13 +74,19 @@ def write_report(page: Page, results: StudyResults, paper: Path | None = None) -
 def _export_tables(page: Page, results: StudyResults, shares: pd.DataFrame) -> None:
     fits, table = results.fits, results.table
     page.table("distances", table[table[PROBE] == fits.main[0].probe])
+    if fits.model_rows is not None:
+        page.table("model_rows", fits.model_rows)
     tables: dict[str, list[dict[str, object]]] = {}
     for each in fits.analyses:
         labels = {PROBE: each.probe, PAIR: each.pair}
+        derived = each.derived.fits if each.derived else []
         parts: dict[str, Sequence[Record]] = {
             "contrasts": each.contrasts,
             "contrasts_by_distance": each.contrasts_by_distance,
+            "formula_contrasts": each.formula_contrasts,
             "coefficients": each.fit.fixed_effects,
+            "derived_coefficients": [e for fit in derived for e in fit.fixed_effects],
+            "derived_variances": [v for fit in derived for v in fit.variance_components],
             "variances": each.fit.variance_components,
             "correlations": each.fit.correlations,
         }
@@ -129,22 +137,23 @@ def _section(page: Page, results: StudyResults, analysis: PairAnalysis, suffix: 
     def is_featured(row: Evidence) -> bool:
         return (row.condition, row.baseline) in featured
 
-    # A difference that is claimed is stated with the claim's own verdict.
-    claimed = {frozenset((row.condition, row.baseline)) for row in analysis.claims}
-    stated = [row for row in analysis.claims if not analysis.fit.failure] + [
-        row
-        for row in filter(is_featured, analysis.contrasts)
-        if frozenset((row.condition, row.baseline)) not in claimed
-    ]
+    def with_published(rows: Sequence[Evidence]) -> list[Evidence]:
+        return [row.but(published=_implied(row, their_lines)) for row in rows]
+
+    stated = analysis.claims or list(filter(is_featured, analysis.contrasts))
     figure, plotted = rows_figure(table, study, analysis)
     images = {"distances": page.figure(f"distances{suffix}", figure)}
+    if analysis.derived and analysis.derived.means:
+        figure = means_figure(analysis.derived, study.factors, analysis.label)
+        images["means"] = page.figure(f"means{suffix}", figure)
     by_distance = filter(is_featured, analysis.contrasts_by_distance)
     if drawn := [row for row in by_distance if row.estimate is not None]:
         figure = contrast_figure(drawn, conditions, analysis.label)
         images["contrasts"] = page.figure(f"contrasts{suffix}", figure)
     return Section(
         **analysis.but(
-            contrasts=[row.but(published=_implied(row, their_lines)) for row in analysis.contrasts]
+            contrasts=with_published(analysis.contrasts),
+            formula_contrasts=with_published(analysis.formula_contrasts),
         ).given(),
         suffix=suffix,
         filter=study.filter,
@@ -154,6 +163,7 @@ def _section(page: Page, results: StudyResults, analysis: PairAnalysis, suffix: 
             for row in stated
         ],
         cells=_cells(rows, published) if IN_MST in rows else [],
+        has_model_rows=results.fits.model_rows is not None,
         has_distances=LINEAR_DISTANCE in rows,
         plotted=plotted,
         images=images,
@@ -164,9 +174,9 @@ def _section(page: Page, results: StudyResults, analysis: PairAnalysis, suffix: 
 def _implied(contrast: Evidence, lines: Sequence[FittedMean]) -> float | None:
     """The difference that the published coefficients imply at the same distances."""
     means = {(point.condition, point.linear_distance): point.mean for point in lines}
-    if not means or not contrast.distances:
-        return None
     weights = contrast.weights or {contrast.condition: 1, contrast.baseline: -1}
+    if not contrast.distances or not means.keys() >= {*product(weights, contrast.distances)}:
+        return None
     total = sum(w * means[name, d] for name, w in weights.items() for d in contrast.distances)
     return total / len(contrast.distances)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import jinja2
 
 from treeprobe import __version__
-from treeprobe.report import _wording
+from treeprobe.report import _findings, _wording
 
 _ENVIRONMENTS = {
     is_html: jinja2.Environment(
@@ -22,6 +22,7 @@ _ENVIRONMENTS = {
 for _environment in _ENVIRONMENTS.values():
     # A JSON string is also an R string, so a user's text cannot become code.
     _environment.filters |= _wording.FILTERS | {"r": lambda t: json.dumps(t, ensure_ascii=False)}
+    _environment.filters |= {n: getattr(_findings, n) for n in ("scope", "unmatched", "remedy")}
 
 
 def render(template: str, /, **values: object) -> str:

@@ -7,9 +7,10 @@ import pandas as pd
 from pydantic import InstanceOf
 
 from treeprobe.core._design.columns import CONDITION, IN_MST, PAIR, PROBE
-from treeprobe.core._findings.analyses import Fits, PairAnalysis
+from treeprobe.core._findings.analyses import Control, Fits, PairAnalysis
 from treeprobe.core._records import plain_rows, takes_plain
 from treeprobe.report import control_figures as figures
+from treeprobe.report._null_figure import null_figure
 from treeprobe.report._sections import Section
 from treeprobe.report._wording import difference
 from treeprobe.report.page import Page
@@ -26,12 +27,16 @@ def with_verdict_figures(
         "robustness_unfiltered": [r for r in fits.robustness_unfiltered if r.pair == section.pair],
     }
     shares = shares[shares[PAIR] == section.pair]
-    applied, drawn = section.applied_controls, {}
+    applied = [_on_own_scale(c, section) for c in section.applied_controls if not c.draws]
+    drawn, kinds = {}, len({row.probe for row in across["robustness"]})
+    if nulls := [control for control in section.applied_controls if control.draws]:
+        drawn["nulls"] = null_figure(nulls)
     rows = [*section.claims, *(row for control in applied for row in control.rows)]
     if any(row.estimate is not None and not row.weakness for row in rows):
         drawn["controls"] = figures.control_figure(section.claims, applied, section.label)
     if shares[PROBE].nunique() > 1:
         drawn["recovery"] = figures.recovery_figure(shares.to_dict("records"), conditions)
+    if kinds > 1 and all(row.layer is not None for row in across["robustness"]):
         drawn |= {name: figures.robustness_figure(own) for name, own in across.items() if own}
     if diagnostics := section.diagnostics:
         drawn["residuals"] = figures.residual_figure(diagnostics)
@@ -42,10 +47,23 @@ def with_verdict_figures(
             Counter(r.verdict for r in across["robustness"] if difference(r) == difference(claim))
             for claim in section.claims
         ],
-        probe_count=max(1, shares[PROBE].nunique()),
+        probe_count=max(1, kinds),
         images=section.images
         | {name: page.figure(name + section.suffix, figure) for name, figure in drawn.items()},
     )
+
+
+def _on_own_scale(control: Control, section: Section) -> Control:
+    """Layer 0's distances have other units, and are compared in standard deviations."""
+    if control.name != "layer0" or not section.derived or not (sd := section.derived.sd):
+        return control
+    rows = []
+    for row in control.rows:
+        if row.effect_size and row.estimate and row.upper is not None:
+            scale = sd * row.effect_size / row.estimate
+            row = row.but(estimate=row.estimate * scale, upper=row.upper * scale)
+        rows.append(row)
+    return control.but(rows=rows)
 
 
 @takes_plain
@@ -62,12 +80,15 @@ def export_verdicts(page: InstanceOf[Page], analyses: Sequence[PairAnalysis]) ->
     """`analyses` are the main probe's."""
     tables: dict[str, list[dict[str, object]]] = {}
     for each in analyses:
+        means = each.derived.means if each.derived else []
         parts = {
             "verdicts": plain_rows(each.claims),
             "controls": [row for c in each.controls for row in plain_rows(c.rows, control=c.name)],
             "left_out": [row for control in each.controls for row in plain_rows(control.refits)],
             "explanations": plain_rows(each.explanations),
             "recovery_contrasts": plain_rows(each.recovery.contrasts if each.recovery else ()),
+            "recovery_shares": plain_rows(each.recovery.shares if each.recovery else ()),
+            "means": [mean.model_dump(exclude={"items"}) for mean in means],
             "anova": plain_rows(each.fit.anova_type3),
         }
         for name, rows in parts.items():

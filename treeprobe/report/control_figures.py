@@ -39,7 +39,7 @@ def control_figure(
 ) -> Figure:
     """One panel per claim, with a line for the study's model and for each control."""
     own = [claim.but(holds=bool(claim.direction)) for claim in claims]
-    lines = [Control(title="The study's model", rows=own), *controls]
+    lines = [Control(title="The verdicts' model", rows=own), *controls]
     columns = min(len(claims), 5)
     height = (0.8 + 0.26 * len(lines)) * -(-len(claims) // columns)
     figure = Figure(figsize=(2.4 + 1.4 * max(columns, 2.5), height + 0.3))
@@ -92,7 +92,7 @@ class _Layout:
             step = -(-len(layers) // MOST_LAYER_TICKS)
             column[-1].set_xticks(range(0, len(layers), step), map(str, layers[::step]))
             column[-1].set_xlim(-0.5, len(layers) - 0.5)
-        figure.supxlabel("Layer (seeds side by side)", fontsize=9)
+        figure.supxlabel("Layer", fontsize=9)
         return figure, panels
 
     def column(self, model: str | None) -> int:
@@ -112,7 +112,8 @@ def robustness_figure(rows: Sequence[Evidence]) -> Figure:
         for row in own:
             axes, place = of_claim[layout.column(row.model)], layout.places[row.probe]
             if not row.is_testable:
-                axes.plot(place, 0, marker="x", color="grey", markersize=4)
+                foot = axes.get_xaxis_transform()  # at 0 it would read as an estimate
+                axes.plot(place, 0.04, marker="x", color="grey", markersize=4, transform=foot)
                 continue
             colour = COLOURS[1]
             axes.vlines(place, row.joint_lower, row.joint_upper, colour, linewidth=0.7)

@@ -55,19 +55,20 @@ def study_tables(section: Section, suffix: str) -> dict[str, str]:
     measure, applied = section.label, section.applied_controls
     conditions = list(dict.fromkeys(cell.condition for cell in section.cells))
     cells = {(cell.linear_distance, cell.condition): cell for cell in section.cells}
+    cautions = dict.fromkeys(text for claim in claims for text in claim.cautions)
 
     def share(cell: Cell | None) -> str:
         return f"{percent(cell.recovered / cell.total, 0)} ({cell.total})" if cell else "–"
 
-    def starred(row: Evidence) -> str:
-        return number(row.estimate) + ("*" if row.holds else "")
+    def starred(row: Evidence, in_sds: bool) -> str:
+        return number(row.effect_size if in_sds else row.estimate) + ("*" if row.holds else "")
 
     tables: dict[str, tuple[str, list[str], list[list[object]]]] = {
         "verdicts": (
-            f"Each claim's difference in {measure}, with Holm-corrected p.",
+            " ".join([f"Each claim's difference in {measure}, with Holm-corrected p.", *cautions]),
             ["Claim", "Verdict", "Difference", "95% interval", "d", "p", "Controls"],
             [
-                [claim_text(c), c.verdict, number(c.estimate), interval(c),
+                [claim_text(c), ": ".join(filter(None, [c.verdict, c.reason])), number(c.estimate), interval(c),
                  number(c.effect_size, 2), p_value(c.p_holm),
                  f"{c.survives}/{c.controls}"]
                 for c in claims
@@ -75,11 +76,12 @@ def study_tables(section: Section, suffix: str) -> dict[str, str]:
         ),
         "controls": (
             "Each difference under each control. A star marks a control that is survived. "
-            "The null references give their own differences.",
+            "The placebo gives its own difference, and layer 0 its own in standard deviations. "
+            "Rotations and untrained models give the study's, in standard deviations.",
             ["Claim", *(control.name.replace("_", " ") for control in applied)],
             [
                 [difference(claim),
-                 *(starred(control.rows[i]) for control in applied)]
+                 *(starred(c.rows[i], bool(c.draws) or c.name == "layer0") for c in applied)]
                 for i, claim in enumerate(claims) if applied
             ],
         ),

@@ -74,5 +74,5 @@ def _address_of(figure: Figure) -> str:
 
 def _as_text(value: object) -> object:
     if isinstance(value, list):
-        return " ".join(map(str, value))
+        return _as_text(" ".join(map(str, value)))
     return _FORMULA_START.sub("'", value) if isinstance(value, str) else value

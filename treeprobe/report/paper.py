@@ -52,7 +52,26 @@ def write_paper(folder: Path, sections: Sequence[Section], methods: str) -> None
     }
     for section in sections:
         files |= latex.study_tables(section, section.suffix)
-        if section.for_r and not section.fit.failure:
-            files[f"refit{section.suffix}.R"] = render("refit.R", **dict(section))
+        files |= _scripts(section)
     for name, text in files.items():
         write_text(folder / name, text)
+
+
+def _scripts(section: Section) -> dict[str, str]:
+    """refit.R is of the verdicts' model; without one, of the study's own formula."""
+    model, own = section.derived, None if section.fit.failure else section.for_r
+    scripts = []
+    if model and model.for_r and section.claims and section.has_model_rows:
+        coding = model.fits[0].coding["scheme"]
+        scripts.append((model.for_r, "the model behind the verdicts", "model_rows", coding))
+    if own:
+        scripts.append((own, "the study's own formula", "distances", section.fit.coding["scheme"]))
+    names = [f"{stem}{section.suffix}.R" for stem in ("refit", "refit-formula")]
+    return {
+        name: render(
+            "refit.R", name=name, for_r=for_r, subject=subject, table=table, coding=coding,
+            pair=section.pair, filter=section.filter, is_binary=model and model.is_binary,
+            seeds=len(model.probes) if model else 1,
+        )
+        for name, (for_r, subject, table, coding) in zip(names, scripts, strict=False)
+    }  # fmt: skip

@@ -45,7 +45,7 @@ def describe_model(
         rows=len(rows),
         is_binary=isinstance(trial, DesignTrial) and trial.is_binary,
         probes=list(probes),
-        notes=list(_notes(trial, len(trial.kept) - len(rows))),
+        notes=list(model_notes(trial, len(trial.kept) - len(rows))),
     )
     if not with_fits:
         return described
@@ -59,12 +59,13 @@ def describe_model(
         return described
     if fits and isinstance(trial, DesignTrial):
         shown = trial.model.shown(trial.formula)
+        plain = replace(shown, fixed=((), *trial.model.covariates), random=())
         described.for_r = refit_in_r(shown, trial.rows, fits[0]).but(
             claims=list(_claims_in_r(trial)),
-            covariates=len(trial.model.covariates),
+            without_cells=plain.spelled(quoted_for_r),
             unit=next(iter(trial.model.levels), ""),
         )
-        described.for_r.levels.pop(CELL.column)
+        described.for_r.levels.pop(column_name(CELL.column))
         described.for_r.levels[CONDITION] = plan.conditions
     elif fits:
         described.for_r = refit_in_r(trial.formula, trial.rows, fits[0])
@@ -81,7 +82,7 @@ def units_of(trial: Trial, plan: AnalysisPlan) -> list[Unit]:
     return [unit.but(label=plan.unit_labels.get(unit.name, unit.label)) for unit in units]
 
 
-def _notes(trial: Trial, incomplete: int) -> Iterator[str]:
+def model_notes(trial: Trial, incomplete: int) -> Iterator[str]:
     if incomplete:
         verb = "was" if incomplete == 1 else "were"
         yield f"{counted(incomplete, 'row')} with missing values {verb} left out."

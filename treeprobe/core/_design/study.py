@@ -50,7 +50,6 @@ class StudyDesign(Record):
     models: dict[str, ModelUse] = {}
     probes_to_train: int = 0
     units: list[str] = []  # all the `items`
-    factors: list[str] = []
 
 
 class OwnColumns(Record):

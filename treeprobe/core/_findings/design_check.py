@@ -23,6 +23,26 @@ class ConditionCount(TypedDict):
     covariates: list[str]
 
 
+class ClaimForecast(TypedDict):
+    claim: str
+    detectable_sd: float | None
+    df: float | None
+    limited_by: str  # the unit that gives the estimate most of its variance
+    needs_more: str  # the same in words
+    left_aside: str  # the cells that have no match
+    obstacle: str  # why it could not be tested
+
+
+class Forecast(TypedDict):
+    """Of one word pair."""
+
+    formula: str
+    is_overridden: bool
+    units: list[str]
+    are_detected: bool
+    claims: list[ClaimForecast]
+
+
 @dataclass
 class Findings:
     sentences: int = 0
@@ -31,6 +51,7 @@ class Findings:
     conditions: dict[str, ConditionCount] = field(default_factory=dict)
     cells: dict[str, dict[str, dict[int, int]]] = field(default_factory=dict)
     estimate: dict[str, float] = field(default_factory=dict)
+    forecasts: dict[str, Forecast] = field(default_factory=dict)  # only from `treeprobe check`
 
     def add(self, severity: str, messages: Sequence[str]) -> None:
         self.problems += [{"severity": severity, "message": m} for m in dict.fromkeys(messages)]

@@ -88,5 +88,5 @@ class RefitInR(Record):
     splits_factors: bool = False
     # For the model behind the verdicts:
     claims: list[ClaimInR] = []
-    covariates: int = 0  # how many fixed terms there are beside the cells
+    without_cells: str = ""  # the formula of the response and any covariates
     unit: str = ""  # whose levels have contrast scores

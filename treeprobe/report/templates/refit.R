@@ -1,10 +1,10 @@
-# Refits the study's model with {{ "lmerTest" if for_r.has_random_effects else "lm" }}. Run it in the study's results folder:
-#   Rscript paper/refit{{ suffix }}.R
+# Refits {{ subject }} with {{ "lmerTest" if for_r.has_random_effects else "lm" }}. Run it in the study's results folder:
+#   Rscript paper/{{ name }}
 {% if for_r.has_random_effects %}
 library(lmerTest)
 {% endif %}
 
-d <- read.csv("tables/distances.csv", encoding = "UTF-8", colClasses = "character",
+d <- read.csv("tables/{{ table }}.csv", encoding = "UTF-8", colClasses = "character",
               check.names = FALSE, na.strings = "")
 names(d)[1] <- "condition"  # drops the byte order mark
 # The table puts an apostrophe before text that a spreadsheet would run as a formula.
@@ -13,10 +13,10 @@ d <- setNames(data.frame(lapply(d, plain)), plain(names(d)))
 {% if pair %}
 d <- d[d$pair == {{ pair|r }}, ]
 {% endif %}
-{% if filter %}
+{% if filter and table == "distances" %}
 d <- d[d$in_mst == "True", ]
 {% endif %}
-d <- na.omit(d[c({{ for_r.columns|map("r")|join(", ") }})])
+d <- na.omit(d[c({{ (for_r.columns + for_r.claims|map(attribute="weights")|list)|map("r")|join(", ") }})])
 
 factors <- list()  # the reference level first
 {% for name, levels in for_r.levels.items() %}
@@ -26,14 +26,15 @@ text <- c({{ for_r.text|map("r")|join(", ") }})  # where 1.1 is not 1.10
 for (name in union(names(factors), setdiff(names(d), text))) {
   d[[name]] <- if (name %in% names(factors)) factor(d[[name]], factors[[name]]) else
     type.convert(d[[name]], as.is = TRUE, na.strings = character())
+  if (is.logical(d[[name]])) d[[name]] <- as.numeric(d[[name]])
 }
 
-# {{ fit.coding.scheme|capitalize }} coding.
+# {{ coding|capitalize }} coding.
 contr.study <- function(n, ...) {
   m <- contr.treatment(n)
-{% if fit.coding.scheme == "simple" %}
+{% if coding == "simple" %}
   m - 1 / nrow(m)
-{% elif fit.coding.scheme == "sum" %}
+{% elif coding == "sum" %}
   m[1, ] <- -1
   m
 {% else %}
@@ -47,7 +48,9 @@ center <- function(x) x - mean(x)
 # With ||, lme4 still correlates the levels of a factor and treeprobe does not,
 # so this fit has more parameters than the report's.
 {% endif %}
-{% if for_r.has_random_effects %}
+{% if for_r.claims %}
+{% include "refit_claims.R" %}
+{% elif for_r.has_random_effects %}
 fit <- lmer(as.formula({{ for_r.formula|r }}), d)
 print(summary(fit), correlation = FALSE)
 print(anova(fit))

@@ -12,11 +12,11 @@ from treeprobe.core._design.contrasts import Contrast
 from treeprobe.core._design.formula import Formula, RandomTerm, Term, Variable
 from treeprobe.core._findings.derived import Unit
 from treeprobe.stats._derived.matching import Stratum
-from treeprobe.stats._derived.units import MOST_DISTINCT, Units, levels_of
+from treeprobe.stats._derived.units import MOST_DISTINCT, Units, codes_of, levels_of
 from treeprobe.stats._evaluation import as_labels
 from treeprobe.stats.likelihood import MOST_DENSE_EFFECTS
 
-CELL = Variable("cell number")  # no column of the user's has a space in its name
+CELL = Variable("cell #")  # no column of the user's has a space in its name
 UNFILLED = "(none)"
 
 
@@ -31,6 +31,7 @@ class DesignModel:
         self.sampled: list[Unit] = []
         self.unit_of: dict[str, str] = {}  # by grouping factor
         self._random: list[RandomTerm] = []
+        self._filled: dict[str, pd.DataFrame] = {}
         self._partitions: set[bytes] = set()
         self.filled = {
             name: self._add(f"has_{name}", rows[name].notna().astype(int))
@@ -50,9 +51,8 @@ class DesignModel:
         self.levels = {
             unit.name: self._by_condition(unit.name) for unit in self.sampled if unit.relation
         }
-        self.paired = [self._is_paired(claim) for claim in claims]
-        for number, (claim, paired) in enumerate(zip(claims, self.paired, strict=True), start=1):
-            if not paired:
+        for number, claim in enumerate(claims, start=1):
+            if not self.is_paired(claim):
                 self._add_slopes(claim, number)
         self.covariates = tuple(term for term in own.fixed if self._is_covariate(term))
         self.formula = replace(own, fixed=((CELL,), *self.covariates), random=tuple(self._random))
@@ -102,16 +102,20 @@ class DesignModel:
         return [(condition, tuple(map(int, stratum))) for condition, *stratum in keys]
 
     def _filled_rows(self, name: str) -> pd.DataFrame:
-        rows = self.rows[[CONDITION, name]]
-        return rows[self.rows[self.filled[name]] == 1] if name in self.filled else rows
+        if name not in self._filled:
+            rows = self.rows[[CONDITION, name]]
+            self._filled[name] = rows[self.rows[self.filled[name]] == 1] if name in self.filled else rows
+        return self._filled[name]
 
     def _varies(self, name: str) -> bool:
         rows = self._filled_rows(name)
         return levels_of(rows, [CONDITION, name]) > levels_of(rows, [CONDITION])
 
     def _by_condition(self, name: str) -> dict[str, set[str]]:
-        rows = self._filled_rows(name).drop_duplicates()
-        return {c: set(own) for c, own in rows.groupby(CONDITION, observed=True)[name]}
+        rows, levels = self._filled_rows(name).drop_duplicates(), dict[str, set[str]]()
+        for condition, level in zip(rows[CONDITION], rows[name], strict=True):
+            levels.setdefault(condition, set()).add(level)
+        return levels
 
     def _add_terms(self, name: str, room: float = np.inf) -> None:
         """`(1 | unit) + (1 | condition:unit)`, less any that is the residual or another term.
@@ -125,8 +129,7 @@ class DesignModel:
             del groups[name,]
         before = len(self._random)
         for group in (group for group, count in groups.items() if count < len(rows)):
-            codes = rows.groupby(list(group), observed=True, sort=False).ngroup()
-            if (partition := codes.to_numpy().tobytes()) not in self._partitions:
+            if (partition := codes_of(rows, group).tobytes()) not in self._partitions:
                 self._partitions.add(partition)
                 terms: Term = (Variable(effect),) if effect else ()
                 self._random.append(RandomTerm((terms,), tuple(map(Variable, group)), True))
@@ -141,7 +144,7 @@ class DesignModel:
         parts = [name for name in self.modelled if name not in self.units.complete]
         if len(parts) < 2 or "frame" in self.modelled:
             return
-        codes = self.rows.groupby(parts, observed=True, sort=False).ngroup()
+        codes = codes_of(self.rows, parts)
         if codes.max() < MOST_DISTINCT * len(codes):
             name = self._add("frame", pd.Categorical(codes + 1))
             self._add_terms(name, room=MOST_DENSE_EFFECTS / 6)
@@ -154,7 +157,7 @@ class DesignModel:
         shared = len(set.intersection(*own))
         return shared if 2 * shared >= len(set.union(*own)) else 0
 
-    def _is_paired(self, claim: Contrast) -> bool:
+    def is_paired(self, claim: Contrast) -> bool:
         """Whether the items' own contrast scores hold all that there is to know."""
         return len(self.levels) == 1 and self._shared_levels(next(iter(self.levels)), claim) > 1
 

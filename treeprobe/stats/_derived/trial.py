@@ -72,7 +72,7 @@ class DesignTrial(Trial):
         return Comparison(self, complete_rows(rows, formula or self.formula), formula)
 
     def is_paired(self, claim: Contrast) -> bool:
-        return self.model._is_paired(claim)
+        return self.model.is_paired(claim)
 
     @cached_property
     def _whole(self) -> "Comparison":
@@ -119,10 +119,19 @@ class Comparison(Weighing):
 
     @cached_property
     def sd(self) -> float:
-        if self._trial.is_assumed:  # each term has the variance 1
-            terms = [part.terms for part in self._formula.random]
-            return float(np.sqrt(1 + terms.count(((),))))
+        if self._trial.is_assumed and self._formula.random:  # each term has the variance 1
+            return float(np.sqrt(1 + sum(np.mean(each**2) for each, _ in self._loadings)))
         return float(spread_of(values_of(self.rows, self._formula), self._codes))
+
+    @property
+    def _loadings(self) -> list[tuple[pd.Series, list[pd.Series]]]:
+        """Each random term's effect on the rows, and its grouping columns."""
+        ones = pd.Series(1.0, self.rows.index)
+        return [
+            (self.rows[term[0].column] if term else ones, [self.rows[v.column] for v in part.group])
+            for part in self._formula.random
+            for term in part.terms
+        ]
 
     @cached_property
     def fit(self) -> Fit | None:
@@ -150,7 +159,7 @@ class Comparison(Weighing):
         trial, model = self._trial, self._model
         keys = trial.keys(claim)
         is_paired = trial.is_paired(claim) and self._formula.random == trial.formula.random
-        is_paired &= at is None and not trial.is_assumed
+        is_paired &= at is None
         try:
             found = self._by_scores(claim, keys) if is_paired else self._by_model(claim, keys, at)
         except UnfittableError as error:
@@ -217,10 +226,13 @@ class Comparison(Weighing):
         test = score_test(scoring, values, design.fixed[:, 1:], self._trial.is_binary)
         if not test.estimate:
             return Weighed(row.but(obstacle=test.obstacle))
-        return Weighed(
-            row.but(**asdict(test.estimate), scored_items=count, limited_by=unit),
-            lambda: pd.Series(test.row_weights, self.rows.index),
-        )
+        weights, estimate = pd.Series(test.row_weights, self.rows.index), test.estimate
+        if self._trial.is_assumed:
+            sums = ((weights * z).groupby(by, observed=True).sum() for z, by in self._loadings)
+            variance = weights @ weights + sum(each @ each for each in sums)
+            estimate = Estimate.of(estimate.estimate, variance, estimate.df)
+        row = row.but(**asdict(estimate), scored_items=count, limited_by=unit)
+        return Weighed(row, lambda: weights)
 
     def cell_shares(self, claim: Contrast, at: int | None = None) -> Matrix:
         """The claim's weight on each cell; with `at`, on those at that linear distance."""

@@ -1,10 +1,12 @@
 """Finds a table's sampled units: the columns of which another study would have other levels."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from treeprobe.core._design.columns import BUILT_IN, CONDITION, SENTENCE, column_name
 from treeprobe.core._design.formula import Formula
@@ -67,8 +69,17 @@ def find_units(rows: pd.DataFrame, plan: AnalysisPlan, formula: Formula) -> Unit
     )
 
 
-def levels_of(rows: pd.DataFrame, names: Collection[str]) -> int:
-    return int(rows.groupby(list(dict.fromkeys(names)), observed=True, dropna=False).ngroups)
+def codes_of(rows: pd.DataFrame, names: Iterable[str]) -> NDArray[np.int64]:
+    """Numbers the columns' combinations as they come. It is several times as fast as groupby."""
+    codes = np.zeros(len(rows), np.int64)
+    for name in names:
+        own, levels = pd.factorize(rows[name].array)
+        codes = pd.factorize(codes * (len(levels) + 1) + own + 1)[0]
+    return codes
+
+
+def levels_of(rows: pd.DataFrame, names: Iterable[str]) -> int:
+    return int(codes_of(rows, names).max(initial=-1)) + 1
 
 
 def is_constant_by_condition(rows: pd.DataFrame, name: str) -> bool:
@@ -115,6 +126,8 @@ def _distinct(rows: pd.DataFrame, names: Sequence[str]) -> list[str]:
 
 
 def _is_sometimes_blank(rows: pd.DataFrame, name: str) -> bool:
+    if not rows[name].hasnans:
+        return False
     shares = rows[name].isna().groupby(rows[CONDITION], observed=True).mean()
     return bool(shares.between(0, 1, inclusive="neither").any())
 

@@ -1,0 +1,69 @@
+"""The conditions' means with their intervals, and the items behind them."""
+
+from collections.abc import Sequence
+from textwrap import fill
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from treeprobe.core._design.factors import JOIN, Factors
+from treeprobe.core._findings.derived import ConditionMean, VerdictModel
+from treeprobe.report._wording import capitalised
+from treeprobe.report.style import series_style
+
+MOST_LEVEL_LABELS = 8  # side by side; more are turned upright
+
+
+def means_figure(model: VerdictModel, factors: Factors, label: str) -> Figure:
+    """The first factor runs along the axis, the second has a line each, and others a panel each.
+
+    Without factors, the conditions run along the axis.
+    """
+    levels = list(factors.values()) or [{each.condition: each.condition for each in model.means}]
+    along, series, *others = *levels, *[{}] * (len(levels) < 2)
+    ticks, lines = (list(dict.fromkeys(each.values())) or [""] for each in (along, series))
+    panels: dict[str, list[ConditionMean]] = {}
+    for mean in model.means:
+        panels.setdefault(JOIN.join(own[mean.condition] for own in others), []).append(mean)
+    width = min(10, 1.6 + max(2.8, 1.1 * len(ticks)) * len(panels))
+    figure = Figure(figsize=(width, 3.8))
+    handles = {}
+    every = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
+    for axes, (title, means) in zip(every, panels.items(), strict=True):
+        for index, line in enumerate(lines):
+            own = [mean for mean in means if series.get(mean.condition, "") == line]
+            own.sort(key=lambda mean: ticks.index(along[mean.condition]))
+            shift = 0.3 * (index - (len(lines) - 1) / 2) / len(lines)
+            places = [ticks.index(along[mean.condition]) + shift for mean in own]
+            handles[line] = _draw(axes, places, own, index + 1, is_joined=bool(factors))
+        is_crowded = len(ticks) > MOST_LEVEL_LABELS
+        names = [tick[:30] if is_crowded else fill(tick, 13) for tick in ticks]
+        axes.set_xticks(range(len(ticks)), names, rotation=90 * is_crowded)
+        axes.set(xlim=(-0.5, len(ticks) - 0.5), xlabel=next(iter(factors), ""), title=title)
+    every[0].set_ylabel(fill(capitalised(label), 45))
+    if series:
+        figure.legend(
+            handles.values(), lines, title=list(factors)[1], loc="outside upper center",
+            ncols=min(len(lines), 4),
+        )  # fmt: skip
+    return figure
+
+
+def _draw(
+    axes: Axes, places: Sequence[float], means: Sequence[ConditionMean], index: int, is_joined: bool
+) -> object:
+    style = series_style(index)
+    items = list(dict.fromkeys(item for mean in means for item in mean.items))
+    values = np.array([[mean.items.get(item, np.nan) for item in items] for mean in means])
+    if values.size:
+        jitter = np.random.default_rng(0).uniform(-0.04, 0.04, len(items))
+        axes.plot(
+            np.add.outer(places, jitter), values, color=style["color"], alpha=0.25, linewidth=0.6,
+            marker=style["marker"], markersize=3, markeredgewidth=0,
+        )  # fmt: skip
+    for place, mean in zip(places, means, strict=True):
+        if mean.lower is not None and mean.upper is not None:
+            axes.plot([place] * 2, [mean.lower, mean.upper], color="black", marker="_", zorder=3)
+    style |= {"markersize": 8, "linewidth": 2.2 * is_joined, "markeredgecolor": "white"}
+    return axes.plot(places, [mean.mean for mean in means], zorder=4, **style)[0]

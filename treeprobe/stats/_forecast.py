@@ -1,0 +1,119 @@
+"""What a design could detect, from its sentences alone."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from treeprobe.core._design.columns import CONDITION, SENTENCE, SQUARED_DISTANCE, column_name
+from treeprobe.core._design.formula import Formula, Term, Variable, parse_formula
+from treeprobe.core._design.pairs import Pair
+from treeprobe.core._design.study import AnalysisPlan
+from treeprobe.core._findings.design_check import ClaimForecast, Findings, Forecast
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.stats._controls import rewritten
+from treeprobe.stats._derived.model import DesignModel
+from treeprobe.stats._derived.trial import DesignTrial
+from treeprobe.stats._derived.units import find_units
+from treeprobe.stats._description import model_notes, units_of
+from treeprobe.stats._hearing import claims_about
+from treeprobe.stats._power import with_power
+from treeprobe.stats._table import typed_column
+
+MOST_SENTENCES = 500_000
+
+
+def add_forecasts(
+    findings: Findings,
+    conditions: Mapping[str, Sequence[Sentence]],
+    pairs: Mapping[str, Pair],
+    plan: AnalysisPlan,
+    predictors: Mapping[str, Mapping[str, str]],
+) -> None:
+    """Each pair's model and power, and as warnings, what its claims cannot match."""
+    if findings.sentences > MOST_SENTENCES:
+        findings.add("warning", [f"Power is not worked out past {MOST_SENTENCES:,} sentences."])
+        return
+    claims = {pair: claims_about(pair, plan) for pair in pairs}
+    family = sum(map(len, claims.values()))
+    for name, pair in ((name, pair) for name, pair in pairs.items() if claims[name]):
+        rows = _table(conditions, pair, predictors).drop_duplicates(
+            [CONDITION, SENTENCE, "first_position", "second_position"]
+        )
+        formula = _known_part(plan, rows)
+        model = DesignModel(rows, find_units(rows, plan, formula), formula, ())
+        trial = DesignTrial(
+            model.rows, model.formula, False, plan.coding, plan.predictors, claims[name], None,
+            model=model, is_assumed=True, named=plan.units,
+        )  # fmt: skip
+        with threadpool_limits(1):
+            found = trial.evidence(trial.main)
+        units = units_of(trial, plan)
+        real = DesignModel(rows, model.units, formula, claims[name])
+        response = parse_formula(plan.formula).response
+        findings.forecasts[name] = Forecast(
+            formula=rewritten(real.shown(real.formula), response=response).text,
+            is_overridden=bool(plan.model),
+            units=[str(unit) for unit in units],
+            are_detected=model.units.source == "detected",
+            claims=[
+                ClaimForecast(
+                    claim=f"{row.condition} {'<≠>'[row.sign + 1]} {row.baseline}",
+                    detectable_sd=row.detectable_sd,
+                    df=row.df,
+                    needs_more=next((u.plural for u in units if u.name == row.limited_by), "rows"),
+                    limited_by=row.limited_by,
+                    left_aside=row.left_aside,
+                    obstacle=row.weakness or row.obstacle,
+                )
+                for row in (
+                    with_power(r, family, trial.main.sd) if r.is_testable else r for r in found
+                )
+            ],
+        )
+        warnings = [*(text for row in found for text in row.cautions), *model_notes(trial, 0)]
+        findings.add("warning", [f"{name}: " * (len(pairs) > 1) + text for text in warnings])
+
+
+def _table(
+    conditions: Mapping[str, Sequence[Sentence]],
+    pair: Pair,
+    predictors: Mapping[str, Mapping[str, str]],
+) -> pd.DataFrame:
+    """A distance table, with noise for its distances."""
+
+    def measures() -> Iterator[dict[str, object]]:
+        for name, sentences in conditions.items():
+            for each in sentences:
+                first, second = each.targets[pair.first], each.targets[pair.second]
+                yield {
+                    CONDITION: name, SENTENCE: each.text,
+                    "first_word": each.words[first], "second_word": each.words[second],
+                    "first_position": first, "second_position": second,
+                    "linear_distance": each.words_between(first, second),
+                }  # fmt: skip
+
+    own = pd.DataFrame(
+        [{**predictors.get(n, {}), **s.covariates} for n in conditions for s in conditions[n]],
+        dtype=str,
+    )
+    rows = pd.DataFrame(measures()).assign(**{n: typed_column(own[n], False) for n in own})
+    rows[SQUARED_DISTANCE] = np.random.default_rng(0).normal(size=len(rows))
+    return rows.assign(**{CONDITION: pd.Categorical(rows[CONDITION], list(conditions))})
+
+
+def _known_part(plan: AnalysisPlan, rows: pd.DataFrame) -> Formula:
+    """The study's formula, as far as it needs no model."""
+
+    def is_known(term: Term) -> bool:
+        return all(column_name(name) in rows for each in term for name in each._columns)
+
+    formula = parse_formula(plan.formula)
+    return rewritten(
+        formula,
+        response=Variable(SQUARED_DISTANCE),
+        fixed=tuple(filter(is_known, formula.fixed)),
+        random=tuple(part for part in formula.random if is_known(part.group)),
+        offsets=(),
+    )
