@@ -59,8 +59,8 @@ def _draw(
     if values.size:
         jitter = np.random.default_rng(0).uniform(-0.04, 0.04, len(items))
         axes.plot(
-            np.add.outer(places, jitter), values, color=style["color"], alpha=0.25, linewidth=0.6,
-            marker=style["marker"], markersize=3, markeredgewidth=0,
+            np.add.outer(places, jitter), values, color=style["color"], alpha=0.5 if len(items) < 12 else 0.25, linewidth=0.6,
+            marker=style["marker"], markersize=4, markeredgewidth=0,
         )  # fmt: skip
     for place, mean in zip(places, means, strict=True):
         if mean.lower is not None and mean.upper is not None:

@@ -7,6 +7,7 @@ from treeprobe.core._records import Record
 
 # The templates' slots; the `items`; columns that look like units; or a formula of the user's.
 UnitSource = Literal["slots", "named", "detected", "formula"]
+Relation = Literal["crossed", "partly nested", "nested", ""]  # to condition
 
 
 class Unit(Record):
@@ -15,7 +16,7 @@ class Unit(Record):
     name: str
     levels: int
     label: str = ""  # in the plural
-    relation: Literal["crossed", "nested", ""] = ""  # to condition
+    relation: Relation = ""
 
     def __str__(self) -> str:
         return f"{self.levels:,} {self.plural}"

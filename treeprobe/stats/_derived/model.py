@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, combinations
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from treeprobe.core._design.columns import CONDITION, LINEAR_DISTANCE, column_name
 from treeprobe.core._design.contrasts import Contrast
 from treeprobe.core._design.formula import Formula, RandomTerm, Term, Variable
-from treeprobe.core._findings.derived import Unit
+from treeprobe.core._findings.derived import Relation, Unit
 from treeprobe.stats._derived.matching import Stratum
 from treeprobe.stats._derived.units import MOST_DISTINCT, Units, codes_of, levels_of
 from treeprobe.stats._evaluation import as_labels
@@ -135,10 +135,15 @@ class DesignModel:
                 self._random.append(RandomTerm((terms,), tuple(map(Variable, group)), True))
                 self.unit_of[":".join(group)] = name
         if len(self._random) > before:
-            relation = "nested" if levels == with_condition else "crossed"
-            self.sampled.append(Unit(name=name, levels=levels, relation=relation))
+            self.sampled.append(Unit(name=name, levels=levels, relation=self._relation(name)))
         elif levels == len(self.rows):  # each row is one
             self.sampled.append(Unit(name=name, levels=levels))
+
+    def _relation(self, name: str) -> Relation:
+        own = list(self._by_condition(name).values())
+        if sum(map(len, own)) == len(set(chain(*own))):
+            return "nested"
+        return "crossed" if all(a & b for a, b in combinations(own, 2)) else "partly nested"
 
     def _add_frame(self) -> None:
         parts = [name for name in self.modelled if name not in self.units.complete]
