@@ -23,9 +23,19 @@ def ratings(seed=0):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_contrasts_equal_least_squares_and_holm(seed):
-    table = ratings(seed)
+    table = ratings(seed).drop(columns="item")
     found = judge(table, ["A > B < C", "(A - B) > (C - D)"], response="rt").verdicts
-    assert list(found) == ["claim", "verdict", "reason", "estimate", "lower", "upper", "p"]
+    assert list(found) == [
+        "claim",
+        "verdict",
+        "reason",
+        "estimate",
+        "lower",
+        "upper",
+        "p",
+        "warning",
+    ]
+    assert found["warning"].str.contains("rows count as independent").all()
     assert found["claim"].tolist() == ["A > B", "B < C", "(A - B) > (C - D)"]
     tests = (
         smf.ols("rt ~ 0 + condition", table)
@@ -40,13 +50,13 @@ def test_contrasts_equal_least_squares_and_holm(seed):
 
 
 def test_each_verdict_and_reason():
-    table = pd.concat([ratings(), ratings()[:5].assign(condition="E")])
+    table = pd.concat([ratings(), ratings()[:1].assign(condition="E", rt=np.nan)])
     result = judge(table, ["A > B", "C > A", "B > D", "E > B"], "item", "rt")
     assert result.verdicts[["verdict", "reason"]].to_numpy().tolist() == [
         ["supported", ""], ["contradicted", ""], ["undecided", "too uncertain"],
         ["undecided", "untestable"],
     ]  # fmt: skip
-    assert "E has only 5 rows" in result.notes[0]
+    assert "E and B cannot be compared" in result.notes[0]
     assert judge(ratings(), response="rt", reference="B").verdicts["claim"][0] == "A ≠ B"
 
 
@@ -108,7 +118,7 @@ def test_linear_distance_and_the_filter_are_used_when_present():
         linear_distance=lambda t: t["item"] % 2, in_mst=lambda t: t["item"] > 4
     )
     result = judge(table, "A > B", response="rt", filter=True)
-    assert result.formula == "rt ~ condition + linear_distance"
+    assert result.formula == "rt ~ 0 + condition:factor(linear_distance) + (1 | item)"
     means = table[table["in_mst"]].groupby("condition")["rt"].mean()
     assert result.verdicts["estimate"][0] == pytest.approx(means["A"] - means["B"])
     fixed = judge(
@@ -123,17 +133,17 @@ def test_the_factors_of_a_design_can_stand_for_its_conditions():
     )
     claims = ["A > B", "(A - B) > (C - D)"]
     by_factors = judge(table, claims, formula="rt ~ f * g + (1 | item)").verdicts
-    pd.testing.assert_frame_equal(
-        by_factors, judge(table, claims, "item", "rt").verdicts, rtol=1e-4
-    )
+    by_condition = judge(table, claims, formula="rt ~ condition + (1 | item)")
+    pd.testing.assert_frame_equal(by_factors, by_condition.verdicts, rtol=1e-4)
+    assert "given in place of the one derived" in " ".join(by_condition.notes)
 
 
-def test_repeated_sentences_count_against_a_probes_measure_and_not_against_peoples():
-    table = ratings().assign(sentence=lambda t: t["condition"] + (t["item"] % 16).astype(str))
-    assert judge(table, "A > B", "item", "rt").verdicts["verdict"][0] == "supported"
-    measured = judge(table.rename(columns={"rt": "squared_distance"}), "A > B")
-    assert measured.verdicts["reason"][0] == "untestable"
-    assert "96 rows repeat an earlier row's sentence" in " ".join(measured.notes)
+def test_a_sentence_that_a_probe_measured_twice_counts_once():
+    table = ratings().rename(columns={"rt": "squared_distance"})
+    table["sentence"] = table["condition"] + table.pop("item").astype(str)
+    repeated = judge(pd.concat([table] * 3), "A > B")
+    pd.testing.assert_frame_equal(repeated.verdicts, judge(table, "A > B").verdicts)
+    assert "320 rows repeat an earlier row's sentence" in " ".join(repeated.notes)
 
 
 def test_each_pair_of_a_distance_table_is_judged_apart():
@@ -167,6 +177,8 @@ def test_the_report_speaks_of_the_response_and_its_text_stays_text(tmp_path):
 def test_the_exported_script_refits_a_bare_table(tmp_path):
     result = judge(ratings(), "A > B", "item", "rt")
     result.report(tmp_path / "r.html", files=tmp_path)
-    rscript(tmp_path, "-e", "source('paper/refit.R'); write.csv(coef(summary(fit)), 'r.csv')")
+    rscript(
+        tmp_path, "-e", "source('paper/refit-formula.R'); write.csv(coef(summary(fit)), 'r.csv')"
+    )
     theirs = pd.read_csv(tmp_path / "r.csv")["Std. Error"].tolist()
     assert result.coefficients["se"].tolist() == pytest.approx(theirs, rel=1e-3)

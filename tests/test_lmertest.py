@@ -3,8 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from designs import crossed, two_by_two
 from support import ROOT, rscript
 
+from treeprobe import judge
+from treeprobe.core._findings.analyses import Fits
 from treeprobe.stats.marginal import pairwise
 from treeprobe.stats.mixed import fit_mixed, likelihood_ratio
 
@@ -171,9 +174,47 @@ def test_the_exported_script_refits_the_reports_model(project):
     )  # fmt: skip
     project.run()
     results = project.folder / "results/studies/toy"
-    script = "source('paper/refit.R'); write.csv(coef(summary(fit)), 'r.csv')"
+    script = "source('paper/refit-formula.R'); write.csv(coef(summary(fit)), 'r.csv')"
     rscript(results, "-e", script)
     theirs, ours = pd.read_csv(results / "r.csv"), project.table("coefficients")
     assert ours["estimate"].tolist() == pytest.approx(theirs["Estimate"].tolist(), rel=1e-4)
     assert ours["se"].tolist() == pytest.approx(theirs["Std. Error"].tolist(), rel=1e-3)
+    [claim] = Fits.load(results / "fits.json").main[0].claims
+    [theirs] = refitted_claims(results).itertuples()
+    assert (theirs.estimate, theirs.se) == pytest.approx((claim.estimate, claim.se), rel=1e-3)
     assert not (results / "ran").exists()
+
+
+def refitted_claims(folder):
+    rscript(folder, "-e", "source('paper/refit.R'); write.csv(claims, 'claims.csv')")
+    return pd.read_csv(folder / "claims.csv")
+
+
+def real_split(**more):
+    rows = pd.read_parquet(ROOT / "tests/data/wh-one-condition.parquet")
+    return rows.assign(condition=np.where(rows["verb"] < "d", "A", "B"), **more)
+
+
+DERIVED = {
+    "real rows, with an optional slot": (real_split, ["A > B"], {}),
+    "real rows, 0/1": (real_split, ["A > B"], {"response": "in_mst"}),
+    "real rows, filtered": (real_split, ["A > B"], {"filter": True}),
+    "people and items": (lambda: crossed(1), ["A > B", "(A - B) > (C - D)"], {"response": "y"}),
+    "people and items, 0/1": (
+        lambda: crossed(2).eval("y = y > 0"), ["A > B", "C > D"], {"response": "y"},
+    ),
+    "items' scores": (two_by_two, ["gap > none", "(A - B) > (C - D)"], {"response": "y"}),
+    "items' scores, 0/1": (lambda: two_by_two().eval("y = y > 0"), ["A > B"], {"response": "y"}),
+    "no units": (lambda: two_by_two().drop(columns="item"), ["A > B"], {"response": "y"}),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", DERIVED)
+def test_the_exported_script_refits_the_model_behind_the_verdicts(tmp_path, case):
+    table, claims, options = DERIVED[case]
+    result = judge(table(), claims, **options)
+    result.report(tmp_path / "r.html", files=tmp_path)
+    theirs = refitted_claims(tmp_path)
+    assert result.verdicts["estimate"].tolist() == pytest.approx(theirs["estimate"], rel=2e-3)
+    assert result.power["se"].tolist() == pytest.approx(theirs["se"], rel=2e-3)
+    assert result.power["df"].tolist() == pytest.approx(theirs["df"], rel=2e-2)

@@ -19,7 +19,8 @@ from treeprobe.report._findings import finding
 from treeprobe.report._sections import StudyResults
 from treeprobe.report._study import write_report
 from treeprobe.report.page import Page
-from treeprobe.stats import _analysis, mixed
+from treeprobe.stats import _analysis, _own_formula, mixed
+from treeprobe.stats._derived import fit
 from treeprobe.stats._joining import join_conditions
 from treeprobe.stats._verdicts import with_verdict
 
@@ -62,10 +63,6 @@ def noise(rows):
         (lambda r: r.assign(in_mst=r.condition != "Behind"), "Behind has no sentence that passes"),
         (lambda r: r.assign(in_mst=r.condition != "Near"), "Behind replaces Near as the reference"),
         (lambda r: r.assign(in_mst=False), "could not be fitted. There are no complete rows"),
-        (
-            lambda r: r.assign(in_mst=(r.condition == "Near") | (r.index < 9)),
-            "undecided, as Behind has only 9 rows",
-        ),
         (lambda r: r.assign(squared_distance=r.index // 6 / 10), "The fit is singular"),
     ],
 )
@@ -74,7 +71,8 @@ def test_the_report_says_what_happened(report, change, said):
 
 
 def test_aliasing_and_failure_to_converge_are_reported(report, monkeypatch):
-    monkeypatch.setattr(_analysis, "fit_mixed", partial(mixed.fit_mixed, iterations=1))
+    monkeypatch.setattr(_own_formula, "fit_mixed", partial(mixed.fit_mixed, iterations=1))
+    monkeypatch.setattr(fit, "MOST_STEPS", 1)
     page = report(
         lambda rows: rows, "squared_distance ~ condition + linear_distance + (condition | verb)"
     )

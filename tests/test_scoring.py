@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy import stats
 from scipy.sparse import csgraph
 from scipy.stats import spearmanr
 from support import random_heads, shared_treebank
@@ -13,10 +14,11 @@ from treeprobe.core._language import dependency_trees as trees
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core._stored.probes import Probe
-from treeprobe.core._stored.vectors import VectorFile, create_vectors
+from treeprobe.core._stored.vectors import HeldVectors, VectorFile, create_vectors
 from treeprobe.corpora.treebank import read_treebank
 from treeprobe.scoring import metrics
 from treeprobe.scoring._evaluation import score_chain
+from treeprobe.scoring._rotations import rotated_distances
 from treeprobe.scoring.batches import predict_corpus
 
 
@@ -125,3 +127,22 @@ def test_batched_predictions_equal_the_definition(tmp_path, rank, task):
         points = own.astype(float) @ probe.projection
         spans = points[:, None] - points if task == "distance" else points
         assert np.allclose(predicted, (spans**2).sum(-1), rtol=1e-5)
+
+
+def test_rotated_distances_are_distributed_as_those_of_independently_rotated_probes():
+    draw, width, count = np.random.default_rng(0), 64, 30
+    projection = (draw.normal(size=(width, 8)) * np.linspace(0.2, 2, 8)).astype(np.float32)
+    sentences = [Sentence(["a", "b", "c"], [True] * 3, [False] * 3)] * count
+    vectors = HeldVectors(sentences, np.ones(3 * count), width, Encoding("m"), "float32", {}, [])
+    for index in range(count):
+        vectors.write(index, draw.normal(size=(3, width)) * (1 + index / count))
+    probe, positions = Probe(projection, "distance", Encoding("m")), np.tile([0, 2], (count, 1, 1))
+    ours = np.array(rotated_distances(probe, vectors, positions).to_pylist())
+    differences = vectors.read()[::3] - vectors.read()[2::3]
+    rotations = stats.ortho_group.rvs(width, 1000, random_state=0)
+    theirs = np.square(differences @ rotations @ projection).sum(axis=-1).T
+    contrast = np.repeat([1, -1], count // 2)
+    assert stats.ks_2samp(contrast @ ours, contrast @ theirs).pvalue > 0.05
+    assert ours.mean(axis=1) == pytest.approx(theirs.mean(axis=1), rel=0.2)
+    again = rotated_distances(probe, vectors, positions[:5]).to_pylist()
+    assert np.array(again) == pytest.approx(ours[:5], rel=1e-4)  # every condition has the same

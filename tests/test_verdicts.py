@@ -8,10 +8,11 @@ from treeprobe._project.config import load_config
 from treeprobe._project.study import Study
 from treeprobe.core._design.study import AnalysisPlan
 from treeprobe.core._stored.distances import ProbeOrigin
-from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.encoding import UNTRAINED, Encoding
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.stats._analysis import analyse_table
 
+VARIANTS = {"": "pretrained", "original": "pretrained"}
 CLAIM = {"pair": "p", "condition": "B", "baseline": "A", "sign": 1}
 
 
@@ -38,21 +39,30 @@ def shifted(frame, where, by=0.3, column="squared_distance"):
 
 @pytest.fixture
 def study():
-    """The fits of a study whose probes, by layer, have the given rows. The first is the main."""
+    """The fits of a study whose probes, by layer or by (column, value), have the given rows."""
 
-    def run(by_layer, claim=CLAIM, **settings):
+    def run(by_layer, claim=CLAIM, rotated=None, **settings):
         by_layer = by_layer if isinstance(by_layer, dict) else {5: by_layer}
-        frame = pd.concat(own.assign(probe=f"L{n}", layer=n) for n, own in by_layer.items())
-        probes = {f"L{n}": ProbeOrigin(encoding=Encoding("m", layer=n)) for n in by_layer}
+        frames, probes = [], {}
+        for key, own in by_layer.items():
+            labels = {"layer": key} if isinstance(key, int) else {"layer": 5} | dict([key])
+            name = f"{labels.get('model', 'm')}-L{labels['layer']}-seed{labels.get('seed', 0)}"
+            model, _, variant = labels.get("model", "m").partition("+")
+            encoding = Encoding(
+                model, layer=labels["layer"], variant=VARIANTS.get(variant, variant)
+            )
+            frames.append(own.assign(probe=name, **labels))
+            probes[name] = ProbeOrigin(encoding=encoding)
         formula = "squared_distance ~ condition + linear_distance + (1 | verb)"
         plan = AnalysisPlan(
             conditions=["A", "B"], hypotheses=[claim], **{"formula": formula} | settings
         )
-        fits = analyse_table(frame.reset_index(drop=True), plan, probes)
+        fits = analyse_table(pd.concat(frames), plan, probes, rotated)
         main = fits.main[0]
         held = {control.name: control.rows[0].holds for control in main.applied_controls}
         outcomes = {
             "survived": {name for name in held if held[name]},
+            "skipped": {control.name: control.skipped for control in main.controls},
             "failed": {name for name in held if not held[name]},
         }
         return main.plain() | main.claims[0].plain() | outcomes | {"fits": fits.plain()}
@@ -62,13 +72,12 @@ def study():
 
 def test_a_real_effect_is_supported_and_survives_everything(study):
     found = study({5: rows(0.3), 0: rows(0, seed=1)})
-    assert (found["verdict"], found["survives"], found["controls"]) == ("supported", 6, 6)
-    assert found["survived"] == {"filter", "items", "left_out", "pieces", "placebo", "layer0"}
+    assert (found["verdict"], found["survives"], found["controls"]) == ("supported", 5, 5)
+    assert found["survived"] == {"filter", "left_out", "pieces", "placebo", "layer0"}
     assert found["lower"] < 0.3 < found["upper"]
     assert found["effect_size"] == pytest.approx(0.3 / 0.02**0.5, rel=0.3)
-    assert [row["probe"] for row in found["fits"]["robustness"]] == [
-        "L5"
-    ]  # a null is no replication
+    assert [row["layer"] for row in found["fits"]["robustness"]] == [5]  # a null is no replication
+    assert "unavailable" in found["skipped"]["rotations"]
 
 
 @pytest.mark.parametrize(
@@ -79,33 +88,33 @@ def test_the_sign_and_the_corrected_p_decide(study, effect, sign, verdict):
     assert study(rows(effect), CLAIM | {"sign": sign})["verdict"] == verdict
 
 
-@pytest.mark.parametrize(
-    ("keep", "why"),
-    [
-        (lambda r: r.index % 6 == 0, "B has only 24 rows"),
-        (lambda r: r["verb"] < 3, "B has only 3 of its 12 levels of verb"),
-    ],
-)
-def test_a_handful_of_rows_is_undecided_however_large_the_effect(study, keep, why):
+def test_an_effect_that_the_filter_leaves_to_one_item_is_untestable(study):
     frame = rows(5)
-    found = study(frame.assign(in_mst=(frame["condition"] == "A") | keep(frame)))
-    assert found["p_holm"] < 1e-9
-    assert (found["verdict"], found["weakness"]) == ("undecided", why)
+    found = study(frame.assign(in_mst=frame["matrix"].isin(["a0", "b0"])))
+    assert (found["reason"], found["obstacle"]) == ("untestable", "too few groups")
+    assert "all sentences: supported" in found["disagreement"]
 
 
-def test_an_effect_of_one_item_fails_both_item_controls(study):
-    found = study(shifted(frame := rows(), frame["matrix"] == "b2", 1))
+def test_an_effect_of_one_item_is_undecided_unless_the_model_is_overridden(study):
+    frame = shifted(frame := rows(), frame["matrix"] == "b2", 1)
+    found = study(frame)
+    assert (found["reason"], found["limited_by"]) == ("too uncertain", "matrix")
+    assert found["df"] == pytest.approx(6, abs=0.2)
+    assert found["fit"]["fixed_effects"][1]["p"] < 1e-6  # the study's own formula is still shown
+    found = study(frame, model="squared_distance ~ condition + (1 | verb)")
     assert (found["verdict"], found["failed"]) == ("supported", {"items", "left_out"})
+    assert found["derived"]["source"] == "formula"
 
 
-def test_an_effect_made_by_the_filter_fails_unfiltered(study):
+def test_an_effect_made_by_the_filter_depends_on_it(study):
     frame = rows()
     is_b = frame["condition"] == "B"
     found = study(frame.assign(in_mst=~is_b | (frame["placebo_squared_distance"] > 1)).pipe(
         lambda r: shifted(r, is_b * np.where(r["in_mst"], 1, -1), 0.2)
     ))  # fmt: skip
-    assert found["verdict"] == "supported"
-    assert "filter" in found["failed"]
+    assert (found["verdict"], found["reason"]) == ("undecided", "depends on the filter")
+    assert found["p_holm"] < 0.001
+    assert found["contrasts"][0]["verdict"] == "undecided"
     assert "A is left out, as the path is always recovered in it." in found["recovery"]["notes"]
 
 
@@ -129,6 +138,8 @@ def test_the_recovery_model_finds_the_planted_log_odds(study):
     found = study(frame.assign(in_mst=np.random.default_rng(1).random(len(frame)) < chance))
     [contrast] = found["recovery"]["contrasts"]
     assert contrast["lower"] < -2 * np.log(4) < contrast["upper"] < 0
+    [shares] = found["recovery"]["shares"]
+    assert shares["lower"] < -0.6 < shares["upper"] < 0
 
 
 def test_the_true_explanation_has_the_lowest_aic(study):
@@ -147,17 +158,74 @@ def test_the_true_explanation_has_the_lowest_aic(study):
 def test_a_model_without_condition_compares_by_the_predictors(study):
     frame = rows(0.3).assign(finite=lambda r: r["condition"].map({"A": "no", "B": "yes"}))
     found = study(frame, formula="squared_distance ~ finite + (1 | verb)", predictors=["finite"])
-    assert found["estimate"] == pytest.approx(found["fit"]["fixed_effects"][1]["estimate"])
+    assert found["verdict"] == "supported"
+    [contrast] = found["formula_contrasts"]
+    assert contrast["estimate"] == pytest.approx(found["fit"]["fixed_effects"][1]["estimate"])
 
 
-def test_probes_are_corrected_as_one_family(study):
-    fits = study({n: rows(0.03, seed=n) for n in range(1, 7)})["fits"]
-    assert [row["condition_rows"] for row in fits["robustness_unfiltered"]] == [144] * 6
-    across = fits["robustness"]
-    smallest = min(across, key=lambda row: row["p"])
-    assert smallest["p_holm"] == pytest.approx(6 * smallest["p"])
-    for row in across:
-        assert (row["joint_lower"] > 0) == (6 * row["p"] < 0.05)
+def test_few_conditions_cannot_tell_explanations_apart(study):
+    frame = rows(0.3).assign(finite=lambda r: r["condition"], size=lambda r: r["condition"] == "B")
+    notes = study(frame, predictors=["finite", "size"])["explanation_notes"]
+    assert "2 conditions are too few to tell finite from size" in " ".join(notes)
+
+
+@pytest.mark.parametrize(
+    ("other", "effect", "reason"),
+    [
+        (6, -0.3, "depends on the layer"),
+        (("model", "n"), -0.3, "depends on the model"),
+        (("model", "m+original"), -0.3, "depends on the variant"),
+        (6, 0, ""),
+        (0, -0.3, ""),
+    ],
+)
+def test_another_probe_undoes_a_verdict_only_by_deciding_the_opposite(study, other, effect, reason):
+    found = study({5: rows(0.3), other: rows(effect, seed=1)})
+    assert (found["verdict"], found["reason"]) == ("undecided" if reason else "supported", reason)
+    assert found["p_holm"] == study(rows(0.3))["p_holm"]
+
+
+def test_seeds_are_pooled_and_their_variation_widens_the_interval(study):
+    def pooled(*effects):
+        return study({("seed", n): rows(e) for n, e in enumerate(effects)}, filter=False)
+
+    alone, alike, apart = pooled(0.3), pooled(0.3, 0.3, 0.3), pooled(0.9, 0.1, -0.1)
+    assert (alike["se"], alike["df"]) == pytest.approx((alone["se"], alone["df"]))
+    assert apart["estimate"] == pytest.approx(alone["estimate"])
+    between = np.var([0.9, 0.1, -0.1], ddof=1) / 3
+    assert apart["se"] == pytest.approx((alone["se"] ** 2 + between) ** 0.5, rel=1e-4)
+    assert (apart["reason"], apart["limited_by"]) == ("too uncertain", "seed")
+    assert len(apart["fits"]["analyses"]) == 3 and len(apart["fits"]["robustness"]) == 1
+
+
+def test_an_untrained_null_needs_five_of_the_studys_own_architecture(study):
+    def with_untrained(effects, model="m", scale=50):
+        names = [f"{model}+{variant}" for variant in UNTRAINED]
+        nulls = {
+            ("model", name): rows(effect, seed).eval(
+                f"squared_distance = squared_distance * {scale}"
+            )
+            for seed, (name, effect) in enumerate(zip(names, effects, strict=False), start=1)
+        }
+        return study({5: rows(0.3)} | nulls, filter=False)
+
+    assert "untrained" in with_untrained([0.02, -0.02, 0.01, 0, -0.01])["survived"]
+    assert "untrained" in with_untrained([0.3, -0.2, 0.1, 0.2, -0.3], scale=0.1)["failed"]
+    for found in (with_untrained([0] * 4), with_untrained([0], model="other")):
+        assert found["skipped"]["untrained"].startswith("uninformative")
+        assert (found["verdict"], found["failed"]) == ("supported", set())
+
+
+def test_an_effect_is_set_among_those_of_the_rotations(study):
+    frame, draw = rows(0.3), np.random.default_rng(0)
+    is_b = (frame["condition"] == "B").to_numpy()[:, None]
+    for spread, outcome in ((0.5, "survived"), (3, "failed")):
+        effects = draw.normal(0, spread, 200)
+        rotated = 20 + 3 * (is_b * effects + draw.normal(size=(len(frame), 200)))
+        found = study(frame, rotated=rotated)
+        [draws] = found["fits"]["analyses"][0]["controls"][-2]["draws"]
+        assert draws == pytest.approx(effects, abs=0.9)
+        assert "rotations" in found[outcome]
 
 
 def load(tmp_path, text, **config):
@@ -173,7 +241,8 @@ def test_a_study_extends_another_and_chains_its_claims(tmp_path):
         ("BareVP", -1, "SingTP"), ("SingTP", -1, "SingCP"),
     ]  # fmt: skip
     assert [(p.model, p.layer) for p in own.probes.values()] == [
-        ("bert-large-cased", 17), ("bert-large-cased", 0), ("bert-large-cased+untrained", 17),
+        ("bert-large-cased", 17), ("bert-large-cased", 0),
+        *((f"bert-large-cased+untrained{number}", 17) for number in ("", 2, 3, 4, 5)),
     ]  # fmt: skip
     (tmp_path / "mine/BareVP.csv").write_text("sentence\n[wh: What] did he [verb: eat]?\n")
     sources = load(tmp_path, text).sources
@@ -208,8 +277,13 @@ def test_rounding_noise_and_repeated_sentences_never_give_a_verdict(study):
     noise = np.random.default_rng(0).normal(0, 1e-6, len(frame))
     flat = frame.assign(squared_distance=1 + (frame["condition"] == "B") + noise)
     repeated = rows(effect=1).assign(sentence=frame["condition"] + frame["verb"].astype(str))
-    for table, cause in ((flat, "but for rounding"), (repeated, "only 12 distinct sentences")):
-        analysis = study(table)["fits"]["analyses"][0]
+    own = {"model": "squared_distance ~ condition + (1 | verb)"}
+    for table, cause, options in (
+        (flat, "but for rounding", {}),
+        (flat, "but for rounding", own),
+        (repeated, "only 12 distinct sentences", own),
+    ):
+        analysis = study(table, **options)["fits"]["analyses"][0]
         [claim] = analysis["claims"]
         assert (claim["verdict"], claim.get("effect_size")) == ("undecided", None)
         assert cause in claim["weakness"]

@@ -6,6 +6,7 @@ from textwrap import fill
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from treeprobe.core._design.factors import JOIN, Factors
 from treeprobe.core._findings.derived import ConditionMean, VerdictModel
@@ -21,7 +22,7 @@ def means_figure(model: VerdictModel, factors: Factors, label: str) -> Figure:
     Without factors, the conditions run along the axis.
     """
     levels = list(factors.values()) or [{each.condition: each.condition for each in model.means}]
-    along, series, *others = *levels, *[{}] * (len(levels) < 2)
+    along, series, others = levels[0], levels[1] if len(levels) > 1 else {}, levels[2:]
     ticks, lines = (list(dict.fromkeys(each.values())) or [""] for each in (along, series))
     panels: dict[str, list[ConditionMean]] = {}
     for mean in model.means:
@@ -52,14 +53,15 @@ def means_figure(model: VerdictModel, factors: Factors, label: str) -> Figure:
 
 def _draw(
     axes: Axes, places: Sequence[float], means: Sequence[ConditionMean], index: int, is_joined: bool
-) -> object:
+) -> Line2D:
     style = series_style(index)
     items = list(dict.fromkeys(item for mean in means for item in mean.items))
     values = np.array([[mean.items.get(item, np.nan) for item in items] for mean in means])
     if values.size:
         jitter = np.random.default_rng(0).uniform(-0.04, 0.04, len(items))
         axes.plot(
-            np.add.outer(places, jitter), values, color=style["color"], alpha=0.5 if len(items) < 12 else 0.25, linewidth=0.6,
+            np.add.outer(places, jitter), values, color=style["color"], linewidth=0.6,
+            alpha=0.5 if len(items) < 12 else 0.25,
             marker=style["marker"], markersize=4, markeredgewidth=0,
         )  # fmt: skip
     for place, mean in zip(places, means, strict=True):

@@ -68,7 +68,8 @@ def study_tables(section: Section, suffix: str) -> dict[str, str]:
             " ".join([f"Each claim's difference in {measure}, with Holm-corrected p.", *cautions]),
             ["Claim", "Verdict", "Difference", "95% interval", "d", "p", "Controls"],
             [
-                [claim_text(c), ": ".join(filter(None, [c.verdict, c.reason])), number(c.estimate), interval(c),
+                [claim_text(c), ": ".join(filter(None, [c.verdict, c.reason])),
+                 number(c.estimate), interval(c),
                  number(c.effect_size, 2), p_value(c.p_holm),
                  f"{c.survives}/{c.controls}"]
                 for c in claims

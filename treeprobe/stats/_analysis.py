@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from treeprobe.core._design import columns
@@ -21,7 +23,6 @@ from treeprobe.stats._own_formula import fit_own_formula, outline_pair
 from treeprobe.stats._scrutiny import scrutinise
 from treeprobe.stats._seeds import kinds_of
 from treeprobe.stats._verdicts import unless_opposed, with_joint_intervals
-from treeprobe.stats.design import Matrix
 
 Hearings = dict[str, Hearing]  # by word pair
 
@@ -31,7 +32,7 @@ def analyse_table(
     table: pd.DataFrame,
     plan: AnalysisPlan,
     probes: Mapping[str, ProbeOrigin],
-    rotated: Matrix | None = None,
+    rotated: NDArray[np.float32] | None = None,
 ) -> Fits:
     """The verdicts and their controls, and the study's own formula under every probe.
 
@@ -91,7 +92,7 @@ class _Study:
             analyses.append(analysis.but(**_labels(rows), claims=hearing.claims, derived=model))
         return Fits(analyses=analyses)
 
-    def in_full(self, rotated: Matrix | None) -> Fits:
+    def in_full(self, rotated: NDArray[np.float32] | None) -> Fits:
         analyses: dict[tuple[str, str], PairAnalysis] = {}
         across: list[Evidence] = []
         unfiltered: list[Evidence] = []
@@ -161,7 +162,7 @@ class _Study:
         return with_joint_intervals(rows)
 
     def _analyse(
-        self, probe: str, pair: str, hearing: Hearing, rotated: Matrix | None
+        self, probe: str, pair: str, hearing: Hearing, rotated: NDArray[np.float32] | None
     ) -> PairAnalysis:
         plan, rows = self._plan, self._groups.get_group((probe, pair))
         analysis, own_trial = fit_own_formula(rows, plan, claims_about(pair, plan))

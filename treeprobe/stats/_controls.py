@@ -1,5 +1,6 @@
 """The controls: each asks again about a study's claims, with one objection met."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -186,5 +187,5 @@ def _exceeds(own: Evidence, null: Evidence, scale: str) -> bool:
     if not own.direction or None in effects:
         return False
     errors = [abs(e / row.t) if row.t else 0 for e, row in zip(effects, (own, null), strict=True)]
-    margin = special.stdtrit(own.df, 1 - LEVEL / 2) * np.hypot(*errors)
+    margin = special.stdtrit(own.df, 1 - LEVEL / 2) * math.hypot(*errors)
     return bool(own.direction * (effects[0] - effects[1]) > margin)

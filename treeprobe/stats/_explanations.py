@@ -85,7 +85,9 @@ def limits_of(explanations: Sequence[Explanation], rows: pd.DataFrame) -> Iterat
     }
 
     def rank(*parts: str) -> int:
-        return len(independent_columns(np.column_stack([np.ones(count), *map(coded.get, parts)])))
+        return len(
+            independent_columns(np.column_stack([np.ones(count), *(coded[n] for n in parts)]))
+        )
 
     few = f"{count} conditions are too few to tell"
     for name in (name for name in names if rank(name) == count):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, combinations
 from math import prod
 
-Factors = Mapping[str, Mapping[str, str]]  # each one's level, by condition
+Factors = dict[str, dict[str, str]]  # each one's level, by condition
 
 JOIN = " & "
 MOST_TRIED = 12  # columns, in looking for those that make up the conditions
@@ -14,7 +14,7 @@ def cell_name(levels: Iterable[str]) -> str:
     return JOIN.join(levels)
 
 
-def constant_columns(rows: Mapping[str, Iterable[Mapping[str, str]]]) -> dict[str, dict[str, str]]:
+def constant_columns(rows: Mapping[str, Iterable[Mapping[str, str]]]) -> Factors:
     """`rows` are each condition's. A condition that leaves a column empty has no level of it."""
     levels: dict[str, dict[str, str]] = {}
     varying = set()
@@ -30,7 +30,7 @@ def constant_columns(rows: Mapping[str, Iterable[Mapping[str, str]]]) -> dict[st
 
 def crossed(factors: Factors, conditions: Collection[str], named: Sequence[str] = ()) -> Factors:
     """Two or more whose combinations are just the conditions, the `named` first; or none."""
-    factors = _name_parts(conditions) | dict(factors)
+    factors = _name_parts(conditions) | factors
     whole = [
         name
         for name in sorted(factors, key=lambda name: (name not in named, name.startswith(" ")))
@@ -44,7 +44,7 @@ def crossed(factors: Factors, conditions: Collection[str], named: Sequence[str] 
     return {}
 
 
-def _name_parts(conditions: Collection[str]) -> dict[str, Mapping[str, str]]:
+def _name_parts(conditions: Collection[str]) -> Factors:
     """Where factors split a `condition` column, its levels live on in the cells' names."""
     firsts = {name: name.partition(JOIN)[0] for name in conditions if JOIN in name}
     return {" condition": firsts}

@@ -88,7 +88,7 @@ class Point:
         return np.asarray((self._scales * scaled.T).T)
 
     def _by_level(self, weights: Matrix) -> tuple[Matrix, Matrix]:
-        """Z' of the rest's weighted sum, with the first term undone: its levels, and the others'."""
+        """Z' of a weighted sum of the rest, with the first term undone, in two parts."""
         first = (self._kept * (self.sums.first_rest[:, : len(weights)] @ weights).T).T
         return first, self._reduced[: self.sums.effects, : len(weights)] @ weights
 

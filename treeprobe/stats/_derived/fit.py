@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import linalg, optimize
 
 from treeprobe.core._design.formula import Formula
@@ -76,7 +77,7 @@ class ComponentsFit(LinearFit):
         is_counted &= is_free | (slopes > FLAT * slopes.max())
         sizes = np.sqrt(self._alone)
 
-        def spectrum(curvature: Matrix, chosen: Matrix) -> tuple[Matrix, Matrix]:
+        def spectrum(curvature: Matrix, chosen: NDArray[np.bool_]) -> tuple[Matrix, Matrix]:
             scaled = (curvature / sizes / sizes[:, None])[np.ix_(chosen, chosen)]
             bends, directions = np.linalg.eigh(scaled)
             return bends, (slopes / sizes)[chosen] @ directions
@@ -116,7 +117,9 @@ def _maximum(sums: CrossProducts) -> tuple[Point, bool]:
     for _ in range(MOST_STEPS):
         variances = np.append(at.ratios, 1)
         step, is_newton = _step(at, variances)
-        if (gain := -at.derivatives[0] @ step / 2) < (SETTLED if is_newton else SETTLED / 100):
+        if (gain := float(-at.derivatives[0] @ step / 2)) < (
+            SETTLED if is_newton else SETTLED / 100
+        ):
             break
         if not (better := _downhill(at, variances, step)):
             break

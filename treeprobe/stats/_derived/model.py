@@ -104,7 +104,9 @@ class DesignModel:
     def _filled_rows(self, name: str) -> pd.DataFrame:
         if name not in self._filled:
             rows = self.rows[[CONDITION, name]]
-            self._filled[name] = rows[self.rows[self.filled[name]] == 1] if name in self.filled else rows
+            self._filled[name] = (
+                rows[self.rows[self.filled[name]] == 1] if name in self.filled else rows
+            )
         return self._filled[name]
 
     def _varies(self, name: str) -> bool:

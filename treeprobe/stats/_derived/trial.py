@@ -6,6 +6,7 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from treeprobe.core._design.columns import CONDITION, LINEAR_DISTANCE
 from treeprobe.core._design.contrasts import Contrast
@@ -186,7 +187,7 @@ class Comparison(Weighing):
         used = cell_weights(claim.weights, self.counts, keys) if is_matched else {}
         return sorted({stratum[0] for _, stratum in used})
 
-    def _described(self, claim: Contrast, keys: Keys, used: Matrix) -> Evidence:
+    def _described(self, claim: Contrast, keys: Keys, used: NDArray[np.intp]) -> Evidence:
         """`used` counts the rows of each cell that are compared."""
         model = self._model
         own = [n for n, (condition, _) in enumerate(model.cells) if condition in claim.weights]

@@ -1,0 +1,34 @@
+"""Simulated tables in the field's usual designs, with no effect of condition."""
+
+import numpy as np
+import pandas as pd
+
+
+def grid(**levels):
+    return pd.MultiIndex.from_product(levels.values(), names=list(levels)).to_frame(index=False)
+
+
+def noise(table, draw, *columns, sd=1.0):
+    """One draw for each combination of the columns."""
+    codes = table.groupby(list(columns)).ngroup()
+    return draw.normal(0, sd, codes.max() + 1)[codes]
+
+
+def two_by_two(seed=0, items=24):
+    """One row per item and condition. A is gap & island, B none & island, and so on."""
+    table, draw = grid(item=range(1, items + 1), condition=[*"ABCD"]), np.random.default_rng(seed)
+    table["filler"] = np.where(table["condition"].isin(["A", "C"]), "gap", "none")
+    table["structure"] = np.where(table["condition"] < "C", "island", "plain")
+    y = noise(table, draw, "item") + noise(table, draw, "item", "filler")
+    return table.assign(y=y + draw.normal(size=len(table)))
+
+
+def crossed(seed=0, slope=0.5):
+    """24 people see 16 items in a Latin square, and differ in their A - B alone."""
+    table, draw = grid(subject=range(24), item=range(16)), np.random.default_rng(seed)
+    table["condition"] = np.array([*"ABCD"])[(table["subject"] + table["item"]) % 4]
+    sides = table["condition"].map({"A": 1, "B": -1}).fillna(0)
+    y = noise(table, draw, "subject") + noise(table, draw, "item")
+    y += noise(table, draw, "item", "condition", sd=0.3)
+    y += sides * noise(table, draw, "subject", sd=slope)
+    return table.assign(y=y + draw.normal(size=len(table)))
