@@ -6,7 +6,7 @@ studies: [wh-complements]
 # auto takes an NVIDIA GPU when there is one, else the CPU. Also: cpu, cuda, mps.
 device: auto
 
-# full also probes layer 0 and an untrained model, as null references. It takes far longer.
+# full also probes layer 0 and five untrained models, as null references. It takes far longer.
 controls: standard
 
 # To train and compare probes, add a sweep:

@@ -1,6 +1,6 @@
-"""How often a verdict is wrong, on real rows with no true effect; and how fast it comes.
+"""How often a verdict is wrong, on real rows with no true effect.
 
-These read the distance tables that a run of the shipped studies leaves in `--results`.
+It reads the distance tables that a run of the shipped studies leaves in `--results`.
 """
 
 import sys

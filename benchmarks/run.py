@@ -16,7 +16,7 @@ BENCHMARKS = {
     "training": "training", "scoring": "stages", "fitting": "stages", "stimuli": "stages",
     "prober": "calls",
     "scaling": "workflow", "precision": "accuracy", "float16": "accuracy",
-    "workflow": "workflow", "null": "stages", "splits": "calibration", "analysis": "calibration",
+    "workflow": "workflow", "null": "stages", "splits": "calibration", "analysis": "verdicts",
 }  # fmt: skip
 LONG = ("scaling", "precision", "float16", "workflow", "null", "splits", "analysis")
 

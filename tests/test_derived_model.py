@@ -145,7 +145,7 @@ def test_units_are_detected_and_measures_and_comments_are_not():
     table = crossed().assign(
         verb=lambda t: "v" + (t["item"] // 2).astype(str), verb_past=lambda t: t["verb"] + "ed",
         label=lambda t: "number " + t["item"].astype(str), hand=lambda t: t["subject"] % 2,
-        rating=lambda t: draw.integers(1, 8, len(t)), comment=lambda t: t["verb"].where(t.index < 4),
+        rating=draw.integers(1, 8, 384), comment=lambda t: t["verb"].where(t.index < 4),
     )  # fmt: skip
     result = judge(table, "A > B", response="y")
     assert "generalise over 24 subjects, 16 items, 8 verbs." in result.notes[0]

@@ -96,7 +96,9 @@ def factorial(project):
     project.study(
         conditions=[], stimuli="stimuli.csv", factors=["place", "size"],
         analysis={"filter": False, "items": ["item"], "smallest_effect": "0.01 sd"},
-        hypotheses=["near > behind", "(near & long - near & short) > (behind & long - behind & short)"],
+        hypotheses=[
+            "near > behind", "(near & long - near & short) > (behind & long - behind & short)",
+        ],
     )  # fmt: skip
     return project
 

@@ -75,7 +75,7 @@ def needs(project: Project, rule: str, wildcards: dict[str, str]) -> tuple[float
         if rule in ("collect_distances", "fit_models", "report_study"):
             size *= len(study.probes) * len(study.pairs)
         minutes = size / 500_000 * (10 if rule == "fit_models" else 1)  # the controls refit
-        return 1000 + size / 2000, 10 + minutes
+        return 1000 + size / (1000 if rule == "fit_models" else 2000), 10 + minutes
     return 2000, 10
 
 

@@ -60,7 +60,8 @@ claims$p <- 2 * pt(-abs(claims$estimate / claims$se), claims$df)  # before Holm'
 
 fit <- if (length(fits)) fits[[1]] else fitted_to({{ for_r.formula|r }}, levels(d$condition))
 print(summary(fit), correlation = FALSE)
-# The report has fewer df than lmerTest where a nested unit has very few levels, or no variance.
+# Where a nested unit's variance comes out as 0, lmerTest takes that as known, and the report does
+# not. The report then has fewer df.
 {% if seeds > 1 %}
 # The rows are means over {{ seeds }} seeds, whose variation the report adds to each standard error.
 {% endif %}

@@ -1,0 +1,85 @@
+"""The time and memory of verdicts, on the wh-study's results in `--results`."""
+
+import resource
+import sys
+
+import numpy as np
+import pandas as pd
+from calibration import SLOTS, table_of
+from measuring import ROOT, Options, best_times, seconds, show
+from threadpoolctl import threadpool_limits
+
+import treeprobe
+from treeprobe._project.briefs import outline_of, plan_of
+from treeprobe._project.config import load_config
+from treeprobe._project.study import Study
+from treeprobe.core._findings.design_check import Findings
+from treeprobe.core._stored.distances import Distances, read_rotated
+from treeprobe.core._stored.probes import Probe
+from treeprobe.core._stored.vectors import VectorFile
+from treeprobe.report._sections import StudyResults
+from treeprobe.report._study import write_report
+from treeprobe.report.page import Page
+from treeprobe.scoring._pairs import with_rotations
+from treeprobe.stats._analysis import analyse_table
+
+STUDY = "wh-complements"
+
+
+def analysis(options: Options) -> None:
+    table, folder = table_of(options.results, STUDY), options.results / "studies" / STUDY
+    study = Study(ROOT / "studies" / STUDY / "study.yaml", load_config({}))
+    [(name, probe)] = study.probes.items()
+    claims = [each.claim for each in study.file.hypotheses]
+    sample = table.sample(2000, random_state=0)
+    works = {
+        "six slots and five claims": lambda: treeprobe.judge(sample, claims, SLOTS[STUDY]),
+        "two slots and five claims": lambda: treeprobe.judge(sample, claims, ["matrix", "verb"]),
+    }
+    for label, took in best_times(3, works).items():
+        show(f"judge, 2,000 rows: {label}", f"{took:.2f} s", "about 1 s")
+
+    files = [folder / "conditions" / condition / f"{name}.parquet" for condition in study.folders]
+    vectors = options.results / "vectors" / probe.model / "studies" / STUDY
+
+    def rotate() -> None:
+        for file in files:
+            own = VectorFile(vectors / file.parent.name / f"layer-{probe.layer}.safetensors")
+            with_rotations(Distances.load(file), Probe.load(probe.file), own)
+
+    with threadpool_limits(1):
+        show("200 rotations, on one core", f"{seconds(rotate):.0f} s", "30 s")
+
+    probes, rotated = Distances.load(folder / "distances.parquet").probes, read_rotated(files)
+
+    def whole(rows: pd.DataFrame, rotated: np.ndarray) -> None:
+        fits = analyse_table(rows, plan_of(study), probes, rotated)
+        design = Findings.load(folder / "design.json")
+        page = Page(*(options.scratch / each for each in ("report.html", "figures", "tables")))
+        results = StudyResults(outline_of(study), design, rows, fits, probes)
+        write_report(page, results, options.scratch / "paper")
+
+    took = seconds(lambda: whole(table, rotated))
+    show("fits, controls and report", f"{took:.0f} s, {peak_gigabytes():.2f} GB", "60 s")
+    if not options.quick:
+        took = seconds(lambda: whole(tenfold(table), np.tile(rotated, (10, 1))))
+        show("the same on ten times the rows", f"{took:.0f} s, {peak_gigabytes():.2f} GB", "2 GB")
+
+
+def tenfold(table: pd.DataFrame) -> pd.DataFrame:
+    """With five times the subjects, and so the frames, and twice the verbs."""
+    noise = np.random.default_rng(0).normal(0, 0.05, (10, len(table)))
+    copies = [
+        table.assign(
+            subject=table["subject"] + str(copy % 5), verb=table["verb"] + str(copy // 5),
+            sentence=table["sentence"] + str(copy),
+            squared_distance=table["squared_distance"] + noise[copy],
+        )
+        for copy in range(10)
+    ]  # fmt: skip
+    return pd.concat(copies, ignore_index=True)
+
+
+def peak_gigabytes() -> float:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (1e9 if sys.platform == "darwin" else 1e6)
