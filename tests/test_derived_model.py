@@ -148,8 +148,18 @@ def test_units_are_detected_and_measures_and_comments_are_not():
         rating=draw.integers(1, 8, 384), comment=lambda t: t["verb"].where(t.index < 4),
     )  # fmt: skip
     result = judge(table, "A > B", response="y")
-    assert "generalise over 24 subjects, 16 items, 8 verbs." in result.notes[0]
+    assert "generalise over 24 subjects, 16 items and 8 verbs." in result.notes[0]
     assert "Rows also share their subject, verb," in judge(table, "A > B", "item", "y").notes[1]
+
+
+def test_a_note_on_the_outcome_is_no_slot_and_an_empty_id_no_level():
+    table = crossed().eval("y = y + (condition == 'A')")
+    noted = table.assign(note=np.where(table["y"] > 1, "slow", None))
+    expected = judge(table, "A > B", response="y").verdicts
+    pd.testing.assert_frame_equal(judge(noted, "A > B", response="y").verdicts, expected)
+    table = two_by_two().assign(item=lambda t: t["item"].mask(t.index.isin([0, 5])))
+    result = judge(table, "A > B", "item", "y")
+    assert result.power["df"][0] == 21 and "Left out, with no item: 2 rows." in result.notes
 
 
 def test_a_named_unit_with_one_level_on_each_side_cannot_be_generalised_over():

@@ -64,6 +64,14 @@ def test_a_faulty_claim_is_explained(text, said):
         weights_of(text)
 
 
+def test_a_main_effect_is_refused_where_a_missing_cell_would_confound_it():
+    table = two_by_two().query("condition != 'D'")
+    with pytest.raises(TreeprobeError, match=r"levels of 'structure'.*\(A\) against \(B\)"):
+        judge(table, "gap > none", "item", "y")
+    found = judge(table, ["(A + C) > B", "gap & island != none & island"], "item", "y").verdicts
+    assert found["claim"][1] == "gap & island ≠ none & island"
+
+
 def test_factors_make_up_the_conditions_or_split_them():
     table = two_by_two()
     claims = ["gap > none", "(gap & island - none & island) > (gap & plain - none & plain)"]
@@ -113,7 +121,7 @@ def test_check_gives_a_plain_two_by_two_its_power_and_no_false_warning(factorial
     assert main["detectable_sd"] == pytest.approx(size / 2**0.5, rel=1e-3)
     assert interaction["detectable_sd"] == pytest.approx(size * 2**0.5, rel=1e-3)
     assert (main["df"], main["limited_by"]) == (23, "item")
-    assert [p for p in found["problems"] if "share" not in p["message"]] == []  # size sets distance
+    assert found["problems"] == []
     factorial.study(hypotheses=["long > short"])
     assert "cannot be matched in linear distance" in cli("check", "studies/toy")
     factorial.study(factors=["place", "sizes"])

@@ -8,11 +8,10 @@ import pytest
 import statsmodels.formula.api as smf
 from statsmodels.stats.multitest import multipletests
 from support import ROOT
+from treeprobe.stats.analysis import analyse
 
 from treeprobe.core._design.formula import parse_formula
-from treeprobe.core._design.study import AnalysisPlan
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.stats._analysis import analyse_pair
 from treeprobe.stats._corrections import holm
 from treeprobe.stats.binomial import Laplace
 from treeprobe.stats.design import Design
@@ -27,10 +26,6 @@ PAPER = "squared_distance ~ condition * linear_distance + (1 + condition | verb)
 
 def oracle(name):
     return json.loads((DATA / f"{name}.json").read_text())
-
-
-def analyse(rows, conditions, formula):
-    return analyse_pair(rows, AnalysisPlan(conditions=conditions, formula=formula), [])[0].plain()
 
 
 def study_rows(name="a_paper"):

@@ -62,7 +62,7 @@ def test_a_table_of_odd_names_and_columns_runs_to_the_report(project):
     [analysis] = read_record(results / "fits.json", "fits")["analyses"]
     assert (analysis["fit"]["n_groups"], analysis["fit"]["n_obs"]) == ({"set": 3}, 82)
     assert analysis["claims"][0]["condition"] == "S>O"
-    assert "Random effect of item" in [c["title"] for c in analysis["controls"] if "rows" in c]
+    assert "item" in [unit["name"] for unit in analysis["derived"]["units"]]
     assert project.table()["id"].nunique() == 84
     for text in (output, (results / "report.html").read_text()):
         assert "Unknown pieces in 12 target words" in text

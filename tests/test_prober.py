@@ -60,6 +60,7 @@ def test_five_lines_give_the_workflows_numbers_and_leave_only_the_report(
     pd.testing.assert_frame_equal(table, finished.table(), rtol=1e-5)
     pd.testing.assert_frame_equal(result.coefficients, finished.table("coefficients"), rtol=1e-3)
     theirs = pd.read_csv(finished.folder / "results/studies/toy/tables/verdicts.csv")
+    result = treeprobe.judge(table)  # which detects the study's two slots
     assert result.verdicts["verdict"].tolist() == theirs["verdict"].tolist()
     assert result.verdicts["p"].tolist() == pytest.approx(theirs["p_holm"].tolist(), rel=1e-2)
     assert [path.name for path in tmp_path.iterdir()] == ["report.html"]

@@ -66,7 +66,7 @@ def test_each_file_records_the_identities_of_its_inputs(finished):
 
     table = pq.read_schema(finished.folder / RESULTS / "distances.parquet").metadata
     identity = json.loads(table[b"treeprobe"])["job"]["identity"].rpartition("-")[2]
-    assert job_of(f"{RESULTS}/fits.json")["inputs"] == {"distances": [identity]}
+    assert job_of(f"{RESULTS}/fits.json")["inputs"]["distances"] == [identity]
     assert identity in (finished.folder / RESULTS / "report.html").read_text()
 
 

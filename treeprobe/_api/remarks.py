@@ -10,6 +10,7 @@ from treeprobe.core._design.contrasts import Contrast
 from treeprobe.core._design.formula import parse_formula
 from treeprobe.core._design.study import AnalysisPlan
 from treeprobe.core._running.warnings import counted
+from treeprobe.stats._derived.units import is_constant_by_condition
 from treeprobe.stats._seeds import kinds_of
 
 
@@ -21,24 +22,26 @@ def remarks_on(table: pd.DataFrame, plan: AnalysisPlan) -> Iterator[str]:
             f"The verdicts rest on the first of the table's {len(kinds)} kinds of probe, "
             f"{rows[PROBE].iloc[0]}. Another can only undo one, by deciding the opposite."
         )
-    if response in columns.BUILT_IN:
-        yield from _pooling(
-            rows, {columns.column_name(n) for n in formula.columns}, bool(plan.model)
-        )
+    modelled = {*plan.units, *map(columns.column_name, formula.columns)}
+    yield from _pooling(rows, modelled, response in columns.BUILT_IN, bool(plan.model))
     if response in rows and set(rows[response].dropna().unique()) == {0, 1}:
         yield f"'{response}' is 0 or 1, so the differences are of shares."
     if plan.model and LINEAR_DISTANCE in rows and response != LINEAR_DISTANCE:
         yield from _confounds(rows, plan)
 
 
-def _pooling(rows: pd.DataFrame, modelled: set[str], is_override: bool) -> Iterator[str]:
+def _pooling(
+    rows: pd.DataFrame, modelled: set[str], is_measured: bool, is_override: bool
+) -> Iterator[str]:
     pooled = [n for n in columns.PROBE_COLUMNS if n in rows and rows[n].nunique() > 1]
-    for name in (name for name in pooled if name not in modelled):
+    for name in (
+        name for name in pooled if name not in modelled and not is_constant_by_condition(rows, name)
+    ):
         yield (
-            f"The rows of {rows[name].nunique()} values of '{name}' are pooled, so a sentence may "
-            "count several times."
+            f"The rows of {rows[name].nunique()} values of '{name}' are pooled, though "
+            "their effects may differ. Judge each apart, or make it one of the factors."
         )
-    if SENTENCE in rows and not pooled:
+    if is_measured and SENTENCE in rows and not pooled:
         places = [name for name in ("first_position", "second_position") if name in rows]
         if repeats := int(rows.duplicated([PAIR, CONDITION, SENTENCE, *places]).sum()):
             effect = "Each counts as a new observation, which makes p too small. Drop the repeats."

@@ -94,6 +94,11 @@ def _typed(name: str, values: pd.Series, is_number: bool, is_label: bool) -> pd.
         return typed.astype(bool)
     elif is_number or name == LINEAR_DISTANCE:
         if is_text(typed):
+            if len(words := typed.dropna().unique()) == 2 and not any(map(_is_number, words)):
+                raise TreeprobeError(
+                    f"Column {name} has the words {words[0]!r} and {words[1]!r}. Code them as 1 "
+                    "and 0, or as True and False."
+                )
             refuse(
                 typed.notna() & ~typed.isin(MISSING) & ~typed.map(_is_number),
                 "{!r} is not a number",

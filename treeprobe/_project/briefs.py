@@ -39,6 +39,8 @@ def design_of(study: Study) -> StudyDesign:
         predictors=study.predictors,
         items=items if isinstance(items := study.file.analysis.items, str) else "",
         units=study.file.analysis._units,
+        labelled=list(study.file.analysis.unit_labels),
+        is_factorial=bool(crossed(study._factors, study.conditions)),
         placebo=study.file.analysis.placebo or (),
         trees=[name for name, counts in study.node_counts.items() if counts],
         models={

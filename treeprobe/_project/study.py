@@ -104,8 +104,8 @@ class Study(ReleasedProperties):
 
     def _conditions_in_table(self) -> dict[str, Condition]:
         sources = self._sources_in(self.file.stimuli, "stimuli") if self.file.stimuli else {}
-        if None in sources:
-            self._require_factors(set(chain(*sources[None].rows.values())))
+        if rows := [row for source in sources.values() for row in source.rows.values()]:
+            self._require_factors(set(chain(*rows)) - {SENTENCE})
         if not sources or None in sources:
             raise TreeprobeError(
                 f"{self.path}: list the 'conditions', or name as 'stimuli' a table that has a "
@@ -204,7 +204,8 @@ class Study(ReleasedProperties):
         raise_if_any(
             [
                 f"{self.path}, key factors: '{name}' is neither a column of the 'stimuli' table "
-                f"nor one of every condition's 'predictors'. {suggest(name, known)}".strip()
+                f"nor one of every condition's 'predictors'. "
+                + ("List several as [a, b]." if "," in name else suggest(name, known))
                 for name in self.file.factors
                 if name not in known
             ]

@@ -16,7 +16,7 @@ from treeprobe.core._findings.thresholds import LEVEL, POWER
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._language.targets import missing_targets
 from treeprobe.core._running.cost import cpu_core_seconds, vector_bytes
-from treeprobe.core._running.warnings import counted
+from treeprobe.core._running.warnings import counted, joined
 from treeprobe.core._user_files.conditions import (
     Source,
     load_sources,
@@ -128,7 +128,8 @@ def _check_conditions(
         if name is not None and name not in files
     ]
     findings.add("warning", unused + design_faults.duplicates(conditions))
-    for name, cells in findings.cells.items():
+    # A factor often sets the distance. Whether that touches a claim is said of the claim.
+    for name, cells in () if design.is_factorial else findings.cells.items():
         findings.add("warning", design_faults.cell_faults(name, cells))
     numbers = [c for text in design.formulas for c in parse_formula(text)._values]
     findings.add("warning", design_faults.nested_factors(conditions, numbers))
@@ -177,13 +178,14 @@ def _duration(seconds: float) -> str:
 def _describe_forecasts(forecasts: Mapping[str, Forecast]) -> list[str]:
     lines = []
     for pair, forecast in forecasts.items():
-        but = ", which the study overrides" * forecast["is_overridden"]
-        lines += ["", f"The model from the design, for {pair}{but}:", f"  {forecast['formula']}"]
+        if own := forecast["override"]:
+            lines += ["", "The verdicts will rest on 'analysis.model', and not on what follows:"]
+            lines.append(f"  {own}")
+        lines += ["", f"The model from the design, for {pair}:", f"  {forecast['formula']}"]
         if forecast["units"]:
             how = " The units were detected; 'analysis.items' names others."
             lines.append(
-                f"It generalises over {', '.join(forecast['units'])}."
-                + how * forecast["are_detected"]
+                f"It generalises over {joined(forecast['units'])}." + how * forecast["are_detected"]
             )
         rows = [
             [c["claim"], f"{c['detectable_sd']:.2f} SD", f"{c['df']:.0f}", c["needs_more"]]
@@ -191,7 +193,7 @@ def _describe_forecasts(forecasts: Mapping[str, Forecast]) -> list[str]:
             else [c["claim"], "untestable", "", c["obstacle"]]
             for c in forecast["claims"]
         ]
-        heads = ["Claim", "Smallest detectable effect", "df", "To detect less, add"]
+        heads = ["Claim", "Smallest detectable effect", "df", "Most in need of more"]
         lines += ["", indent(tabulate(rows, heads, "plain", disable_numparse=True), "  ")]
         if aside := [c for c in forecast["claims"] if c["left_aside"] and not c["obstacle"]]:
             lines += ["", "Left out, as nothing matches them:"]

@@ -142,6 +142,18 @@ def formula_faults(
         for name in dict.fromkeys([*design.units, *filter(None, [design.items])])
         if name not in covariates
     ]
+    warnings += [
+        f"{study_file}, key analysis.unit_labels: '{name}' is no slot or column. "
+        + suggest(name, covariates)
+        for name in design.labelled
+        if name not in (*covariates, "frame")
+    ]
+    warnings += [
+        f"{study_file}, key analysis.items: '{name}' has one level in each condition, so it is a "
+        "factor of the design, and no sampled unit."
+        for name in design.units
+        if name in covariates and max(map(len, levels[name].values())) == 1
+    ]
 
     for formula in map(parse_formula, design.formulas):
         if formula.response.function == "cbind":

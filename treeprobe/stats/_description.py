@@ -93,7 +93,18 @@ def model_notes(trial: Trial, incomplete: int) -> Iterator[str]:
         yield from (
             [text for text in trial.fit.messages() if "missing" not in text] if trial.fit else ()
         )
-    elif others := trial.model.units.unmodelled:
+        return
+    model = trial.model
+    if model.unidentified:
+        missing = " or ".join(model.units.with_gaps)
+        yield f"Left out, with no {missing}: {counted(model.unidentified, 'row')}."
+    for name in model.units.optional:
+        if name not in model.units.names and model.filled[name] in model.strata:
+            yield (
+                f"'{name}' is taken as an optional slot, so rows are compared only with rows that "
+                "also fill it, or also leave it empty. If it is no part of the stimuli, drop it."
+            )
+    if others := model.units.unmodelled:
         yield (
             f"Rows also share their {', '.join(others)}, which the model leaves out. If such a "
             "column was sampled, add it to the items, or p may be too small."

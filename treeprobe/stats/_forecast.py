@@ -12,6 +12,7 @@ from treeprobe.core._design.pairs import Pair
 from treeprobe.core._design.study import AnalysisPlan
 from treeprobe.core._findings.design_check import ClaimForecast, Findings, Forecast
 from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._running.warnings import joined
 from treeprobe.stats._controls import rewritten
 from treeprobe.stats._derived.model import DesignModel
 from treeprobe.stats._derived.trial import DesignTrial
@@ -54,7 +55,7 @@ def add_forecasts(
         response = parse_formula(plan.formula).response
         findings.forecasts[name] = Forecast(
             formula=rewritten(real.shown(real.formula), response=response).text,
-            is_overridden=bool(plan.model),
+            override=plan.model,
             units=[str(unit) for unit in units],
             are_detected=model.units.source == "detected",
             claims=[
@@ -73,6 +74,11 @@ def add_forecasts(
             ],
         )
         warnings = [*(text for row in found for text in row.cautions), *model_notes(trial, 0)]
+        modelled = map(column_name, parse_formula(plan.model).columns) if plan.model else None
+        if modelled is not None and (lacking := sorted(set(model.modelled) - set(modelled))):
+            warnings.append(
+                f"'analysis.model' leaves out {joined(lacking)}, which makes p too small."
+            )
         findings.add("warning", [f"{name}: " * (len(pairs) > 1) + text for text in warnings])
 
 

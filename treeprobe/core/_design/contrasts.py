@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from treeprobe.core._design.columns import column_name
-from treeprobe.core._design.factors import JOIN, Factors
+from treeprobe.core._design.factors import JOIN, Factors, crossed
 from treeprobe.core.errors import TreeprobeError, suggest
 
 # A quote counts only round a whole name, so that X' and 's need none.
 _QUOTED_OR_RELATION = re.compile(
-    r"""(?<![^\s(<>&=+−–-])(["'`]).+?\1(?![^\s)<>&=+−–-])|(?P<relation>[<>])"""
+    r"""(?<![^\s(<>&=+−–-])(["'`]).+?\1(?![^\s)<>&=+−–-])|(?P<relation>[<>]|(?<=\s)(?:≠|!=)(?=\s))"""
 )
 _IN_QUOTES = re.compile(r"""(["'`])((?:(?!\1\s*[&=+−–-]\s*\1).)+)\1""")
 MOST_CHARACTERS = 2000
@@ -53,7 +53,8 @@ def steps_of(hypothesis: str) -> list[tuple[str, str, str]]:
     steps = list(zip(parts[::2], parts[1::2], parts[2::2], strict=False))
     if not steps or not all(a and b and a != b for a, _, b in steps):
         raise ValueError(
-            f"expected two conditions around '>' or '<', found '{hypothesis}'. {_QUOTING}"
+            f"expected two conditions around '>' or '<', or '!=' for no direction, found "
+            f"'{hypothesis}'. {_QUOTING * (len(parts) > 1)}".strip()
         )
     return steps
 
@@ -93,9 +94,11 @@ def _contrasts(text: str, pair: str, names: "_Names") -> Iterator[Contrast]:
         (first, above), (second, below) = names.side(left), names.side(right)
         if round(sum(above.values())) != round(sum(below.values())):
             raise ValueError("compare a difference with a difference, as in (A - B) > (C - D).")
+        if round(sum(above.values())):
+            names.require_balance(first, second, above, below)
         if not (weights := _minus(above, below)):
             raise ValueError(f"both sides of '{text}' are the same.")
-        yield Contrast(first, second, 1 if relation == ">" else -1, pair, weights)
+        yield Contrast(first, second, {">": 1, "<": -1}.get(relation, 0), pair, weights)
 
 
 def _minus(first: Weights, second: Weights) -> Weights:
@@ -121,9 +124,29 @@ class _Names:
         for first, second in _splits(inside, "[-−–]"):
             above, below = self._cells(first), self._cells(second)
             if above and below and above != below:
+                self.require_balance(first, second, above, below)
                 names = (self._spelling(each, self._conditions) or each for each in (first, second))
                 return "({} - {})".format(*names), _minus(self._mean(above), self._mean(below))
         raise ValueError(self._fault(inside or text))
+
+    def require_balance(
+        self, first: str, second: str, above: Collection[str], below: Collection[str]
+    ) -> None:
+        """Where a factorial lacks a cell, a level's mean takes in another factor's effect."""
+        is_listed = any(re.search(r"\s\+\s", text) for text in (first, second))
+        if is_listed or len(above) == len(below) == 1 or crossed(self._factors, self._conditions):
+            return
+        for factor, levels in self._factors.items():
+            own, other = ({levels.get(name) for name in side} for side in (above, below))
+            if own != other and (shared := own & other):
+                sides = (
+                    " + ".join(n for n in self._conditions if n in side and levels.get(n) in shared)
+                    for side in (above, below)
+                )
+                raise ValueError(
+                    f"{first} and {second} do not have the same levels of '{factor}', whose effect "
+                    f"would count as theirs. Name the conditions: ({') against ('.join(sides)})."
+                )
 
     def _mean(self, cells: frozenset[str]) -> Weights:
         share = 1 if len(cells) == 1 else 1 / len(cells)
@@ -187,6 +210,8 @@ class _Names:
         mend = _QUOTING if needs_quotes else suggest(text, dict.fromkeys(known))
         if text.startswith("="):
             mend = "Write '>' or '<', without '='."
+        elif self._factors and not needs_quotes:
+            mend += " A column's levels can be named once it is among the 'factors'."
         return f"there is no condition '{text}'. {mend}"
 
 

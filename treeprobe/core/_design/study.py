@@ -50,6 +50,8 @@ class StudyDesign(Record):
     models: dict[str, ModelUse] = {}
     probes_to_train: int = 0
     units: list[str] = []  # all the `items`
+    labelled: list[str] = []  # the keys of `unit_labels`
+    is_factorial: bool = False
 
 
 class OwnColumns(Record):

@@ -4,6 +4,7 @@ from typing import Literal
 
 from treeprobe.core._findings.fits import FitSummary, RefitInR
 from treeprobe.core._records import Record
+from treeprobe.core._running.warnings import joined
 
 # The templates' slots; the `items`; columns that look like units; or a formula of the user's.
 UnitSource = Literal["slots", "named", "detected", "formula"]
@@ -55,4 +56,4 @@ class VerdictModel(Record):
 
     @property
     def generalises_over(self) -> str:
-        return ", ".join(map(str, self.units))
+        return joined(list(map(str, self.units)))

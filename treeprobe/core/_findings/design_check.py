@@ -37,7 +37,7 @@ class Forecast(TypedDict):
     """Of one word pair."""
 
     formula: str
-    is_overridden: bool
+    override: str  # a formula that takes its place
     units: list[str]
     are_detected: bool
     claims: list[ClaimForecast]

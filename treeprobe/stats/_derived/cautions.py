@@ -50,13 +50,18 @@ def _slots_of_one_side(model: DesignModel, claim: Contrast) -> Iterator[tuple[st
 
 
 def single_levels(model: DesignModel, claim: Contrast) -> list[str]:
-    """The units that have one level in each condition, and not the same throughout the claim."""
-    rows = model.rows
+    """The units that have one level in each condition, and none on both of the claim's sides."""
+    firsts = model.rows.drop_duplicates(CONDITION).set_index(CONDITION)
+
+    def side(name: str, sign: int) -> set[object]:
+        return set(firsts[name].reindex([c for c, w in claim.weights.items() if w * sign > 0]))
+
     return [
         name
         for name in model.units.names
         if name not in (*model.varying, *model.filled)
-        and rows.loc[rows[CONDITION].isin(claim.weights), name].nunique() > 1
+        and side(name, -1)
+        and not side(name, 1) & side(name, -1)
     ]
 
 

@@ -27,6 +27,8 @@ class DesignModel:
         self, rows: pd.DataFrame, units: Units, own: Formula, claims: Sequence[Contrast]
     ) -> None:
         """The response and any covariates are those of the study's `own` formula."""
+        self.unidentified = int(rows[units.with_gaps].isna().any(axis=1).sum())
+        rows = rows.dropna(subset=units.with_gaps)
         self.rows, self.units = rows.copy(deep=False), units
         self.sampled: list[Unit] = []
         self.unit_of: dict[str, str] = {}  # by grouping factor

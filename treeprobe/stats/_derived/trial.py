@@ -197,8 +197,8 @@ class Comparison(Weighing):
         is_matched = LINEAR_DISTANCE in model.strata and 0 in keys
         return claim_of(claim).but(
             distances=sorted({model.cells[n][1][0] for n in own if used[n]}) if is_matched else [],
-            condition_rows=min(rows[c] for c, weight in claim.weights.items() if weight > 0),
-            baseline_rows=min((rows[c] for c, w in claim.weights.items() if w < 0), default=0),
+            condition_rows=sum(rows[c] for c, weight in claim.weights.items() if weight > 0),
+            baseline_rows=sum(rows[c] for c, weight in claim.weights.items() if weight < 0),
             left_aside=cautions.left_aside(
                 model, [n for n in own if self._sizes[n] and not used[n]]
             ),
@@ -278,7 +278,7 @@ class Comparison(Weighing):
         sampled = self._model.sampled
         if name and name != RESIDUAL:
             return name
-        return sampled[0].name if len(sampled) == 1 else ""
+        return sampled[0].name if len(sampled) == 1 else "row"
 
     def _without_variation(self, row: Evidence, claim: Contrast, shares: Matrix) -> Weighed:
         """A 0/1 response with one outcome in each cell has Agresti and Caffo's interval, on as

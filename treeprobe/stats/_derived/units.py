@@ -8,7 +8,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from treeprobe.core._design.columns import BUILT_IN, CONDITION, SENTENCE, column_name
+from treeprobe.core._design.columns import (
+    BUILT_IN,
+    CONDITION,
+    LINEAR_DISTANCE,
+    SENTENCE,
+    SQUARED_DISTANCE,
+    column_name,
+)
 from treeprobe.core._design.formula import Formula
 from treeprobe.core._design.study import AnalysisPlan
 from treeprobe.core._findings.derived import UnitSource
@@ -31,6 +38,7 @@ class Units:
     complete: list[str]  # those that a frame leaves out
     optional: list[str]  # the slots that some of a condition's rows fill, and some do not
     unmodelled: list[str]  # other columns that look like units
+    with_gaps: list[str]  # ids, of which an empty one is unknown, and no slot left unfilled
 
 
 def find_units(rows: pd.DataFrame, plan: AnalysisPlan, formula: Formula) -> Units:
@@ -44,6 +52,7 @@ def find_units(rows: pd.DataFrame, plan: AnalysisPlan, formula: Formula) -> Unit
     taken = {*BUILT_IN, *named, *plan.predictors, *map(column_name, formula.response._columns)}
     taken |= {name for name in fixed if not _is_nested(rows, name)}
     others = [name for name in rows if name not in taken and _looks_like_unit(rows, name)]
+    others = [n for n in others if not _is_annotation(rows, n)]
     found = _distinct(rows, [name for name in others if not _is_form(rows, name, named + others)])
     if is_measured(formula) and SENTENCE not in named and _looks_like_unit(rows, SENTENCE):
         named.append(SENTENCE)
@@ -54,6 +63,13 @@ def find_units(rows: pd.DataFrame, plan: AnalysisPlan, formula: Formula) -> Unit
     found = [name for name in found if not any(_are_alike(rows, name, each) for each in named)]
     names = named if stated else named + found
     is_detected = bool(found) and not stated
+    with_gaps = [
+        name
+        for name in names
+        if name not in slots
+        and _is_sometimes_blank(rows, name)
+        and (is_number(rows[name]) or _LIKE_A_UNIT.search(name))
+    ]
     return Units(
         names,
         "detected" if is_detected else "slots" if slots else "named",
@@ -64,8 +80,10 @@ def find_units(rows: pd.DataFrame, plan: AnalysisPlan, formula: Formula) -> Unit
             if (name in named or (name not in taken and _looks_like_slot(rows, name)))
             and _is_sometimes_blank(rows, name)
             and not _is_form(rows, name, names)
+            and name not in with_gaps
         ],
         [] if is_detected else found,
+        with_gaps,
     )
 
 
@@ -132,6 +150,11 @@ def _is_sometimes_blank(rows: pd.DataFrame, name: str) -> bool:
     return bool(shares.between(0, 1, inclusive="neither").any())
 
 
+def _is_annotation(rows: pd.DataFrame, name: str) -> bool:
+    is_words = is_text(rows[name]) and not _LIKE_A_UNIT.search(name)
+    return is_words and _is_sometimes_blank(rows, name) and not _looks_like_slot(rows, name)
+
+
 def _looks_like_slot(rows: pd.DataFrame, name: str) -> bool:
     """Words that recur, and that stand in the sentences: no column of comments."""
     if not is_text(rows[name]) or not rows[name].hasnans:
@@ -139,8 +162,8 @@ def _looks_like_slot(rows: pd.DataFrame, name: str) -> bool:
     filled = rows[rows[name].notna()]
     if len(filled) < len(rows) / 20 or filled[name].nunique() > len(filled) / 2:
         return False
-    if SENTENCE not in rows:
-        return True
+    if SENTENCE not in rows:  # without this sign of a design, it may annotate the outcome
+        return LINEAR_DISTANCE in rows or SQUARED_DISTANCE in rows
     pairs = zip(filled[name].astype(str), filled[SENTENCE].astype(str), strict=True)
     return sum(word in sentence for word, sentence in pairs) >= len(filled) / 2
 
