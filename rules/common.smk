@@ -9,6 +9,7 @@ A `Path` is a file of the user's, and a string is one that a job makes. The jobs
 
 from dataclasses import replace
 
+from treeprobe._project.probes import Point
 from treeprobe.core._user_files.conditions import digest_of_files
 
 
@@ -42,21 +43,33 @@ def treebank(wildcards):
 
 
 def treebank_sha256(wildcards):
-    return treebank(wildcards).sha256(wildcards.split)
+    return treebank(wildcards)._checksums(wildcards.split)
 
 
-def treebank_file(wildcards):
-    download = paths.DOWNLOAD.format(sha256=treebank_sha256(wildcards))
-    return treebank(wildcards).local_path(wildcards.split) or download
+def treebank_files(wildcards):
+    return treebank(wildcards)._paths(wildcards.split)
+
+
+def for_corpora(pattern, corpora):
+    return lambda w: [pattern.format(**dict(w.items()), corpus=corpus) for corpus in corpora(w)]
+
+
+def training_corpora(wildcards):
+    """Train, dev, and the train of each added source."""
+    return treebank(wildcards)._training_corpora
 
 
 def scored_splits(wildcards):
     return project.treebank(wildcards.tested).scored_splits
 
 
-def for_scored_splits(pattern):
-    pattern = paths.fill(pattern, corpus="treebanks/{tested}/{split}")
-    return lambda w: [pattern.format(**dict(w.items()), split=split) for split in scored_splits(w)]
+def scored_corpora(wildcards):
+    return map(project.treebank(wildcards.tested).corpus, scored_splits(wildcards))
+
+
+def scored_probes(w):
+    point = Point(w.model, w.treebank, w.layer, w.rank, w.seed)
+    return [point._for_task(task).path() for task in w.task.split("+")]
 
 
 def model(wildcards):
@@ -74,6 +87,12 @@ def study_probe(wildcards):
 def probe_file(wildcards):
     """One that ships or that the study names, or else the one that train_probe makes."""
     return study_probe(wildcards).file or study_probe(wildcards).point.path()
+
+
+def label_probe_file(wildcards):
+    """Only if a pair states its relation."""
+    labeller = study(wildcards)._label_probes.get(wildcards.probe)
+    return [labeller.file or labeller.point.path()] if labeller else []
 
 
 def probed_vectors(wildcards):

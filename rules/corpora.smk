@@ -63,8 +63,8 @@ rule make_stimuli:
 
 rule read_treebank:
     input:
-        source=plan.by_content("read_treebank", treebank_file),
-        outdated=plan.outdated("read_treebank", source=treebank_sha256),
+        source=plan.by_content("read_treebank", treebank_files),
+        outdated=plan.outdated("read_treebank", source=lambda w: " ".join(treebank_sha256(w))),
     output:
         sentences=paths.fill(paths.SENTENCES, corpus=paths.TREEBANK_CORPUS),
         counts=paths.fill(paths.COUNTS, corpus=paths.TREEBANK_CORPUS),
@@ -72,6 +72,7 @@ rule read_treebank:
         script=plan.script("read_treebank"),
         sha256=treebank_sha256,
         punctuation=lambda w: as_json(treebank(w).config.punctuation),
+        choosing=lambda w: as_json(treebank(w)._choosing(w.split)),
     log:
         paths.log("read_treebank", "treebank", "split"),
     resources:
@@ -81,5 +82,5 @@ rule read_treebank:
         "../envs/corpora.yaml"
     shell:
         "{params.script} --log {log:q} --source {input.source:q} --sha256 {params.sha256}"
-        " --punctuation {params.punctuation:q}"
+        " --punctuation {params.punctuation:q} --choosing {params.choosing:q}"
         " --sentences {output.sentences:q} --counts {output.counts:q}"

@@ -1,12 +1,14 @@
 """In: a treebank's sentences and vectors. Out: trained probes, and their scores on dev and test."""
 
-TRAIN_AND_DEV = ["treebanks/{treebank}/train", "treebanks/{treebank}/dev"]
 
-
+# No sentence of an added source is trained on if it is in dev, test, held_out or stimuli.
 rule train_probe:
     input:
-        sentences=[paths.fill(paths.SENTENCES, corpus=corpus) for corpus in TRAIN_AND_DEV],
-        vectors=[paths.fill(paths.VECTORS, corpus=corpus) for corpus in TRAIN_AND_DEV],
+        sentences=for_corpora(paths.SENTENCES, training_corpora),
+        vectors=for_corpora(paths.VECTORS, training_corpora),
+        test=for_corpora(paths.SENTENCES, lambda w: treebank(w)._test_corpus),
+        held_out=for_corpora(paths.SENTENCES, lambda w: treebank(w)._added_held_out),
+        stimuli=for_corpora(paths.SENTENCES, lambda w: project._stimuli_barred_from(w.treebank)),
         outdated=plan.outdated("train_probe"),
     output:
         probe=paths.PROBE,
@@ -30,17 +32,16 @@ rule train_probe:
         lambda wildcards, params: params.environment
     shell:
         "{params.script} --log {log:q} --sentences {input.sentences:q} --vectors {input.vectors:q}"
+        " --test {input.test:q} --held-out {input.held_out:q} --stimuli {input.stimuli:q}"
         " --task {params.task} --rank {params.rank} --seed {params.seed} --recipe {params.recipe:q}"
         " --treebank {params.treebank:q} --device {params.device} --probe {output.probe:q}"
 
 
 rule evaluate_probe:
     input:
-        sentences=for_scored_splits(paths.SENTENCES),
-        vectors=for_scored_splits(paths.VECTORS),
-        probes=lambda w: [
-            paths.PROBE.format(**dict(w.items(), task=task)) for task in w.task.split("+")
-        ],
+        sentences=for_corpora(paths.SENTENCES, scored_corpora),
+        vectors=for_corpora(paths.VECTORS, scored_corpora),
+        probes=scored_probes,
         outdated=plan.outdated("evaluate_probe"),
     output:
         scores=paths.SCORES,
@@ -61,7 +62,7 @@ rule evaluate_probe:
 
 rule evaluate_linear:
     input:
-        sentences=for_scored_splits(paths.SENTENCES),
+        sentences=for_corpora(paths.SENTENCES, scored_corpora),
         outdated=plan.outdated("evaluate_linear"),
     output:
         scores=paths.LINEAR_SCORES,

@@ -1,27 +1,49 @@
+from dataclasses import replace
+from itertools import chain
+
 from pydantic import Json
 
+from treeprobe.core._design.objectives import Objective
 from treeprobe.core._language.sentences import read_sentences
 from treeprobe.core._running.scripts import Input, Output
 from treeprobe.core._stored.distances import TrainedOn
 from treeprobe.core._stored.encoding import Device
-from treeprobe.core._stored.probes import Task
+from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.vectors import VectorFile, recorded_left_out
+from treeprobe.neural._sources import Added, unless_kept, warn_of_overlap
 from treeprobe.neural.training import Recipe, train_probe
+from treeprobe.scoring._edges import dev_score
 
 
 def main(
     sentences: list[Input],
     vectors: list[Input],
-    task: Task,
+    task: str,
     rank: int,
     seed: int,
     recipe: Json[Recipe],
     treebank: Json[TrainedOn],
     device: Device,
     probe: Output,
+    test: Input | None = None,
+    held_out: list[Input] = [],  # noqa: B006
+    stimuli: list[Input] = [],  # noqa: B006
 ) -> None:
-    train, dev = zip(map(read_sentences, sentences), map(VectorFile, vectors), strict=True)
-    trained = train_probe(train, dev, task, rank, seed, recipe, device, label=probe.stem)
+    train, dev, *others = zip(map(read_sentences, sentences), map(VectorFile, vectors), strict=True)
+    splits = {"dev": dev[0], "test": read_sentences(test) if test else []}
+    warn_of_overlap(treebank.name, train[0], splits)
+    added = Added.without(others, chain(*splits.values(), *map(read_sentences, held_out + stimuli)))
+    goal = Objective.named(task)
+
+    def train_it() -> Probe:
+        return train_probe(
+            train, dev, goal.task, rank, seed, replace(recipe, head_weight=goal.head_weight),
+            device, label=probe.stem, control_task=goal.is_control, added=added,
+        )  # fmt: skip
+
+    trained = unless_kept(probe, added, train_it)
+    if goal.task == "distance" and not goal.is_control:
+        trained.provenance["dev_score"] = dev_score(trained, *dev).plain()
     trained.provenance["treebank"] = treebank.plain()
     trained.provenance["left_out"] = recorded_left_out(sentences, vectors)
     trained.save(probe)

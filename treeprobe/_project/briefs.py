@@ -47,7 +47,7 @@ def design_of(study: Study) -> StudyDesign:
             name: ModelUse(layers=sorted(own), width=widths[name], storage=study.config.storage)
             for name, own in layers.items()
         },
-        probes_to_train=sum(probe.file is None for probe in study.probes.values()),
+        probes_to_train=len(study._to_train),
     )
 
 

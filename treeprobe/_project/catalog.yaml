@@ -48,3 +48,53 @@ treebanks:
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_French-Sequoia/r2.16/fr_sequoia-ud-test.conllu
       sha256: a650e7a223fe191009ded17cedae740659449be20354bd68205c376de4ddef2d
       words: 10044
+  # Split by child. The four that are held out are those that the treebank's release tests on.
+  childes:
+    credit: UD English CHILDES 2.16, by Yang, Ju, Bu, Liu and Schneider (2025); CC BY-SA 4.0
+    train:
+      - url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-CHILDES/r2.16/not-to-release/CHILDES_gold/Abe_kuczaj_eud_gold.conllu
+        sha256: 304ec90c005f4d03793f1fcf8ed62f703a3e948a03ec50f73dbe4cf453c4c304
+        words: 28340
+      - url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-CHILDES/r2.16/not-to-release/CHILDES_gold/Adam_Brown_eud_gold.conllu
+        sha256: b7662f052a547720c623e37bbf354e96e9f3dad6f8e59e63fb4f0af47f735114
+        words: 31242
+      - url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-CHILDES/r2.16/not-to-release/CHILDES_gold/Laura_Braunwald_eud_gold.conllu
+        sha256: 780a8ee6c0e95777ee31721436c4ee39ee56c3d8cf3fa04a6a30585ad14d5ecb
+        words: 27312
+      - url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-CHILDES/r2.16/not-to-release/CHILDES_gold/Lily_Providence_eud_gold.conllu
+        sha256: ab7250de0d76fb2f2abaefb7af1cda392fbceb97836ce8bc02f6cef6d5c639db
+        words: 8228
+      - url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-CHILDES/r2.16/not-to-release/CHILDES_gold/Naima_Providence_eud_gold.conllu
+        sha256: c9dc7f20b6a72ce91bfa5e17adbfed66f46bf398fc3bf2f725646d3868e9f80e
+        words: 18033
+      - url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-CHILDES/r2.16/not-to-release/CHILDES_gold/Roman_Weist_eud_gold.conllu
+        sha256: 213111ace9880fdc1adda653a1a942df1a528943b0e98e97be06ed61d0603aac
+        words: 25779
+      - url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-CHILDES/r2.16/not-to-release/CHILDES_gold/Sarah_Brown_eud_gold.conllu
+        sha256: 9e5062f8ecfe9c3770b533b7fb19ced0e7728ec84369a3658726cbeb2d8d6638
+        words: 30136
+    dev:
+      - url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-CHILDES/r2.16/not-to-release/CHILDES_gold/Emma_Weist_eud_gold.conllu
+        sha256: 101f331782493c61401a9296821bee04a102103c7155a72e345dbabf71317779
+        words: 17305
+      - url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-CHILDES/r2.16/not-to-release/CHILDES_gold/Eve_Brown_eud_gold.conllu
+        sha256: ad90e7d3ccce7ff2c3093ff15085d96bb1a8b758ab4d023969236cd577d0712e
+        words: 11370
+    test:
+      - url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-CHILDES/r2.16/not-to-release/CHILDES_gold/Thomas_Thomas_eud_gold.conllu
+        sha256: 8c5f6b70ccb77c754f79767fa42430e447ddde45b3bface2e22a30800596c4d3
+        words: 25985
+      - url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-CHILDES/r2.16/not-to-release/CHILDES_gold/Violet_Providence_eud_gold.conllu
+        sha256: d76675413d459d07943db0a335421c1140776fabb1f49e632652a4895722d7d3
+        words: 2740
+  childes-questions:
+    sources:
+      - treebank: childes
+        select:
+          min_words: 5
+          has_word: [what, who, whom, whose, which, where, when, why, how]
+          among_first: 3
+          last_word: "?"
+          unique: true
+  ewt-questions:
+    sources: [ewt, childes-questions]

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
 
 from treeprobe._project.config_file import read_config_file
 from treeprobe._project.paths import is_plain_name
 from treeprobe.core._design import defaults
+from treeprobe.core._design.objectives import Loss, Task
+from treeprobe.core._design.selection import Selection
 from treeprobe.core._stored.encoding import Device, Pooling, Precision, Storage, Tokenization
 from treeprobe.core._user_files.validation import OneOrMore, Settings, validate
 
@@ -31,6 +33,7 @@ Name = Annotated[str, AfterValidator(_plain)]
 TreebankName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]  # dots part a probe's name
 Count = Annotated[int, Field(gt=0)]
 Index = Annotated[int, Field(ge=0)]
+_HeadWeight = Annotated[float, Field(ge=0.001, le=1000)]
 Seeds = Annotated[OneOrMore[Index], Field(min_length=1)]
 Layers = Annotated[Annotated[list[Index], Field(min_length=1)] | None, BeforeValidator(_layers)]
 
@@ -70,7 +73,28 @@ def _path_or_url(value: Any) -> Any:
     return {"url" if "://" in value else "path": value} if isinstance(value, str) else value
 
 
-Split = Annotated[TreebankFile | None, BeforeValidator(_path_or_url)]
+_File = Annotated[TreebankFile, BeforeValidator(_path_or_url)]
+_FILE: TypeAdapter[TreebankFile] = TypeAdapter(_File)
+_FILES: TypeAdapter[list[TreebankFile]] = TypeAdapter(Annotated[list[_File], Field(min_length=1)])
+
+
+def _one_or_several(value: Any) -> Any:
+    """A plain union would report a fault once for each of its branches."""
+    reader = _FILES if isinstance(value, list) else _FILE
+    return None if value is None else reader.validate_python(value)
+
+
+Split = Annotated[TreebankFile | list[TreebankFile] | None, BeforeValidator(_one_or_several)]
+
+
+class _Source(Settings):
+    treebank: str
+    select: Selection | None = None
+    cap: Count | None = None
+
+
+def _by_name(value: Any) -> Any:
+    return {"treebank": value} if isinstance(value, str) else value
 
 
 class TreebankConfig(Settings):
@@ -80,6 +104,20 @@ class TreebankConfig(Settings):
     folder: Path | None = None
     punctuation: list[str] = []
     credit: str = ""
+    sources: OneOrMore[Annotated[_Source, BeforeValidator(_by_name)]] = []
+
+    @model_validator(mode="after")
+    def _files_or_sources(self) -> Self:
+        if self.sources and (own := self.model_fields_set - {"sources", "credit"}):
+            raise ValueError(
+                f"this treebank is made of 'sources', so '{min(own)}' belongs to one of those: "
+                f"{', '.join(source.treebank for source in self.sources)}."
+            )
+        return self
+
+    def _files(self, split: str) -> list[TreebankFile]:
+        own = getattr(self, split)
+        return own if isinstance(own, list) else [own] if own else []
 
 
 class Training(Settings):
@@ -89,15 +127,29 @@ class Training(Settings):
     whiten: Annotated[bool | None, BeforeValidator(lambda v: None if v == "auto" else v)] = None
 
 
+_Baseline = Literal["linear", "layer0", "decay0", "proj0", "untrained", "control"]
+
+
 class Sweep(Settings):
     models: Annotated[OneOrMore[str], Field(min_length=1)]
     treebank: str = defaults.TREEBANK
     layers: Layers = None
     ranks: Annotated[OneOrMore[Count], Field(min_length=1)] = [defaults.RANK]
     seeds: Seeds = [0]
-    tasks: Annotated[OneOrMore[Literal["distance", "depth"]], Field(min_length=1)] = ["distance"]
-    baselines: OneOrMore[Literal["linear", "layer0", "decay0", "proj0", "untrained"]] = ["linear"]
+    tasks: Annotated[OneOrMore[Task], Field(min_length=1)] = ["distance"]
+    losses: Annotated[OneOrMore[Loss], Field(min_length=1)] = ["l1"]
+    head_weights: Annotated[OneOrMore[_HeadWeight], Field(min_length=1)] = [defaults.HEAD_WEIGHT]
+    baselines: OneOrMore[_Baseline] = ["linear"]
     transfer: OneOrMore[str] = []
+
+    @model_validator(mode="after")
+    def _keys_apply(self) -> Self:
+        for name, key in (("labels", "tasks"), ("head", "losses"), ("control", "baselines")):
+            if name in getattr(self, key) and "distance" not in self.tasks:
+                raise ValueError(f"'{name}' needs a distance probe. Add distance to 'tasks'.")
+        if "head_weights" in self.model_fields_set and "head" not in self.losses:
+            raise ValueError("'head_weights' are those of the head loss. Add head to 'losses'.")
+        return self
 
 
 class Config(Settings):
@@ -144,7 +196,7 @@ def _complete_model(name: str, entry: Any) -> Any:
 
 
 def _complete_treebank(name: str, entry: Any) -> Any:
-    if not isinstance(entry, Mapping) or any(split in entry for split in SPLITS):
+    if not isinstance(entry, Mapping) or any(key in entry for key in (*SPLITS, "sources")):
         return entry
     return catalog()["treebanks"].get(name, {}) | dict(entry)
 

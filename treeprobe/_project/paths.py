@@ -5,6 +5,8 @@ import re
 import unicodedata
 from pathlib import Path
 
+from treeprobe.core._design import objectives
+
 PACKAGE = Path(__file__).parents[1]
 # A wheel holds the workflow inside the package; a checkout holds it beside.
 WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parent
@@ -36,14 +38,14 @@ _SPARE_QUICK_SUFFIX = "+quick"  # where a study has that name; no study's own na
 
 WILDCARDS = {
     "model": r"[\w.+-]+",
-    "treebank": r"[\w-]+",
+    "treebank": r"[\w+-]+",
     "tested": r"[\w-]+",
     "split": "train|dev|test",
     "study": "[^/]+",
     "sweep": "[^/]+",
     "condition": "[^/]+",
     "corpus": "(?:treebanks|studies)/[^/]+/[^/]+",
-    "task": r"distance|depth|distance\+depth",
+    "task": rf"{objectives.PATTERN}(?:\+{objectives.PATTERN})*",
     "probe": "[^/]+",
     "layer": r"\d+",
     "rank": r"\d+",

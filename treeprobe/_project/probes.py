@@ -1,6 +1,7 @@
 """Finds the file of a probe: one that ships, one that the user has, or one to train."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,7 @@ from treeprobe._project import paths
 from treeprobe._project.config import Config, Training
 from treeprobe._project.models import Model
 from treeprobe._project.treebanks import Treebank
+from treeprobe.core._design.objectives import Objective
 from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core._stored.stamps import STAMP_KEY, read_stamp
 from treeprobe.core.errors import TreeprobeError
@@ -30,6 +32,10 @@ class Point:
 
     def path(self, pattern: str = paths.PROBE, **more: str) -> str:
         return pattern.format(**asdict(self), **more)
+
+    def _for_task(self, task: str) -> "Point":
+        """A label probe has no rank to choose, so one serves every rank."""
+        return replace(self, task=task, rank=0 if task == "labels" else self.rank)
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,17 @@ def shipped_probes() -> dict[Path, dict[str, Any]]:
     return {path: read_header(path) for path in files}
 
 
+def _objective_of(header: Mapping[str, Any]) -> Objective:
+    weight = header.get("recipe", {}).get("head_weight", 0)
+    return Objective(header["task"], weight, header.get("control_task", False))
+
+
+def _file_or_shipped(path: Path) -> Path:
+    """A shipped probe may be given by its name."""
+    named = (file for file in shipped_probes() if file.stem == str(path))
+    return path if path.is_file() else next(named, path)
+
+
 def find_shipped(point: Point, config: Config) -> Path | None:
     """The shipped probe that training at this point would make again, if there is one."""
     if not config.shipped_probes or config.training != Training():
@@ -77,10 +94,29 @@ def find_shipped(point: Point, config: Config) -> Path | None:
     encoding = replace(Model.named(point.model, config).encoding, layer=point.layer)
     treebank = Treebank.named(point.treebank, config)
     for path, header in shipped_probes().items():
-        found = header["encoding"], header["task"], header["rank"], header["seed"]
+        rank = 0 if header["task"] == "labels" else header["rank"]
+        found = header["encoding"], str(_objective_of(header)), rank, header["seed"]
         if found == (encoding, point.task, point.rank, point.seed) and all(
             treebank.sha256(split) == sha256
             for split, sha256 in header["treebank"]["sha256"].items()
         ):
             return path
     return None
+
+
+def _label_probe_for(probe: StudyProbe, config: Config, place: object) -> StudyProbe:
+    """A shipped probe takes the one that ships for its layer; any other, its own treebank's."""
+    header = read_header(probe.file) if probe.file else {}
+    if probe.file in shipped_probes():
+        for path, own in shipped_probes().items():
+            if (own["task"], own["encoding"]) == ("labels", header["encoding"]):
+                return StudyProbe(probe.model, probe.layer, file=path)
+    treebank = probe.point.treebank if probe.point else header.get("treebank", {}).get("name")
+    if treebank not in config.treebanks:
+        lack = f"config.yaml has no treebank '{treebank}'" if treebank else "its file names none"
+        raise TreeprobeError(
+            f"{place}, key pairs: a 'relation' needs a label probe from the treebank of "
+            f"{probe.name}, and {lack}."
+        )
+    point = Point(probe.model, treebank, probe.layer, 0, 0, "labels")
+    return StudyProbe(probe.model, probe.layer, point, find_shipped(point, config))

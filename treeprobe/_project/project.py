@@ -16,6 +16,7 @@ from treeprobe._project.probes import Point
 from treeprobe._project.study import Study, find_study, known_studies
 from treeprobe._project.sweeps import sweep_entries
 from treeprobe._project.treebanks import Treebank
+from treeprobe.core._design.objectives import Objective
 from treeprobe.core.errors import TreeprobeError, suggest
 
 
@@ -95,13 +96,23 @@ class Project:
         return "|".join(map(re.escape, names)) or "(?!)"
 
     def _treebank_url(self, sha256: str) -> str:
-        files = [
-            getattr(bank, split) for bank in self.config.treebanks.values() for split in SPLITS
+        banks = self.config.treebanks.values()
+        files = [file for bank in banks for split in SPLITS for file in bank._files(split)]
+        return [file.url for file in files if file.url and file.sha256 == sha256][-1]
+
+    def _stimuli_barred_from(self, treebank: str) -> list[str]:
+        """The corpora of the studies that train on it, if it has an added source."""
+        if len(self.treebank(treebank)._parts) == 1:
+            return []
+        return [
+            study.corpus(folder)
+            for study in map(self.study, self.study_names)
+            if any(point.treebank == treebank for point in study._to_train)
+            for folder in study.folders
         ]
-        return str([file.url for file in files if file and file.url and file.sha256 == sha256][-1])
 
     def _sweep_credits(self, name: str) -> dict[str, str]:
-        return {each.tested: self.treebank(each.tested).config.credit for each in self.sweeps[name]}
+        return {each.tested: self.treebank(each.tested)._credit for each in self.sweeps[name]}
 
     def _sweep_scores(self, name: str) -> list[tuple[str, dict[str, object]]]:
         """Each file of scores, and whose they are."""
@@ -110,7 +121,8 @@ class Project:
             (
                 each.point.path(paths.SCORES, tested=each.tested),
                 asdict(each.point)
-                | {"model": each.model, "baseline": each.baseline, "tested": each.tested},
+                | {"model": each.model, "baseline": each.baseline, "tested": each.tested}
+                | {"head_weight": Objective.named(each.point.task.partition("+")[0]).head_weight},
             )
             for each in self.sweeps[name]
         ] + [
@@ -124,17 +136,17 @@ class Project:
         needed: dict[tuple[str, str], set[int]] = defaultdict(set)
 
         def need_scores(point: Point, tested: str) -> None:
-            splits = [(point.treebank, "train"), (point.treebank, "dev")]
-            splits += [(tested, split) for split in self.treebank(tested).scored_splits]
-            for treebank, split in splits:
-                needed[point.model, self.treebank(treebank).corpus(split)].add(point.layer)
+            bank = self.treebank(tested)
+            scored = map(bank.corpus, bank.scored_splits)
+            for corpus in (*self.treebank(point.treebank)._training_corpora, *scored):
+                needed[point.model, corpus].add(point.layer)
 
         for study in map(self.study, self.study_names):
             for probe in study.probes.values():
                 for folder in study.folders:
                     needed[probe.model, study.corpus(folder)].add(probe.layer)
-                if probe.point and not probe.file:
-                    need_scores(probe.point, probe.point.treebank)
+            for point in study._to_train:
+                need_scores(point, point.treebank)
         for entries in self.sweeps.values():
             for entry in entries:
                 need_scores(entry.point, entry.tested)

@@ -11,7 +11,14 @@ from typing import Any
 from treeprobe._project import paths
 from treeprobe._project.config import Config
 from treeprobe._project.models import Model, model_for
-from treeprobe._project.probes import Point, StudyProbe, find_shipped, read_header
+from treeprobe._project.probes import (
+    Point,
+    StudyProbe,
+    _label_probe_for,
+    _objective_of,
+    find_shipped,
+    read_header,
+)
 from treeprobe._project.study_keys import Condition, ProbeChoice, StudyFile
 from treeprobe._project.treebanks import Treebank
 from treeprobe._released.study import ReleasedProperties
@@ -19,6 +26,7 @@ from treeprobe.core._design import defaults
 from treeprobe.core._design.columns import SENTENCE
 from treeprobe.core._design.contrasts import Contrast, read_hypotheses
 from treeprobe.core._design.factors import Factors, constant_columns
+from treeprobe.core._design.objectives import Objective
 from treeprobe.core._design.pairs import Pair
 from treeprobe.core._design.study import Published
 from treeprobe.core._findings.thresholds import INITIALISATIONS
@@ -160,6 +168,21 @@ class Study(ReleasedProperties):
                     probes.setdefault(probe.name, probe)
         return probes
 
+    @cached_property
+    def _label_probes(self) -> dict[str, StudyProbe]:
+        """By distance probe, if a pair states its relation."""
+        probes = self.probes.items() if self._relations else ()
+        return {name: _label_probe_for(probe, self.config, self.path) for name, probe in probes}
+
+    @property
+    def _relations(self) -> dict[str, str]:
+        return {name: pair.relation for name, pair in self.file.pairs.items() if pair.relation}
+
+    @property
+    def _to_train(self) -> list[Point]:
+        probes = chain(self.probes.values(), self._label_probes.values())
+        return list(dict.fromkeys(p.point for p in probes if p.point and not p.file))
+
     def _null_choices(self, main: StudyProbe) -> list[ProbeChoice]:
         """Layer 0 and several untrained models, probed as the main probe was."""
         header = read_header(main.file) if main.file else {}
@@ -171,9 +194,12 @@ class Study(ReleasedProperties):
             )
         model = Model.named(main.model, self.config)
         rank = min(main.point.rank if main.point else header["rank"], NULL_RANK)
+        task = Objective.named(main.point.task) if main.point else _objective_of(header)
+        loss: dict[str, Any] = {"loss": "head", "head_weight": task.head_weight}
+        loss = loss if task.head_weight else {}
         untrained = [(f"{model.base}+{name}", main.layer) for name in UNTRAINED[:INITIALISATIONS]]
         return [
-            ProbeChoice(model=name, layers=[layer], treebank=treebank, rank=rank)
+            ProbeChoice(model=name, layers=[layer], treebank=treebank, rank=rank, **loss)
             for name, layer in [(main.model, 0), *untrained * (not model.config.hdf5)]
         ]
 
@@ -216,7 +242,10 @@ class Study(ReleasedProperties):
             file = self._find(choice.file)
             header = read_header(file)
             if header["task"] != "distance":
-                raise TreeprobeError(f"{place}: {file} is a depth probe; a study needs distances.")
+                kind = header["task"].removesuffix("s")
+                raise TreeprobeError(f"{place}: {file} is a {kind} probe; a study needs distances.")
+            if header.get("control_task"):
+                raise TreeprobeError(f"{place}: {file} learnt a control task, and not trees.")
             name = choice.model or model_for(header["encoding"], self.config, place)
             Model.named(name, self.config, place).require_fit(header["encoding"], file)
             return [StudyProbe(name, header["encoding"].layer, file=file)]
@@ -224,7 +253,7 @@ class Study(ReleasedProperties):
         model.require_rank(choice.rank, place)
         Treebank.named(choice.treebank, self.config, place)
         points = [
-            Point(choice.model, choice.treebank, layer, choice.rank, seed)
+            Point(choice.model, choice.treebank, layer, choice.rank, seed, choice._task)
             for layer in model.layers(choice.layers, place)
             for seed in choice.seeds
         ]

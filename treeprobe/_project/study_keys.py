@@ -4,11 +4,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from treeprobe._project.config import Count, Layers, Seeds
+from treeprobe._project.config import Count, Layers, Seeds, _HeadWeight
 from treeprobe.core._design import defaults
 from treeprobe.core._design.columns import column_name, reserved_names
 from treeprobe.core._design.contrasts import steps_of
 from treeprobe.core._design.formula import Coding, parse_formula
+from treeprobe.core._design.objectives import Loss, Objective
 from treeprobe.core._design.study import SmallestEffect
 from treeprobe.core._language.constituency_trees import parse_brackets
 from treeprobe.core._user_files.numbers import Decimal
@@ -73,11 +74,14 @@ class Condition(Settings):
 class PairKeys(Settings):
     words: tuple[Target, Target]
     expected: Count = 1
+    relation: str = ""
 
     @model_validator(mode="after")
     def _two_words(self) -> Self:
         if self.words[0] == self.words[1]:
             raise ValueError("a pair needs two different target words.")
+        if self.relation and self.expected != 1:
+            raise ValueError("a 'relation' is the label of one edge, so 'expected' must be 1.")
         return self
 
 
@@ -88,6 +92,12 @@ class ProbeChoice(Settings):
     rank: Count = defaults.RANK
     seeds: Seeds = [0]
     file: str = ""
+    loss: Loss = "l1"
+    head_weight: _HeadWeight = defaults.HEAD_WEIGHT
+
+    @property
+    def _task(self) -> str:
+        return str(Objective("distance", self.head_weight if self.loss == "head" else 0))
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -95,7 +105,9 @@ class ProbeChoice(Settings):
         if not ({"file"} <= given <= {"file", "model"} or {"model", "layers"} <= given - {"file"}):
             raise ValueError("give 'model' and 'layers', or the 'file' of a probe.")
         if self.file and given - {"file", "model"}:
-            raise ValueError("a probe's file fixes its layer, rank, seed and treebank.")
+            raise ValueError("a probe's file fixes its layer, rank, seed, loss and treebank.")
+        if "head_weight" in given and self.loss != "head":
+            raise ValueError("'head_weight' is that of the head loss. Add 'loss: head'.")
         return self
 
 

@@ -7,12 +7,13 @@ from treeprobe._project.config import Config, Sweep
 from treeprobe._project.models import Model
 from treeprobe._project.probes import Point
 from treeprobe._project.treebanks import Treebank
+from treeprobe.core._design.objectives import Objective
 from treeprobe.core.errors import TreeprobeError
 
 
 @dataclass(frozen=True)
 class Entry:
-    point: Point  # its task may name both, as `distance+depth`
+    point: Point  # its task may name several, as `distance+depth`
     model: str  # the swept model, also where the point is one of its baselines
     baseline: str
     tested: str
@@ -23,7 +24,7 @@ def sweep_entries(name: str, sweep: Sweep, config: Config) -> list[Entry]:
     treebanks = list(dict.fromkeys([sweep.treebank, *sweep.transfer]))
     for treebank in treebanks:
         Treebank.named(treebank, config, place)
-    task = "+".join(task for task in ("distance", "depth") if task in sweep.tasks)
+    weights = [w for loss in sweep.losses for w in ([0] if loss == "l1" else sweep.head_weights)]
     entries = []
     for key in sweep.models:
         model = Model.named(key, config, place)
@@ -35,6 +36,7 @@ def sweep_entries(name: str, sweep: Sweep, config: Config) -> list[Entry]:
             "decay0": (f"{model.base}+decay0", [0]),
             "proj0": (f"{model.base}+proj0", [0]),
             "untrained": (f"{model.base}+untrained", layers),
+            "control": (key, layers),
         }
         for baseline, (variant, its_layers) in series.items():
             if baseline and baseline not in sweep.baselines:
@@ -43,7 +45,14 @@ def sweep_entries(name: str, sweep: Sweep, config: Config) -> list[Entry]:
                 raise TreeprobeError(f"{place}: '{baseline}' needs a model, and {key} is a file.")
             entries += [
                 Entry(Point(variant, sweep.treebank, *where, task), key, baseline, tested)
+                for task in (_tasks(sweep, weight, baseline == "control") for weight in weights)
                 for where in product(its_layers, sweep.ranks, sweep.seeds)
                 for tested in treebanks
             ]
     return list(dict.fromkeys(entries))
+
+
+def _tasks(sweep: Sweep, head_weight: float, is_control: bool) -> str:
+    names = {"distance": str(Objective("distance", head_weight, is_control))}
+    names |= {} if is_control else {"depth": "depth", "labels": "labels"}
+    return "+".join(name for task, name in names.items() if task in sweep.tasks)

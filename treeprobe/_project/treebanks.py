@@ -1,78 +1,199 @@
-"""Resolves a treebank's split to a file on disk or a download."""
+"""Resolves a treebank to its sources, and their splits to files on disk or downloads."""
 
 import gzip
+import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from treeprobe._project import paths
 from treeprobe._project.config import SPLITS, Config, TreebankConfig, TreebankFile
+from treeprobe.core._design.selection import Choosing
 from treeprobe.core._stored.hashes import file_digest
 from treeprobe.core.errors import TreeprobeError, suggest
 
 
 @dataclass
 class Treebank:
+    """One with `sources` has no files of its own. Its dev and test sets are its first source's.
+
+    A source that is selected from is a treebank too, called `<treebank>+<its number>`.
+    """
+
     name: str
     config: TreebankConfig
+    _sources: list["Treebank"] = field(default_factory=list)  # each with files
+    _chosen: Choosing = field(default_factory=Choosing)
+    _key: str = ""  # in the config, of the treebank that has its files
 
     @classmethod
     def named(cls, name: str, config: Config, place: str = "config.yaml") -> "Treebank":
-        if name not in config.treebanks:
-            raise TreeprobeError(
-                f"{place}: there is no treebank '{name}'. {suggest(name, config.treebanks)} "
-                "Define others under 'treebanks' in config.yaml."
-            )
-        return cls(name, config.treebanks[name])
+        whole = _resolve(name.partition("+")[0], config, place, ())
+        if found := [each for each in (whole, *whole._sources) if each.name == name]:
+            return found[0]
+        raise TreeprobeError(f"{place}: there is no treebank '{name}'.")
+
+    @property
+    def _parts(self) -> list["Treebank"]:
+        return self._sources or [self]
 
     def file(self, split: str) -> TreebankFile:
-        file: TreebankFile | None = getattr(self.config, split)
-        if file is None:
-            raise TreeprobeError(f"config.yaml, key treebanks.{self.name}: '{split}' is needed.")
-        return file
+        """The first, if the split has several."""
+        return self._files(split)[0]
+
+    def _files(self, split: str) -> list[TreebankFile]:
+        if not (files := (base := self._parts[0]).config._files(split)):
+            raise TreeprobeError(f"{base._place}: '{split}' is needed.")
+        return files
+
+    @property
+    def _place(self) -> str:
+        return f"config.yaml, key treebanks.{self._key or self.name}"
 
     @cached_property
     def scored_splits(self) -> list[str]:
-        return [split for split in SPLITS[1:] if getattr(self.config, split)] or ["dev"]
+        return self._held_out_splits or ["dev"]
+
+    @property
+    def _held_out_splits(self) -> list[str]:
+        return [split for split in SPLITS[1:] if self._parts[0].config._files(split)]
 
     def local_path(self, split: str) -> Path | None:
-        file, folder = self.file(split), self.config.folder
+        return self._on_disk(self.file(split))
+
+    def _on_disk(self, file: TreebankFile) -> Path | None:
+        folder = (base := self._parts[0]).config.folder
         path = file.path or (folder and Path(PurePosixPath(file.url).name))
         if not path:
             return None
         path = (folder or Path()).expanduser() / path.expanduser()
         if not path.is_file():
-            raise TreeprobeError(f"config.yaml, key treebanks.{self.name}: no file {path} exists.")
+            raise TreeprobeError(f"{base._place}: no file {path} exists.")
         return path
 
+    def _paths(self, split: str) -> list[Path | str]:
+        """A file of the user's, or else where its download will be."""
+        return [
+            self._on_disk(file) or paths.DOWNLOAD.format(sha256=file.sha256)
+            for file in self._files(split)
+        ]
+
+    def _checksums(self, split: str) -> list[str]:
+        checksums = []
+        for file in self._files(split):
+            found = file_digest(path) if (path := self._on_disk(file)) else file.sha256
+            if file.sha256 not in ("", found):
+                raise TreeprobeError(
+                    f"{path}: its SHA-256 is {found}, not the pinned {file.sha256}. Download it "
+                    "again, or list your own files as the treebank's 'train', 'dev' and 'test'."
+                )
+            checksums.append(found)
+        return checksums
+
+    def _choosing(self, split: str) -> Choosing:
+        """A cap is on training alone."""
+        own = self._parts[0]._chosen
+        cap, place = own.cap if split == "train" else None, own.place and f"{own.place} ({split})"
+        return own.model_copy(update={"cap": cap, "place": place})
+
     def sha256(self, split: str) -> str:
-        pinned, path = self.file(split).sha256, self.local_path(split)
-        if path and pinned not in ("", found := file_digest(path)):
-            raise TreeprobeError(
-                f"{path}: its SHA-256 is {found}, not the pinned {pinned}. Download it again, or "
-                "list your own files as the treebank's 'train', 'dev' and 'test'."
-            )
-        return file_digest(path) if path else pinned
+        """Its file's; or else a hash of all the files and choices that make it up."""
+        made_of = self._checksums(split)
+        if (
+            chosen := self._choosing(split)
+            .model_dump_json(exclude={"place"}, exclude_defaults=True)
+            .strip("{}")
+        ):
+            made_of.append(chosen)
+        for added in self._parts[1:] if split == "train" else ():
+            made_of += map(added.sha256, ["train", *added._held_out_splits])
+        return hashlib.sha256(" ".join(made_of).encode()).hexdigest() if made_of[1:] else made_of[0]
+
+    @property
+    def _credit(self) -> str:
+        own = dict.fromkeys(part.config.credit for part in self._parts)
+        return self.config.credit or ". ".join(filter(None, own))
 
     @property
     def _provenance(self) -> dict[str, object]:
         """What a probe that is trained on it records."""
         sha256 = {split: self.sha256(split) for split in SPLITS[:2]}
-        return {"name": self.name, "credit": self.config.credit, "sha256": sha256}
+        sources = [
+            {"name": each._key, "credit": each.config.credit, "sha256": each._checksums("train")}
+            | each._chosen.model_dump(exclude={"place"}, exclude_defaults=True)
+            for each in self._sources
+        ]
+        own = {"name": self.name, "credit": self._credit, "sha256": sha256}
+        return {**own, "sources": sources} if sources else {**own}
 
     def corpus(self, split: str) -> str:
-        return paths.TREEBANK_CORPUS.format(treebank=self.name, split=split)
+        return paths.TREEBANK_CORPUS.format(treebank=self._parts[0].name, split=split)
+
+    @property
+    def _training_corpora(self) -> list[str]:
+        added = (source.corpus("train") for source in self._parts[1:])
+        return [self.corpus("train"), self.corpus("dev"), *added]
+
+    @property
+    def _test_corpus(self) -> list[str]:
+        return [self.corpus("test")] if "test" in self._held_out_splits else []
+
+    @property
+    def _added_held_out(self) -> list[str]:
+        """Whole, as a selection may leave one of them empty."""
+        return [
+            paths.TREEBANK_CORPUS.format(treebank=source._key, split=split)
+            for source in self._parts[1:]
+            for split in source._held_out_splits
+        ]
 
     def words(self, split: str) -> int | None:
-        """Its size, if that is known before a download."""
-        file = self.file(split)
-        path = self.local_path(split) or Path(paths.DOWNLOAD.format(sha256=file.sha256))
-        if file.words or not path.is_file():
-            return file.words
-        data = path.read_bytes()
-        try:
-            data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-        except Exception:  # the job that reads the file says what is wrong with it
-            return None
-        return len(re.findall(rb"(?m)^\d+\t", data))
+        """Its size before any selection, if that is known before a download."""
+        sizes = [
+            file.words or _words_in(Path(path))
+            for file, path in zip(self._files(split), self._paths(split), strict=True)
+        ]
+        return None if None in sizes else sum(filter(None, sizes))
+
+
+def _resolve(name: str, config: Config, place: str, above: tuple[str, ...]) -> Treebank:
+    if name not in config.treebanks:
+        raise TreeprobeError(
+            f"{place}: there is no treebank '{name}'. {suggest(name, config.treebanks)} "
+            "Define others under 'treebanks' in config.yaml."
+        )
+    if name in above:
+        raise TreeprobeError(f"{place}: '{name}' leads back to this treebank. Give it a new name.")
+    parts: list[Treebank] = []
+    for number, source in enumerate(config.treebanks[name].sources, start=1):
+        place = f"config.yaml, key treebanks.{name}.sources[{number}]"
+        found = _resolve(source.treebank, config, place, (*above, name))._parts
+        if source.select or source.cap:
+            if len(found) > 1:
+                raise TreeprobeError(
+                    f"{place}: '{source.treebank}' has several sources. List them here, each with "
+                    "its own 'select' and 'cap'."
+                )
+            earlier = found[0]._chosen
+            chosen = Choosing(
+                selections=[*earlier.selections, *filter(None, [source.select])],
+                cap=min(filter(None, [earlier.cap, source.cap]), default=None),
+                place=place,
+            )
+            found = [replace(found[0], name=f"{name}+{number}", _chosen=chosen)]
+        if repeated := {each.name for each in found} & {each.name for each in parts}:
+            raise TreeprobeError(f"{place}: '{min(repeated).partition('+')[0]}' is there twice.")
+        parts += found
+    return Treebank(name, config.treebanks[name], parts, _key=name)
+
+
+def _words_in(path: Path) -> int | None:
+    if not path.is_file():
+        return None
+    data = path.read_bytes()
+    try:
+        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+    except Exception:  # the job that reads the file says what is wrong with it
+        return None
+    return len(re.findall(rb"(?m)^\d+\t", data))

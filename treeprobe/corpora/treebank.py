@@ -27,6 +27,9 @@ UNIVERSAL_TAGS = frozenset(
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()
 )
 ID, FORM, UPOS, XPOS, HEAD, RELATION, MISC = 0, 1, 3, 4, 6, 7, 9
+_FEATURES = 5
+_WH_TAGS = frozenset(["WDT", "WP", "WP$", "WRB"])
+_WH_FEATURE = re.compile(r"\bPronType=[\w,]*(Int|Rel)\b")
 _ROW_ID = re.compile(r"([0-9]+)(?:([-.])([0-9]+))?")
 
 
@@ -74,6 +77,11 @@ def read_treebank(
             place=f"{path.name}, line {block.line}",
             heads=[int(row[HEAD]) - 1 for row in block.rows],
             relations=[row[RELATION] for row in block.rows],
+            wh_words=[
+                at
+                for at, row in enumerate(block.rows)
+                if row[XPOS] in _WH_TAGS or _WH_FEATURE.search(row[_FEATURES])
+            ],
         )
         for block in blocks
     ]

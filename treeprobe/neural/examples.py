@@ -1,4 +1,4 @@
-"""A corpus's vectors and gold values, with the L1 loss of a batch and its gradient.
+"""A corpus's vectors and gold values, with the loss of a batch and its gradient.
 
 Distances come from each sentence's Gram matrix, so no pair's difference is ever formed.
 """
@@ -6,15 +6,18 @@ Distances come from each sentence's Gram matrix, so no pair's difference is ever
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
 from treeprobe.core._language.dependency_trees import tree_depths, tree_distances
+from treeprobe.core._language.labels import gold_labels
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._stored.probes import Task
 from treeprobe.core._stored.vectors import word_offsets
+from treeprobe.neural._head_loss import SHARPNESS, Heads, loss_at_once
 
 Indices = NDArray[np.intp]
 LossAndSlope = tuple[torch.Tensor, torch.Tensor]  # the slope is with respect to the points
@@ -23,15 +26,17 @@ LossAndSlope = tuple[torch.Tensor, torch.Tensor]  # the slope is with respect to
 class Examples:
     def __init__(
         self, sentences: Sequence[Sentence], vectors: NDArray[np.float32], task: Task,
-        device: torch.device,
+        device: torch.device, head_weight: float = 0, relations: Sequence[str] = (),
     ) -> None:  # fmt: skip
+        """`relations` are those that a label probe tells apart."""
         self.task, self.offsets = task, word_offsets(sentences)
+        self._head_weight = head_weight
+        self._heads = [Heads(sentence.heads) for sentence in sentences] if head_weight else []
         if task == "distance":
             # Distances ignore a sentence's mean; without it the Gram matrix keeps its digits.
             for rows in np.split(vectors, self.offsets[1:-1]):
                 rows -= rows.mean(axis=0)
-        gold_of = tree_distances if task == "distance" else tree_depths
-        self.gold = [gold_of(sentence.heads) for sentence in sentences]
+        self.gold = _gold(sentences, task, relations)
         self.vectors = torch.from_numpy(vectors).to(device)
         # Small NumPy calls suit a CPU, and a few large ones a GPU.
         self.by_sentence = device.type == "cpu"
@@ -47,6 +52,8 @@ class Examples:
         points = _multiply(vectors, projection)
         if self.task == "depth":
             loss, slope = self._depths(points, batch, sizes)
+        elif self.task == "labels":
+            loss, slope = self._labels(points, batch)
         elif self.by_sentence:
             loss, slope = self._distances_by_sentence(points.numpy(), batch)
         else:
@@ -62,6 +69,13 @@ class Examples:
         slopes = errors.sign() * self._tensor(weights)
         return slopes @ errors, 2 * slopes[:, None] * points
 
+    def _labels(self, logits: torch.Tensor, batch: Indices) -> LossAndSlope:
+        """Cross-entropy, averaged over the words."""
+        gold = self._tensor(np.concatenate([self.gold[index] for index in batch]))[:, None]
+        weights, logs = (gold >= 0) / len(gold), logits.log_softmax(dim=1)
+        is_gold = gold == torch.arange(logits.shape[1], device=gold.device)
+        return -(logs * is_gold * weights).sum(), (logs.exp() - is_gold.float()) * weights
+
     def _distances_by_sentence(self, points: NDArray[np.float32], batch: Indices) -> LossAndSlope:
         slope, loss, start = np.empty_like(points), 0.0, 0
         for index in batch.tolist():
@@ -69,9 +83,15 @@ class Examples:
             own, weight = points[start : start + size], 1 / (size * size * len(batch))
             gram = np.dot(own, own.T)
             halves = gram.diagonal() - gram
-            errors = halves + halves.T - gold
+            distances = halves + halves.T
+            errors = distances - gold
             signs = np.sign(errors)
             loss += weight * float(np.vdot(signs, errors))
+            if self._heads:
+                total, pulls = self._heads[index].loss(distances)
+                loss += weight * self._head_weight * size * total
+                signs += (pulls + pulls.T) * (self._head_weight * size * SHARPNESS / 2)
+                signs.flat[:: size + 1] = 0
             signs.flat[:: size + 1] = -np.add.reduce(signs)
             np.dot(signs * (-4 * weight), own, out=slope[start : start + size])
             start += size
@@ -86,13 +106,35 @@ class Examples:
         first, second = self._tensor(pairs + np.repeat(np.cumsum(sizes) - sizes, sizes**2))
         gram = points @ points.T
         norms = gram.diagonal()
-        errors = norms[first] + norms[second] - 2 * gram[first, second] - gold
+        distances = norms[first] + norms[second] - 2 * gram[first, second]
+        errors = distances - gold
         slopes = errors.sign() * self._tensor(weights)
+        loss = slopes @ errors
+        if self._heads:
+            losses, pulls = loss_at_once(distances, first, [self._heads[i] for i in batch])
+            by_word = np.repeat(self._head_weight / (sizes * len(batch)), sizes**2)
+            scale = self._tensor(by_word.astype(np.float32))
+            loss, slopes = loss + scale @ losses, slopes + SHARPNESS * scale * pulls
         links = gram.zero_().index_put_((first, second), slopes)
-        return slopes @ errors, 4 * (links.sum(dim=1, keepdim=True) * points - links @ points)
+        links = links + links.T
+        return loss, 2 * (links.sum(dim=1, keepdim=True) * points - links @ points)
 
     def _tensor(self, array: NDArray[np.generic]) -> torch.Tensor:
         return torch.from_numpy(array).to(self.vectors.device)
+
+
+def _gold(
+    sentences: Sequence[Sentence], task: Task, relations: Sequence[str]
+) -> list[NDArray[Any]]:
+    """A relation is its position among `relations`, or -1."""
+    if task != "labels":
+        gold_of = tree_distances if task == "distance" else tree_depths
+        return [gold_of(sentence.heads) for sentence in sentences]
+    codes = {name: code for code, name in enumerate(relations)}
+    return [
+        np.array([codes.get(name, -1) for name in gold_labels(each.heads, each.relations)])
+        for each in sentences
+    ]
 
 
 @cache

@@ -1,8 +1,7 @@
-"""Trains distance and depth probes by Hewitt and Manning's recipe."""
+"""Trains distance, depth and label probes by Hewitt and Manning's recipe."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from itertools import compress
 
 import numpy as np
 import torch
@@ -10,11 +9,14 @@ from numpy.typing import NDArray
 from torch.optim.adam import adam
 
 from treeprobe.core._design import defaults
+from treeprobe.core._language.control_task import with_control_trees
+from treeprobe.core._language.labels import ROOT, UNLABELLED, gold_labels
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._running.progress import progress
 from treeprobe.core._stored.probes import Probe, Task
 from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.core.errors import TreeprobeError
+from treeprobe.neural._sources import Added, gather
 from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded
 from treeprobe.neural.examples import Examples as Examples
 
@@ -32,6 +34,7 @@ class Recipe:
     batch_sentences: int = defaults.BATCH_SENTENCES
     learning_rate: float = defaults.LEARNING_RATE
     whiten: bool | None = None  # None: only when the vectors' scale needs it
+    head_weight: float = 0
 
 
 class Descent:
@@ -81,25 +84,34 @@ def train_probe(
     recipe: Recipe = Recipe(),
     device: str = "auto",
     label: str = "Training",
+    *,
+    control_task: bool = False,
+    added: Added | None = None,
 ) -> Probe:
-    """The probe of the epoch with the lowest dev loss, with its loss curve as provenance."""
+    """The probe of the epoch with the lowest dev loss, with its loss curve as provenance.
+
+    A label probe has a column for each relation, whatever the `rank`.
+    """
     train[1].encoding.require_same(dev[1].encoding, str(train[1].path), str(dev[1].path))
-    if rank > train[1].width:
+    if rank > train[1].width and task != "labels":
         raise TreeprobeError(
             f"A probe of rank {rank} is too wide for {train[1].encoding.model}, whose vectors "
             f"have {train[1].width} dimensions. Lower the rank."
         )
     keep_freed_memory()
     with single_threaded(), claim_device(device) as claimed:
+        gathered = [gather(train, added := added or Added()), gather(dev, Added())]
+        relations = _relations(gathered[0][0], label) if task == "labels" else []
         splits = []
-        for sentences, file in (train, dev):
-            file.require_corpus(sentences)
-            splits.append(Examples(*_usable(sentences, file), task, claimed))
+        for sentences, vectors in gathered:
+            trees = with_control_trees(sentences, seed) if control_task else sentences
+            splits.append(Examples(trees, vectors, task, claimed, recipe.head_weight, relations))
         whitening = _whitening(splits[0].vectors, recipe.whiten)
         if whitening is not None:
             for split in splits:
                 for chunk in split.vectors.split(ROWS_PER_CHUNK):
                     chunk.copy_(chunk @ whitening)
+        rank = len(relations) or rank
         projection, curve, best_epoch = _descend(splits[0], splits[1], rank, seed, recipe, label)
         if whitening is not None:
             projection = whitening @ projection
@@ -110,18 +122,22 @@ def train_probe(
             "precision": train[1].precision,
             "best_epoch": best_epoch,
             "loss_curve": curve,
+            **({"relations": relations} if relations else {}),
+            **({"control_task": True} if control_task else {}),
+            **added.provenance(),
         }
         return Probe(projection.cpu().numpy(), task, train[1].encoding, provenance)
 
 
-def _usable(
-    sentences: Sequence[Sentence], file: VectorFile
-) -> tuple[Sequence[Sentence], NDArray[np.float32]]:
-    """The sentences that have vectors, and those vectors."""
-    if not file.left_out:
-        return sentences, file.read()
-    kept = [index not in file.left_out for index in range(len(sentences))]
-    return list(compress(sentences, kept)), file.read()[np.repeat(kept, np.diff(file.offsets))]
+def _relations(sentences: Sequence[Sentence], label: str) -> list[str]:
+    found = {name for each in sentences for name in gold_labels(each.heads, each.relations)}
+    if len(found.difference(UNLABELLED, [ROOT])) < 2:
+        raise TreeprobeError(
+            f"{label}: the treebank has no labels to learn. From {sentences[0].place} on, column 8 "
+            f"gives every word but the root the relation '{min(found - {ROOT}, default='_')}'. Use "
+            "a labelled treebank, or ask for no 'labels' and no 'relation'."
+        )
+    return sorted(found.difference(UNLABELLED))
 
 
 def _whitening(vectors: torch.Tensor, wanted: bool | None) -> torch.Tensor | None:

@@ -18,6 +18,7 @@ from treeprobe.core.errors import TreeprobeError
 UNKNOWN_WORDS = 250_000  # a corpus that is not made yet is taken to be EWT's size
 ALL_CORES = os.cpu_count() or 1  # Snakemake lowers this to --cores
 SPARE_DISK = 1.02
+_RELATIONS = 64  # about the width of a label probe
 
 
 @cache
@@ -62,12 +63,10 @@ def needs(project: Project, rule: str, wildcards: dict[str, str]) -> tuple[float
             project.model(wildcards["model"]).shape[1],
             project.treebank(wildcards["treebank"]),
         )
-        size, epochs = (
-            words(bank.corpus("train"), bank.corpus("dev")),
-            project.config.training.epochs,
-        )
-        operations = 6 * size * width * int(wildcards["rank"]) * epochs
-        return 1200 + size * width * 6e-6, 10 + operations / 30e9 / 60
+        size, epochs = words(*bank._training_corpora), project.config.training.epochs
+        operations = 6 * size * width * (int(wildcards["rank"]) or _RELATIONS) * epochs
+        copies = 1.5 if len(bank._parts) == 1 else 2.5  # several sources' vectors are joined
+        return 1200 + size * width * 4e-6 * copies, 10 + operations / 30e9 / 60
     if "study" in wildcards:
         study = project.study(wildcards["study"])
         folders = [wildcards["condition"]] if "condition" in wildcards else list(study.folders)

@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 
 from treeprobe.core._findings.scores import SplitScores
+from treeprobe.core._language.control_task import with_control_trees
 from treeprobe.core._language.dependency_trees import directed_heads, spanning_edges
+from treeprobe.core._language.labels import ROOT, UNLABELLED, LabelScores, gold_labels
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.vectors import WordVectors
+from treeprobe.scoring._edges import attachment, chain_uuas, recall_by_wh_depth
 from treeprobe.scoring.batches import predict_corpus
 from treeprobe.scoring.metrics import Predictions, attachment_score, depth_metrics, distance_metrics
 
@@ -21,13 +24,37 @@ EXAMPLE_LENGTHS = range(10, 17)
 def score_probes(
     probes: Sequence[Probe], sentences: Sequence[Sentence], vectors: WordVectors
 ) -> SplitScores:
-    """The scores of a distance probe, a depth probe, or one of each."""
+    """The scores of up to one probe for each task. A control probe has its own task's trees."""
     kept = [index not in vectors.left_out for index in range(len(sentences))]
     predicted: dict[str, Predictions] = {
         probe.task: list(compress(predict_corpus(probe, sentences, vectors), kept))
         for probe in probes
     }
-    return _evaluate(predicted, list(compress(sentences, kept)))
+    scored = list(compress(sentences, kept))
+    if probes[0].provenance.get("control_task"):
+        scored = with_control_trees(scored, probes[0].provenance["seed"])
+    logits = predicted.pop("labels", None)
+    scores = _evaluate(predicted, scored)
+    if logits is None or "distance" not in predicted:
+        return scores
+    [relations] = [probe.provenance["relations"] for probe in probes if probe.task == "labels"]
+    return scores.but(
+        **_labelled(predicted, [LabelScores(relations, own) for own in logits], scored)
+    )
+
+
+def _labelled(
+    predicted: Mapping[str, Predictions], labels: Sequence[LabelScores], gold: Sequence[Sentence]
+) -> dict[str, float | None]:
+    """As in a parse, a depth probe picks the root if there is one."""
+    marks = [sentence.punctuation for sentence in gold]
+    if "depth" in predicted:
+        heads = list(map(directed_heads, predicted["distance"], predicted["depth"], marks))
+    else:
+        heads = list(map(LabelScores.tree, labels, predicted["distance"], marks))
+    scores = attachment(heads, list(map(LabelScores.labels, labels, heads)), gold)
+    named = {name for each in gold for name in gold_labels(each.heads, each.relations)}
+    return scores if named.difference(UNLABELLED, [ROOT]) else {"uas": scores.get("uas")}
 
 
 def score_chain(sentences: Sequence[Sentence]) -> SplitScores:
@@ -41,6 +68,8 @@ def _evaluate(predicted: Mapping[str, Predictions], sentences: Sequence[Sentence
     scores: dict[str, Any] = {"sentences": len(sentences)}
     if "distance" in predicted:
         scores |= distance_metrics(predicted["distance"], sentences)
+        scores["recall_by_wh_depth"] = recall_by_wh_depth(predicted["distance"], sentences)
+        scores["chain_uuas"] = chain_uuas(sentences)
     if "depth" in predicted:
         scores |= depth_metrics(predicted["depth"], sentences)
     if len(predicted) == 2:

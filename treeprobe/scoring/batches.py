@@ -38,7 +38,8 @@ def predict_chunks(
             f"{vectors}: the vectors have {vectors.width} dimensions, and the probe takes "
             f"{len(probe.projection)}. Was it trained on another model?"
         )
-    project = _projector(probe.projection, len(vectors.pieces))
+    may_rotate = probe.task != "labels" and len(vectors.pieces) >= WORDS_TO_ROTATE_FOR
+    project = _projector(probe.projection, may_rotate)
     for first in range(0, len(sentences), SENTENCES_PER_READ):
         stop = min(first + SENTENCES_PER_READ, len(sentences))
         points = project(vectors.read(first, stop))
@@ -51,12 +52,12 @@ def predict_chunks(
         yield first, measured
 
 
-def _projector(projection: Rows, words: int) -> Callable[[Rows], Rows]:
+def _projector(projection: Rows, may_rotate: bool) -> Callable[[Rows], Rows]:
     """Applies the projection, up to a rotation, which changes no distance and no depth.
 
     A wide one is rotated into a triangle, whose zeros need no multiplying.
     """
-    if projection.shape[1] < 4 * STRIP or words < WORDS_TO_ROTATE_FOR:
+    if projection.shape[1] < 4 * STRIP or not may_rotate:
         return lambda rows: rows @ projection
     triangle = np.asarray(np.linalg.qr(projection.T.astype(np.float64), mode="r"), np.float32)
 

@@ -15,6 +15,7 @@ RANK: Final = 128  # wider probes score no better, and take five times as long t
 EPOCHS: Final = 40
 BATCH_SENTENCES: Final = 20
 LEARNING_RATE: Final = 0.001
+HEAD_WEIGHT: Final = 1.0  # of the head loss, where it is asked for; chosen on dev
 
 RESPONSE: Final = SQUARED_DISTANCE
 FORMULA: Final = f"{RESPONSE} ~ {CONDITION}"

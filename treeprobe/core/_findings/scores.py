@@ -1,10 +1,19 @@
 """How well a probe recovers a treebank's trees."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from treeprobe.core._records import Record
 from treeprobe.core._stored.stamps import read_record, write_record
+from treeprobe.core.errors import TreeprobeError
+
+
+class DevScore(Record):
+    """What a distance probe carries with it, beside the score of the left-to-right chain."""
+
+    uuas: float | None = None
+    chain_uuas: float | None = None
 
 
 class SplitScores(Record):
@@ -16,11 +25,15 @@ class SplitScores(Record):
     distance_spearman: float | None = None
     recall_by_relation: dict[str, list[int]] = {}
     recall_by_length: dict[str, list[int]] = {}
+    recall_by_wh_depth: dict[str, list[int]] = {}
+    chain_uuas: float | None = None
 
     root_accuracy: float | None = None
     depth_spearman: float | None = None
 
     uas: float | None = None
+    label_accuracy: float | None = None
+    las: float | None = None
     examples: list[dict[str, list[Any]]] = []
 
 
@@ -38,6 +51,15 @@ class Scores(Record):
         return cls(**read_record(path, "scores"))
 
 
+def dev_score_beside(probe: Path) -> DevScore | None:
+    """From the scores that lie beside a probe's file, as those of a shipped one do."""
+    scores = probe.with_suffix(".json")
+    with suppress(FileNotFoundError, TreeprobeError, KeyError):  # the report names a faulty file
+        dev = Scores.load(scores).splits["dev"]
+        return DevScore(uuas=dev.uuas, chain_uuas=dev.chain_uuas)
+    return None
+
+
 class SweepLabel(Record):
     """Whose scores they are. The Linear baseline has no model, layer, rank or seed."""
 
@@ -47,3 +69,4 @@ class SweepLabel(Record):
     layer: int = -1
     rank: int = -1
     seed: int = -1
+    head_weight: float = 0

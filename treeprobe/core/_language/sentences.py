@@ -1,6 +1,7 @@
 """A corpus of sentences, and its file. Stimuli and treebanks share this format."""
 
 import hashlib
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -22,6 +23,7 @@ class Sentence:
     relations: list[str] = field(default_factory=list)
     targets: dict[str, int] = field(default_factory=dict)  # name to word position
     covariates: dict[str, str] = field(default_factory=dict)
+    wh_words: list[int] = field(default_factory=list)  # by a treebank's tags
 
     @property
     def text(self) -> str:
@@ -49,8 +51,16 @@ SCHEMA = pa.schema(
         "relations": pa.list_(pa.string()),
         "targets": pa.map_(pa.string(), pa.int32()),
         "covariates": pa.map_(pa.string(), pa.string()),
+        "wh_words": pa.list_(pa.int32()),
     }
 )
+
+
+def _wording(sentence: Sentence) -> str:
+    """A hash that is the same for a sentence in any case, spacing and punctuation."""
+    text = "".join(sentence.words).casefold()
+    letters = "".join(each for each in text if unicodedata.category(each)[0] in "LMN")
+    return hashlib.blake2b((letters or text).encode(), digest_size=6).hexdigest()
 
 
 def corpus_hash(sentences: Sequence[Sentence]) -> str:

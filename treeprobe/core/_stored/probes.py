@@ -2,19 +2,18 @@
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from treeprobe.core._design.objectives import Task as Task
 from treeprobe.core._stored.atomic import atomic_path
 from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core._stored.stamps import STAMP_KEY, read_stamp, stamp
 from treeprobe.core.errors import DamagedFileError
-
-Task = Literal["distance", "depth"]
 
 
 @dataclass
@@ -25,12 +24,14 @@ class Probe:
     provenance: dict[str, Any] = field(default_factory=dict)
 
     def predict(self, vectors: NDArray[np.float32]) -> NDArray[np.float64]:
-        """Squared distances (words, words) or depths (words,) for vectors (words, width)."""
+        """Squared distances (words, words), depths (words,) or logits (words, relations)."""
         return self.measure(vectors @ self.projection)
 
     def measure(self, projected: NDArray[np.float32]) -> NDArray[np.float64]:
         """The same from projected vectors (..., words, rank)."""
         points = projected.astype(np.float64)
+        if self.task == "labels":
+            return points
         if self.task == "depth":
             return np.asarray(np.einsum("...k,...k->...", points, points))
         gram = points @ points.swapaxes(-1, -2)

@@ -1,0 +1,84 @@
+"""Gathers a treebank's training sentences from its sources, without those that are held out."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treeprobe.core._language.sentences import Sentence, _wording
+from treeprobe.core._running.warnings import counted, warn
+from treeprobe.core._stored.identity import running_job
+from treeprobe.core._stored.probes import Probe
+from treeprobe.core._stored.vectors import VectorFile
+
+Corpus = tuple[Sequence[Sentence], VectorFile]
+
+
+@dataclass
+class Added:
+    """The sources after the first, and the wordings in them that must not be trained on."""
+
+    corpora: Sequence[Corpus] = ()
+    barred: Collection[str] = field(default_factory=set)
+
+    @classmethod
+    def without(cls, corpora: Sequence[Corpus], held_out: Iterable[Sentence]) -> "Added":
+        own = {_wording(sentence) for sentences, _ in corpora for sentence in sentences}
+        return cls(corpora, own.intersection(map(_wording, held_out)) if own else own)
+
+    def provenance(self) -> dict[str, object]:
+        """The wordings let a later study tell whether its stimuli were trained on."""
+        wordings = [_wording(each) for sentences, _ in self.corpora for each in sentences]
+        used = [wording for wording in wordings if wording not in self.barred]
+        counts = {"trained_on": len(used), "held_out": len(wordings) - len(used)}
+        return {"added": counts, "added_wordings": sorted(set(used))} if self.corpora else {}
+
+
+def gather(first: Corpus, added: Added) -> tuple[list[Sentence], NDArray[np.float32]]:
+    """The sentences that have vectors and are not barred, and those vectors."""
+    chosen: list[Sentence] = []
+    parts = []
+    for number, (sentences, file) in enumerate([first, *added.corpora]):
+        file.require_corpus(sentences)
+        first[1].encoding.require_same(file.encoding, str(first[1].path), str(file.path))
+        kept = [
+            index not in file.left_out and not (number and _wording(sentence) in added.barred)
+            for index, sentence in enumerate(sentences)
+        ]
+        chosen += compress(sentences, kept)
+        rows = slice(None) if all(kept) else np.repeat(kept, np.diff(file.offsets))
+        parts.append(file.read()[rows])
+    return chosen, np.concatenate(parts) if added.corpora else parts[0]
+
+
+def warn_of_overlap(
+    treebank: str, train: Sequence[Sentence], splits: Mapping[str, Sequence[Sentence]]
+) -> None:
+    known = set(map(_wording, train))
+    shared = {name: sum(_wording(each) in known for each in own) for name, own in splits.items()}
+    found = [
+        f"{count:,} of its {counted(len(splits[name]), f'{name} sentence')}"
+        for name, count in shared.items()
+        if count
+    ]
+    if found:
+        warn(
+            f"The splits of {treebank} overlap: its training set also has {' and '.join(found)}. "
+            "They stay as they are, and the scores on them are too high."
+        )
+
+
+def unless_kept(output: Path, added: Added, train: Callable[[], Probe]) -> Probe:
+    """An edit to the stimuli reruns the job, and seldom changes what is barred."""
+    if not (job := running_job.get()) or not job.inputs.get("stimuli"):
+        return train()
+    key = replace(job, inputs=job.inputs | {"stimuli": sorted(added.barred)}).identity
+    kept = output.parent / ".kept" / output.stem / key
+    if not kept.is_file():
+        for outdated in kept.parent.glob("*"):
+            outdated.unlink()
+        train().save(kept)
+    return Probe.load(kept)
