@@ -30,7 +30,7 @@ def table_of(results: Path, study: str) -> pd.DataFrame:
     if not (path := results / "studies" / study / "distances.parquet").is_file():
         sys.exit(f"There is no {path}. Run: ./run --config 'studies=[{','.join(SLOTS)}]'")
     table = pd.read_parquet(path)
-    return table[table["pair"] == table["pair"].iloc[-1]]
+    return table[(table["pair"] == table["pair"].iloc[-1]) & (table["probe"] == table["probe"][0])]
 
 
 def halves(rows: pd.DataFrame, by: list[str], draw: np.random.Generator) -> np.ndarray:

@@ -6,6 +6,7 @@ rule score_pairs:
         sentences=rules.make_stimuli.output.sentences,
         vectors=probed_vectors,
         probe=plan.by_content("score_pairs", probe_file),
+        label_probe=plan.by_content("score_pairs", label_probe_file),
         outdated=plan.outdated("score_pairs"),
     output:
         table=paths.CONDITION_TABLE,
@@ -16,6 +17,8 @@ rule score_pairs:
         labels=lambda w: as_json(
             {"condition": condition(w), "probe": w.probe, "model": study_probe(w).model}
         ),
+        relations=lambda w: as_json(study(w)._relations),
+        dev_score=lambda w: as_json(study_probe(w)._dev_score),
         rotate=lambda w: w.probe == next(iter(study(w).probes)),
     log:
         paths.log("score_pairs", "study", "condition", "probe"),
@@ -27,6 +30,8 @@ rule score_pairs:
     shell:
         "{params.script} --log {log:q} --sentences {input.sentences:q} --vectors {input.vectors:q}"
         " --probe {input.probe:q} --pairs {params.pairs:q} --placebo {params.placebo:q}"
+        " --label-probe {input.label_probe:q} --relations {params.relations:q}"
+        " --dev-score {params.dev_score:q}"
         " --labels {params.labels:q} --rotate {params.rotate} --table {output.table:q}"
 
 

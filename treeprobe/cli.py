@@ -82,8 +82,11 @@ def build_parser() -> argparse.ArgumentParser:
         )
     parse.add_argument("--pictures", type=Path, metavar="DIR", help="save PDF and PNG figures here")
     parse.add_argument("--model", help=f"default: {defaults.MODEL}, or that of the given probes")
-    parse.add_argument("--distance-probe", type=Path, metavar="FILE")
+    parse.add_argument(
+        "--distance-probe", type=Path, metavar="FILE", help="or a shipped one's name"
+    )
     parse.add_argument("--depth-probe", type=Path, metavar="FILE")
+    parse.add_argument("--label-probe", type=Path, metavar="FILE")
     parse.add_argument("--device", choices=get_args(Device), default="auto")
 
     gpu = add("check-gpu", "Test a GPU against the CPU and time it, with no network or model.")

@@ -22,6 +22,7 @@ def parse(
     *,
     distance_probe: str | Path | None = None,
     depth_probe: str | Path | None = None,
+    label_probe: str | Path | None = None,
     device: str = "auto",
     config: Mapping[str, Any] | None = None,
     source: str = "The input",
@@ -40,6 +41,11 @@ def parse(
     if not (corpus := read_texts(texts, marks=False)):
         return Parses()
     prober = Prober(
-        model, distance_probe, depth_probe=depth_probe, device=cast(Device, device), config=config
+        model,
+        distance_probe,
+        depth_probe=depth_probe,
+        label_probe=label_probe,
+        device=cast(Device, device),
+        config=config,
     )
     return prober._parse(corpus)

@@ -81,7 +81,7 @@ class Analysis:
     @property
     def notes(self) -> list[str]:
         """What the verdicts generalise over, why one is undecided, and each warning."""
-        notes = []
+        notes = list(self._fits.probe_warnings)
         for each in self._fits.main:
             odd = [claim for claim in each.claims if not claim.is_testable or claim.disagreement]
             own = [finding(claim, each.response, each.label) for claim in odd]

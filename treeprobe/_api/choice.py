@@ -9,8 +9,9 @@ from typing import Any
 from treeprobe._project import paths
 from treeprobe._project.config import Config, load_config
 from treeprobe._project.models import Model, model_for
-from treeprobe._project.probes import read_header, shipped_probes
+from treeprobe._project.probes import _file_or_shipped, _objective_of, read_header, shipped_probes
 from treeprobe.core._design import defaults
+from treeprobe.core._findings.scores import dev_score_beside
 from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core._stored.hashes import sha256_of
 from treeprobe.core._stored.probes import Probe, Task
@@ -24,6 +25,11 @@ class Choice:
     depth: Probe | None
     probe_name: str  # as a study's table has it
     sha256: str
+    labels: Probe | None = None
+
+    @property
+    def probes(self) -> dict[str, Probe]:
+        return {probe.task: probe for probe in (self.distance, self.depth, self.labels) if probe}
 
     @property
     def model_name(self) -> str:
@@ -37,7 +43,8 @@ def _name_of(model: Model) -> str:
 def choose(
     name: str | None, files: Mapping[Task, Path], layer: int | None, config: Mapping[str, Any]
 ) -> Choice:
-    """A probe that is not among the `files` is a shipped one. A depth probe may be lacking."""
+    """A probe that is not among the `files` is a shipped one. A depth or label one may lack."""
+    files = {task: _file_or_shipped(path) for task, path in files.items()}
     headers = {task: read_header(path) for task, path in files.items()}
     for task, header in headers.items():
         if header["task"] != task:
@@ -54,13 +61,19 @@ def choose(
     distance = files.get("distance") or _shipped("distance", model, layer)
     if not distance:
         raise TreeprobeError(_no_probe(model, layer))
-    probe, depth = Probe.load(distance), files.get("depth") or _shipped("depth", model, layer)
+    probe, labels = Probe.load(distance), files.get("labels") or _shipped("labels", model, layer)
+    if score := dev_score_beside(distance):
+        probe.provenance.setdefault("dev_score", score.plain())
+    # The label probe finds the root more often, but the paper's probes keep the paper's pairing.
+    needs_depths = not (labels and _objective_of(read_header(distance)).head_weight)
+    depth = files.get("depth") or (_shipped("depth", model, layer) if needs_depths else None)
     if layer not in (None, probe.encoding.layer):
         raise TreeprobeError(
             f"{distance} is a probe for layer {probe.encoding.layer}, not {layer}."
         )
-    called = paths.slug(distance.stem) if "distance" in files else distance.stem
-    return Choice(model, probe, Probe.load(depth) if depth else None, called, sha256_of(distance))
+    called = distance.stem if distance in shipped_probes() else paths.slug(distance.stem)
+    others = [Probe.load(path) if path else None for path in (depth, labels)]
+    return Choice(model, probe, others[0], called, sha256_of(distance), others[1])
 
 
 def _model(name: str | None, needed: Encoding | None, config: Mapping[str, Any]) -> Model:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeprobe.core._language.dependency_trees import Edge, directed_heads, spanning_edges
+from treeprobe.core._language.labels import LabelScores
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.report import tree_text
 
@@ -21,6 +22,8 @@ class Parse:
     sentence: Sentence
     distances: NDArray[np.float64]  # squared, (words, words)
     depths: NDArray[np.float64] | None = None  # (words,); None without a depth probe
+    _labels: LabelScores | None = None
+    _number: int = 1  # in its call, for CoNLL-U
 
     @property
     def words(self) -> list[str]:
@@ -33,17 +36,27 @@ class Parse:
 
     @property
     def heads(self) -> list[int]:
-        """Each word's head, with -1 for the root: the shallowest word, or else the most central."""
+        """Each word's head, with -1 for the root.
+
+        That is the depth probe's choice, or else the label probe's, or else the most central word.
+        """
         marks = self.sentence.punctuation
+        if self.depths is None and self._labels:
+            return self._labels.tree(self.distances, marks)
         depths = self.distances @ np.logical_not(marks) if self.depths is None else self.depths
         return directed_heads(self.distances, depths, marks)
+
+    @property
+    def relations(self) -> list[str] | None:
+        """Each word's relation to its head; None without a label probe."""
+        return self._labels.labels(self.heads) if self._labels else None
 
     @property
     def _depths(self) -> list[float] | None:
         return None if self.depths is None else list(self.depths.tolist())
 
     def __repr__(self) -> str:
-        return tree_text.as_outline(self.words, self.heads, self._depths)
+        return tree_text.as_outline(self.words, self.heads, self._depths, self.relations)
 
     def _repr_svg_(self) -> str:
         from treeprobe.report import page, style
@@ -53,13 +66,16 @@ class Parse:
 
     def to_dict(self) -> dict[str, Any]:
         measures = {"distances": self.distances.tolist(), "depths": self._depths}
+        measures["relations"] = self.relations
         return {"words": self.words, "edges": self.edges, "heads": self.heads, **measures}
 
     def to_conllu(self) -> str:
-        return tree_text.as_conllu(self.sentence, self.heads, self._depths)
+        return tree_text.as_conllu(
+            self.sentence, self.heads, self._depths, self.relations, self._number
+        )
 
     def to_latex(self) -> str:
-        return tree_text.as_tikz(self.words, self.heads)
+        return tree_text.as_tikz(self.words, self.heads, self.relations)
 
     def figures(self) -> dict[str, "Figure"]:
         """Matplotlib figures named `tree`, `distances` and, with a depth probe, `depths`."""
@@ -77,7 +93,8 @@ class Parse:
 
         heads, targets = self.heads, list(self.sentence.targets.values())
         arcs = [(a, b) if heads[b] == a else (b, a) for a, b in self.edges]
-        return arc_diagram(self.words, arcs, targets=targets, directed=self.depths is not None)
+        directed = self.depths is not None or self._labels is not None
+        return arc_diagram(self.words, arcs, (), targets, directed, self.relations)
 
 
 class Parses(list[Parse]):

@@ -11,20 +11,35 @@ import pyarrow as pa
 
 from treeprobe._api.choice import Choice, choose
 from treeprobe._api.parses import Parse, Parses
-from treeprobe._api.stimuli import Pairs, Texts, column_called, read_pairs, read_texts, texts_of
+from treeprobe._api.stimuli import (
+    Pairs,
+    Texts,
+    column_called,
+    read_pairs,
+    read_relations,
+    read_texts,
+    texts_of,
+)
 from treeprobe._api.tables import PROVENANCE
 from treeprobe.core._design import columns
 from treeprobe.core._design.columns import CONDITION, SENTENCE, SENTENCE_ID, TREE_COLUMNS
+from treeprobe.core._language.labels import LabelScores
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._language.targets import describe_unknown, missing_targets
 from treeprobe.core._running.progress import redrawn_progress
 from treeprobe.core._running.warnings import listed, warn
-from treeprobe.core._stored.distances import Distances, unknown_targets_in
+from treeprobe.core._stored.distances import (
+    Distances,
+    describe_seen,
+    joined_origins,
+    unknown_targets_in,
+)
 from treeprobe.core._stored.encoding import Device, Precision
 from treeprobe.core._stored.probes import Probe, Task
 from treeprobe.core._stored.vectors import HeldVectors, word_offsets
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe.scoring._pairs import Labels, measure_pairs
+from treeprobe.scoring._relations import with_relations
 from treeprobe.scoring.batches import predict_corpus
 
 if TYPE_CHECKING:
@@ -36,8 +51,8 @@ WORDS_AT_A_TIME = 50_000  # their vectors are 200 MB in BERT-large
 class Prober:
     """Measures and parses sentences with one model.
 
-    `model` is a catalog name, a hub id or a folder. Without `probe`, the file of a distance
-    probe, it takes the probes that ship for the model. `config` has the keys of config.yaml.
+    `model` is a catalog name, a hub id or a folder. Without `probe`, a distance probe's file or
+    a shipped one's name, it takes the model's usual ones. `config` has the keys of config.yaml.
     """
 
     def __init__(
@@ -46,6 +61,7 @@ class Prober:
         probe: str | Path | None = None,
         *,
         depth_probe: str | Path | None = None,
+        label_probe: str | Path | None = None,
         layer: int | None = None,
         device: Device = "auto",
         precision: Precision = "float32",
@@ -57,6 +73,7 @@ class Prober:
                     f"There is no {name} '{value}'. {suggest(str(value), get_args(kind))}"
                 )
         given: dict[Task, str | Path | None] = {"distance": probe, "depth": depth_probe}
+        given["labels"] = label_probe
         files = {task: Path(path).expanduser() for task, path in given.items() if path}
         self._choice = choose(str(model) if model else None, files, layer, config or {})
         self._model = _load(self._choice, device, precision)
@@ -70,10 +87,14 @@ class Prober:
         pairs: Pairs | None = None,
         *,
         placebo: Sequence[str] | None = None,
+        relations: str | Mapping[str, str] | None = None,
         spaces: bool = True,
         final_punctuation: bool = True,
     ) -> pd.DataFrame:
-        """One row per sentence and pair, with the columns of distances.parquet and the caller's."""
+        """One row per sentence and pair, with the columns of distances.parquet and the caller's.
+
+        `relations` has the expected one of every pair, or of some by their names.
+        """
         stimuli = pd.DataFrame(stimuli) if isinstance(stimuli, Mapping) else stimuli
         if isinstance(stimuli, pd.DataFrame) and CONDITION in stimuli.index.names:
             stimuli = stimuli.reset_index(CONDITION, drop=CONDITION in stimuli)
@@ -88,18 +109,25 @@ class Prober:
 
         choice, probe = self._choice, self._choice.distance
         labels = Labels(None, choice.probe_name, choice.model_name)
-        parts = [
-            measure_pairs(block, vectors, probe, named, labels, stand_ins, choice.sha256)
-            for block, (vectors,) in self._embedded(sentences, [probe], "Measuring")
-        ]
+        expected = read_relations(relations, named, choice.labels)
+        labeller, parts = choice.labels if expected else None, []
+        for block, held in self._embedded(sentences, [probe, labeller or probe], "Measuring"):
+            part = measure_pairs(block, held[0], probe, named, labels, stand_ins, choice.sha256)
+            parts.append(
+                with_relations(part, block, held[1], labeller, expected) if labeller else part
+            )
+        [origin] = joined_origins(parts).values()
+        if origin.seen_stimuli:
+            warn(describe_seen(origin))
         if unknown := unknown_targets_in(parts):
             warn(describe_unknown(unknown, choice.model_name))
         table = _with_own(parts, own, len(named))
         table.attrs[PROVENANCE] = {
-            "probes": {name: origin.plain() for name, origin in parts[0].probes.items()},
+            "probes": {choice.probe_name: origin.plain()},
             "pairs": {name: list(pair) for name, pair in named.items()},
             "placebo": list(stand_ins) or None,
             "final_punctuation": final_punctuation,
+            **({"relations": expected} if expected else {}),
         }
         return table
 
@@ -108,11 +136,16 @@ class Prober:
         return self._parse(read_texts(texts_of(sentences), spaces))
 
     def _parse(self, sentences: Sequence[Sentence]) -> Parses:
-        probes = [probe for probe in (self._choice.distance, self._choice.depth) if probe]
+        probes = self._choice.probes
         parses, unknown = Parses(), set[str]()
-        for block, vectors in self._embedded(sentences, probes, "Parsing"):
-            predicted = map(predict_corpus, probes, [block] * len(probes), vectors)
-            parses += map(Parse, block, *predicted)
+        for block, vectors in self._embedded(sentences, [*probes.values()], "Parsing"):
+            predicted = map(predict_corpus, probes.values(), [block] * len(probes), vectors)
+            for sentence, *values in zip(block, *predicted, strict=True):
+                own, labels = dict(zip(probes, values, strict=True)), None
+                if "labels" in own:
+                    labels = LabelScores(probes["labels"].provenance["relations"], own["labels"])
+                number = len(parses) + 1
+                parses.append(Parse(sentence, own["distance"], own.get("depth"), labels, number))
             unknown.update(vectors[0].unknown_words)
         if unknown:
             name = self._choice.model.base
@@ -144,7 +177,7 @@ def _load(choice: Choice, device: Device, precision: Precision) -> "LoadedModel"
     model, own = choice.model, choice.model.config
     folder = model.folder or download_model(own.source, own.revision, own.trust_remote_code)
     encoding = model.encoding if model.folder else replace(model.encoding, revision=folder.name)
-    layers = {probe.encoding.layer for probe in (choice.distance, choice.depth) if probe}
+    layers = {probe.encoding.layer for probe in choice.probes.values()}
     return LoadedModel(folder, encoding, layers, device, precision, own.trust_remote_code)
 
 

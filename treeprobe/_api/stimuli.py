@@ -9,7 +9,9 @@ import pandas as pd
 
 from treeprobe.core._design.columns import SENTENCE, column_name
 from treeprobe.core._design.pairs import Pair
+from treeprobe.core._language.relations import require_relations
 from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.probes import Probe
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe.corpora.markup import parse_sentence
 from treeprobe.corpora.stimuli import _drop_final_punctuation
@@ -103,6 +105,29 @@ def read_pairs(given: Pairs | None, sentences: Sequence[Sentence]) -> dict[str, 
     if not pairs:
         raise TreeprobeError("There is no pair to measure. Give one: pairs=[('wh', 'verb')].")
     return pairs
+
+
+def read_relations(
+    given: str | Mapping[str, str] | None, pairs: Mapping[str, Pair], probe: Probe | None
+) -> dict[str, str]:
+    """By pair. `probe` is the label probe."""
+    if not isinstance(given, str | Mapping | None):
+        raise TreeprobeError("Give one relation, or one by pair: relations={'wh-verb': 'obj'}.")
+    if not given:
+        return {}
+    expected = dict.fromkeys(pairs, given) if isinstance(given, str) else dict(given)
+    for name in expected:
+        if name not in pairs:
+            raise TreeprobeError(f"'relations': there is no pair '{name}'. {suggest(name, pairs)}")
+        if pairs[name].expected != 1:
+            raise TreeprobeError(f"'relations': {name} is not one edge, and so has no label.")
+    if not probe:
+        raise TreeprobeError(
+            "'relations' needs a label probe, and none ships for this model and layer. Give "
+            "label_probe=, which a sweep with 'tasks: [distance, labels]' trains."
+        )
+    require_relations(expected, probe.provenance["relations"])
+    return expected
 
 
 def _pair(entry: object) -> Pair:

@@ -100,6 +100,7 @@ def outline_of(study: Study) -> StudyOutline:
         conditions={n: ConditionOutline(**dict(study.conditions[n])) for n in study.order},
         pairs=study.pairs,
         published=study._published,
+        relations=study._relations,
         factors=crossed(study._factors, study.order, study.file.factors),
         smallest_effect=_smallest_effect(study),
         **study.file.analysis.model_dump(include={"filter", "compare", "placebo"}),

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from treeprobe._project.config import Config, Training
 from treeprobe._project.models import Model
 from treeprobe._project.treebanks import Treebank
 from treeprobe.core._design.objectives import Objective
+from treeprobe.core._findings.scores import DevScore, dev_score_beside
 from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core._stored.stamps import STAMP_KEY, read_stamp
 from treeprobe.core.errors import TreeprobeError
@@ -50,6 +51,10 @@ class StudyProbe:
         if self.point:
             return self.point.path(paths.PROBE_NAME)
         return paths.slug(self.file.stem if self.file else "")
+
+    @cached_property
+    def _dev_score(self) -> DevScore | None:
+        return dev_score_beside(self.file) if self.file else None
 
 
 def read_header(path: Path) -> dict[str, Any]:

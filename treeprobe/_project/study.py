@@ -31,6 +31,7 @@ from treeprobe.core._design.pairs import Pair
 from treeprobe.core._design.study import Published
 from treeprobe.core._findings.thresholds import INITIALISATIONS
 from treeprobe.core._language.constituency_trees import parse_brackets
+from treeprobe.core._language.relations import require_relations
 from treeprobe.core._language.words import look_of
 from treeprobe.core._stored.encoding import UNTRAINED
 from treeprobe.core._user_files.conditions import (
@@ -172,7 +173,10 @@ class Study(ReleasedProperties):
     def _label_probes(self) -> dict[str, StudyProbe]:
         """By distance probe, if a pair states its relation."""
         probes = self.probes.items() if self._relations else ()
-        return {name: _label_probe_for(probe, self.config, self.path) for name, probe in probes}
+        found = {name: _label_probe_for(probe, self.config, self.path) for name, probe in probes}
+        for file in {probe.file for probe in found.values() if probe.file}:
+            require_relations(self._relations, read_header(file)["relations"], f"{self.path}: ")
+        return found
 
     @property
     def _relations(self) -> dict[str, str]:

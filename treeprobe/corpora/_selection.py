@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from treeprobe.core._design.selection import Choosing, Selection
-from treeprobe.core._language.labels import is_relation
+from treeprobe.core._language.relations import is_relation
 from treeprobe.core._language.sentences import Sentence, _wording
 from treeprobe.core._language.words import clean_text
 from treeprobe.core._running.warnings import counted

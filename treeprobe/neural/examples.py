@@ -13,7 +13,7 @@ import torch
 from numpy.typing import NDArray
 
 from treeprobe.core._language.dependency_trees import tree_depths, tree_distances
-from treeprobe.core._language.labels import gold_labels
+from treeprobe.core._language.relations import gold_labels
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._stored.probes import Task
 from treeprobe.core._stored.vectors import word_offsets

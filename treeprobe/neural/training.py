@@ -10,7 +10,7 @@ from torch.optim.adam import adam
 
 from treeprobe.core._design import defaults
 from treeprobe.core._language.control_task import with_control_trees
-from treeprobe.core._language.labels import ROOT, UNLABELLED, gold_labels
+from treeprobe.core._language.relations import ROOT, UNLABELLED, gold_labels
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._running.progress import progress
 from treeprobe.core._stored.probes import Probe, Task

@@ -8,9 +8,11 @@ import pandas as pd
 from treeprobe.core._design.study import ConditionOutline, Published, StudyOutline
 from treeprobe.core._findings.analyses import Fits, PairAnalysis
 from treeprobe.core._findings.design_check import Findings
+from treeprobe.core._findings.evidence import Evidence
 from treeprobe.core._findings.scores import Scores
 from treeprobe.core._records import Record
 from treeprobe.core._stored.distances import Distances, ProbeOrigin
+from treeprobe.report._attachments import Attachment
 
 
 @dataclass
@@ -62,4 +64,6 @@ class Section(PairAnalysis):
     has_model_rows: bool = False  # for refit.R
     probe_count: int = 1  # of kinds, each with its seeds
     across: list[dict[str, int]] = []  # for each claim, how many probes give each verdict
+    by_kind: dict[str, list[Evidence]] = {}  # the claims, by each kind's first probe
+    attachments: list[Attachment] = []
     images: dict[str, str] = {}

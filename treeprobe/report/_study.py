@@ -20,6 +20,7 @@ from treeprobe.core._language.constituency_trees import parse_brackets
 from treeprobe.core._language.targets import describe_unknown
 from treeprobe.core._records import Record, plain_rows
 from treeprobe.core._stored.distances import unknown_targets_in
+from treeprobe.report._attachments import attachments
 from treeprobe.report._findings import finding
 from treeprobe.report._means_figure import means_figure
 from treeprobe.report._sections import Cell, Examples, ExampleTree, Section, StudyResults
@@ -42,6 +43,8 @@ def write_report(page: Page, results: StudyResults, paper: Path | None = None) -
             section = _section(page, results, analysis, f"-pair{number}" if number > 1 else "")
             sections.append(with_verdict_figures(page, section, fits, shares, [*study.conditions]))
     page.table("recovery", [row for s in sections for row in plain_rows(s.cells, pair=s.pair)])
+    attached = [row for s in sections for row in plain_rows(s.attachments, pair=s.pair)]
+    page.table("attachments", attached)
 
     probe = results.probes.get(main.probe)
     scores = results.scores.splits.get("dev") if results.scores else None
@@ -63,6 +66,8 @@ def write_report(page: Page, results: StudyResults, paper: Path | None = None) -
         has_paper=bool(paper),
         rule=thresholds,
         cautions=[describe_unknown(unknown, probe.encoding.model)] if unknown and probe else [],
+        probe_warnings=fits.probe_warnings,
+        kinds=[kind for kind in fits.kinds if kind.place or kind.recovered],
         featured=study.compare or [(name, first) for name in others],
         sections=sections,
         analyses=fits.analyses if len(fits.analyses) > len(sections) else [],
@@ -150,6 +155,7 @@ def _section(page: Page, results: StudyResults, analysis: PairAnalysis, suffix: 
     if drawn := [row for row in by_distance if row.estimate is not None]:
         figure = contrast_figure(drawn, conditions, analysis.label)
         images["contrasts"] = page.figure(f"contrasts{suffix}", figure)
+    trees = _with_trees(results, analysis.pair)
     return Section(
         **analysis.but(
             contrasts=with_published(analysis.contrasts),
@@ -167,7 +173,8 @@ def _section(page: Page, results: StudyResults, analysis: PairAnalysis, suffix: 
         has_distances=LINEAR_DISTANCE in rows,
         plotted=plotted,
         images=images,
-        examples=_examples(page, results, analysis.pair, suffix),
+        examples=_examples(page, study, trees, analysis.pair, suffix) if len(trees) else [],
+        attachments=attachments(trees, conditions) if len(trees) else [],
     )
 
 
@@ -193,15 +200,20 @@ def _cells(rows: pd.DataFrame, published: Published | None) -> list[Cell]:
     return cells
 
 
-def _examples(page: Page, results: StudyResults, pair: str, suffix: str) -> list[Examples]:
-    """Each condition's first recovered and first missed sentence, and its constituency tree."""
+def _with_trees(results: StudyResults, pair: str) -> pd.DataFrame:
     if not results.with_trees:
-        return []
+        return pd.DataFrame()
     rows = pd.concat(each.table.to_pandas() for each in results.with_trees)
-    firsts = rows[rows[PAIR] == pair].drop_duplicates([CONDITION, IN_MST])
-    firsts = firsts.sort_values(IN_MST, ascending=False)
+    return rows[rows[PAIR] == pair]
+
+
+def _examples(
+    page: Page, study: StudyOutline, rows: pd.DataFrame, pair: str, suffix: str
+) -> list[Examples]:
+    """Each condition's first recovered and first missed sentence, and its constituency tree."""
+    firsts = rows.drop_duplicates([CONDITION, IN_MST]).sort_values(IN_MST, ascending=False)
     found = []
-    for number, (name, condition) in enumerate(results.study.conditions.items(), start=1):
+    for number, (name, condition) in enumerate(study.conditions.items(), start=1):
         examples = Examples(name=name, parses=[], **condition.given())
         for row in firsts[firsts[CONDITION] == name].to_dict("records"):
             edges = [(word, head) for word, head in enumerate(row["tree"]) if head >= 0]
@@ -211,7 +223,7 @@ def _examples(page: Page, results: StudyResults, pair: str, suffix: str) -> list
             examples.parses.append(ExampleTree(**row | {"image": page.figure(file, figure)}))
         if condition.tree:
             root = parse_brackets(condition.tree)
-            counted = root.between(*results.study.pairs[pair].words)
+            counted = root.between(*study.pairs[pair].words)
             figure = constituency_tree(root, counted)
             examples.theory = page.figure(f"theory-{number}{suffix}", figure)
             examples.nodes = len(counted)

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from treeprobe.core._design.objectives import loss_label
 from treeprobe.core._findings.scores import Scores, SweepLabel
 from treeprobe.core._language.dependency_trees import spanning_edges, tree_depths, tree_distances
 from treeprobe.report.page import Page
@@ -20,12 +21,15 @@ METRICS = {
     "root_accuracy": "Root accuracy",
     "depth_spearman": "Depth Spearman",
     "uas": "UAS",
+    "label_accuracy": "Label accuracy",
+    "las": "LAS",
 }
 BASELINES = {
     "linear": "Linear", "layer0": "Layer 0", "decay0": "Decay0", "proj0": "Proj0",
-    "untrained": "Untrained",
+    "untrained": "Untrained", "control": "Control task",
 }  # fmt: skip
-SERIES = ["model", "baseline"]
+WH_DEPTHS = {"0": "No complement", "1": "One", "2": "Two or more"}
+SERIES = ["model", "baseline", "head_weight"]
 SETTING = [*SERIES, "layer", "rank"]
 
 
@@ -45,7 +49,10 @@ def write_sweep(
     metrics = {
         m: title for m, title in METRICS.items() if frame[m][frame["baseline"] == ""].notna().any()
     }
-    columns = [*SETTING, "seed", "tested", "split", *metrics]
+    if (frame["baseline"] == "control").any():
+        frame, metrics = _with_selectivity(frame), metrics | {"selectivity": "Selectivity"}
+    setting = [name for name in SETTING if name != "head_weight" or frame[name].any()]
+    columns = [*setting, "seed", "tested", "split", *metrics]
     page.table("scores", frame[columns].astype(object).replace(-1, None))
 
     means = (
@@ -53,10 +60,18 @@ def write_sweep(
     )
     dev = means[(means["tested"] == next(iter(credits))) & (means["split"] == "dev")]
     chosen_by = next(iter(metrics), "layer")
-    best = dev.sort_values(chosen_by, ascending=False, kind="stable").drop_duplicates(SERIES)
+    best = dev.sort_values(chosen_by, ascending=False, kind="stable")
+    best = _with_controls(best[best["baseline"] != "control"].drop_duplicates(SERIES), dev)
     best = best.assign(title=best.apply(_title, axis=1))
     table = best[[*SETTING, "title"]].merge(means)
-    page.table("best", table.drop(columns="title").astype(object).replace(-1, None))
+    page.table(
+        "best", table[[*setting, "tested", "split", *metrics]].astype(object).replace(-1, None)
+    )
+    constructions = _by_construction(frame, records)
+    page.table("constructions", constructions)
+    shown = best.loc[best["baseline"].isin(["", "linear"]), [*SETTING, "title"]].merge(
+        constructions
+    )
 
     with figure_style():
         curves = {}
@@ -64,7 +79,8 @@ def write_sweep(
             if dev.loc[dev["baseline"] == "", axis].nunique() > 1 and metrics:
                 lines = best[[*SERIES, fixed, "title"]].merge(dev)
                 curves[axis] = page.figure(f"by-{axis}", curve_figure(lines, axis, metrics))
-        winners = best[best["baseline"] == ""][SETTING].merge(frame).drop_duplicates("model")
+        winners = best[best["baseline"] == ""][[*SETTING, "title"]].merge(frame)
+        winners = winners.drop_duplicates("model")
         details = [
             _details(page, row, records[row["record"]], number)
             for number, row in enumerate(winners.to_dict("records"), start=1)
@@ -76,6 +92,8 @@ def write_sweep(
         chosen_by=METRICS.get(chosen_by),
         best=table.to_dict("records"),
         every=dev.assign(title=dev.apply(_title, axis=1)).to_dict("records"),
+        constructions=shown.to_dict("records"),
+        wh_depths=WH_DEPTHS,
         curves=curves,
         details=details,
         credits=credits,
@@ -84,7 +102,34 @@ def write_sweep(
 
 
 def _title(row: Row) -> str:
-    return ", ".join(filter(None, [row["model"], BASELINES.get(row["baseline"])]))
+    parts = row["model"], loss_label(row["head_weight"]), BASELINES.get(row["baseline"])
+    return ", ".join(filter(None, parts))
+
+
+def _with_selectivity(frame: pd.DataFrame) -> pd.DataFrame:
+    """A probe's UUAS, less that of the same probe on the control task."""
+    keys = [name for name in (*SETTING, "seed", "tested", "split") if name != "baseline"]
+    controls = frame.loc[frame["baseline"] == "control", [*keys, "uuas"]]
+    control = frame[keys].merge(controls, how="left")["uuas"]
+    return frame.assign(selectivity=(frame["uuas"] - control).where(frame["baseline"] == ""))
+
+
+def _with_controls(best: pd.DataFrame, dev: pd.DataFrame) -> pd.DataFrame:
+    """A control task stands at its probe's layer and rank, and not at its own best."""
+    twins = best.loc[best["baseline"] == "", SETTING].assign(baseline="control")
+    return pd.concat([best, twins.merge(dev)])
+
+
+def _by_construction(frame: pd.DataFrame, records: Sequence[Scores]) -> pd.DataFrame:
+    """The fronted wh-words' edges that are found, as a mean over the seeds."""
+    keys = [*SETTING, "tested", "split"]
+    rows = [
+        [*(row[key] for key in keys), depth, *counts]
+        for row in frame.to_dict("records")
+        for depth, counts in records[row["record"]].splits[row["split"]].recall_by_wh_depth.items()
+    ]
+    table = pd.DataFrame(rows, columns=[*keys, "wh_depth", "found", "total"])
+    return table.groupby([*keys, "wh_depth"], sort=False, as_index=False).mean()
 
 
 def _details(page: Page, setting: Row, record: Scores, number: int) -> dict[str, Any]:

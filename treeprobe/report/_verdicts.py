@@ -8,6 +8,7 @@ from pydantic import InstanceOf
 
 from treeprobe.core._design.columns import CONDITION, IN_MST, PAIR, PROBE
 from treeprobe.core._findings.analyses import Control, Fits, PairAnalysis
+from treeprobe.core._findings.evidence import Evidence
 from treeprobe.core._records import plain_rows, takes_plain
 from treeprobe.report import control_figures as figures
 from treeprobe.report._null_figure import null_figure
@@ -34,15 +35,20 @@ def with_verdict_figures(
     rows = [*section.claims, *(row for control in applied for row in control.rows)]
     if any(row.estimate is not None and not row.weakness for row in rows):
         drawn["controls"] = figures.control_figure(section.claims, applied, section.label)
-    if shares[PROBE].nunique() > 1:
+    if len(shares[["model", "layer"]].drop_duplicates()) > 1:
         drawn["recovery"] = figures.recovery_figure(shares.to_dict("records"), conditions)
     if kinds > 1 and all(row.layer is not None for row in across["robustness"]):
-        drawn |= {name: figures.robustness_figure(own) for name, own in across.items() if own}
+        recipes = {kind.probes[0]: kind.recipe for kind in fits.kinds if kind.recipe}
+        drawn |= {n: figures.robustness_figure(own, recipes) for n, own in across.items() if own}
     if diagnostics := section.diagnostics:
         drawn["residuals"] = figures.residual_figure(diagnostics)
         if diagnostics.random_effects:
             drawn["random-effects"] = figures.random_effect_figure(diagnostics.random_effects)
+    by_kind: dict[str, list[Evidence]] = {}
+    for row in across["robustness"]:
+        by_kind.setdefault(row.probe, []).append(row)
     return section.but(
+        by_kind=by_kind,
         across=[
             Counter(r.verdict for r in across["robustness"] if difference(r) == difference(claim))
             for claim in section.claims

@@ -66,20 +66,22 @@ def control_figure(
 class _Layout:
     """A column per model, in which each probe has a place near its layer."""
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: Rows, recipes: Mapping[str, str] | None = None) -> None:
         probes = list({row["probe"]: row for row in rows}.values())
         self.layers = {
             model: sorted({row["layer"] for row in probes if row["model"] == model})
             for model in dict.fromkeys(row["model"] for row in probes)
         }
         self.places, self.markers = {}, {}
-        self.ranks = sorted({row["rank"] for row in probes})
+        labels = {r["probe"]: (recipes or {}).get(r["probe"], f"rank {r['rank']}") for r in probes}
+        self.recipes = list(dict.fromkeys(labels.values()))
         for row in probes:
             where = row["model"], row["layer"]
             peers = [each["probe"] for each in probes if (each["model"], each["layer"]) == where]
             shift = (peers.index(row["probe"]) - (len(peers) - 1) / 2) * min(0.18, 0.7 / len(peers))
             self.places[row["probe"]] = self.layers[where[0]].index(where[1]) + shift
-            self.markers[row["probe"]] = MARKERS[self.ranks.index(row["rank"]) % len(MARKERS)]
+            marker = self.recipes.index(labels[row["probe"]]) % len(MARKERS)
+            self.markers[row["probe"]] = MARKERS[marker]
 
     def panels(self, rows: int, row_height: float) -> tuple[Figure, Any]:
         widths = [max(len(layers), 1.2) for layers in self.layers.values()]
@@ -100,9 +102,9 @@ class _Layout:
 
 
 @takes_plain
-def robustness_figure(rows: Sequence[Evidence]) -> Figure:
-    """A row per claim: its difference under every probe."""
-    layout, names = _Layout(plain_rows(rows)), list(dict.fromkeys(map(difference, rows)))
+def robustness_figure(rows: Sequence[Evidence], recipes: Mapping[str, str] | None = None) -> Figure:
+    """A row per claim: its difference under every probe. `recipes` say how each was trained."""
+    layout, names = _Layout(plain_rows(rows), recipes), list(dict.fromkeys(map(difference, rows)))
     figure, panels = layout.panels(len(names), 1.35 if len(names) > 1 else 2.2)
     for name, of_claim in zip(names, panels, strict=True):
         of_claim[0].set_ylabel(fill(name, 18))
@@ -122,13 +124,13 @@ def robustness_figure(rows: Sequence[Evidence]) -> Figure:
                 place, row.estimate, marker=layout.markers[row.probe], markersize=5,
                 color="black", markerfacecolor="black" if row.direction else "white",
             )  # fmt: skip
-    if len(layout.ranks) > 1:
+    if len(layout.recipes) > 1:
         handles = [
             panels[0, 0].plot([], [], MARKERS[index % len(MARKERS)], color="black", markersize=5)[0]
-            for index in range(len(layout.ranks))
+            for index in range(len(layout.recipes))
         ]
-        labels = [f"rank {rank}" for rank in layout.ranks]
-        figure.legend(handles, labels, loc="outside upper center", ncols=len(labels))
+        columns = max(1, int(figure.get_figwidth() / (0.6 + 0.07 * max(map(len, layout.recipes)))))
+        figure.legend(handles, layout.recipes, loc="outside upper center", ncols=columns)
     return figure
 
 

@@ -41,18 +41,26 @@ def arc_diagram(
     below: Sequence[Sequence[int]] = (),
     targets: Collection[int] = (),
     directed: bool = False,
+    relations: Sequence[str] | None = None,
 ) -> Figure:
-    """Edges as arcs. With `below` too, those above are gold. Directed edges are (head, word)."""
-    centres, width = _centres(words)
+    """Edges as arcs. With `below` too, those above are gold. Directed edges are (head, word).
+
+    Each word's relation stands under it, where no arc can hide it.
+    """
+    pairs = zip(words, relations or words, strict=True)
+    centres, width = _centres([max(pair, key=_width) for pair in pairs])
 
     def height(edge: Sequence[int]) -> float:
         return float(0.22 * abs(centres[edge[0]] - centres[edge[1]]) ** 0.75)
 
     top, bottom = (0.16 + max(map(height, edges), default=0) for edges in (above, below))
-    figure, axes = _canvas(width, -bottom, top)
+    figure, axes = _canvas(width, -bottom - 0.14 * bool(relations), top)
     for index, (word, centre) in enumerate(zip(words, centres, strict=True)):
         weight = "bold" if index in targets else "normal"
         axes.text(centre, 0, word, ha="center", va="center", weight=weight)
+        if relations:
+            style: Any = {"ha": "center", "va": "center", "fontsize": 7.5, "color": PREDICTED}
+            axes.text(centre, -0.18, relations[index], **style)
     for side, edges, colour in ((1, above, GOLD if below else PREDICTED), (-1, below, PREDICTED)):
         for edge in edges:
             start, end, joins = centres[edge[0]], centres[edge[1]], set(edge) == set(targets)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from treeprobe.core._findings.scores import DevScore
 from treeprobe.core._language.constructions import fronted_wh_edges
 from treeprobe.core._language.dependency_trees import Edge, tree_distances
-from treeprobe.core._language.labels import gold_labels, without_subtype
+from treeprobe.core._language.relations import gold_labels, without_subtype
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.vectors import WordVectors

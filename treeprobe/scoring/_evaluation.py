@@ -9,7 +9,8 @@ import numpy as np
 from treeprobe.core._findings.scores import SplitScores
 from treeprobe.core._language.control_task import with_control_trees
 from treeprobe.core._language.dependency_trees import directed_heads, spanning_edges
-from treeprobe.core._language.labels import ROOT, UNLABELLED, LabelScores, gold_labels
+from treeprobe.core._language.labels import LabelScores
+from treeprobe.core._language.relations import ROOT, UNLABELLED, gold_labels
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.vectors import WordVectors

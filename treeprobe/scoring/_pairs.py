@@ -10,7 +10,7 @@ import pyarrow as pa
 from treeprobe.core._design import columns
 from treeprobe.core._design.pairs import Pair
 from treeprobe.core._language.dependency_trees import path_length
-from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._language.sentences import Sentence, _wording
 from treeprobe.core._language.targets import count_targets, missing_targets
 from treeprobe.core._stored.distances import Distances, ProbeOrigin
 from treeprobe.core._stored.probes import Probe
@@ -23,6 +23,7 @@ from treeprobe.scoring.spanning import undirected_trees
 SCHEMA = pa.schema(
     [*columns.TYPES.items(), ("words", pa.list_(pa.string())), ("tree", pa.list_(pa.int32()))]
 )
+BULKY = ("loss_curve", "added_wordings")  # in a probe's provenance
 
 
 class Labels(NamedTuple):
@@ -46,7 +47,9 @@ def measure_pairs(
     names = [name for pair in pairs.values() for name in pair.words]
     raise_if_any(missing_targets(sentences, [*names, *placebo]))
     if probe.task != "distance":
-        raise TreeprobeError(f"{labels.probe}: a study needs a distance probe; this is for depth.")
+        raise TreeprobeError(
+            f"{labels.probe}: a study needs a distance probe; this is for {probe.task}."
+        )
     constants = {
         **labels._asdict(),
         "layer": probe.encoding.layer,
@@ -90,8 +93,10 @@ def measure_pairs(
         vector_precision=vectors.precision,
         made_with=vectors.made_with,
         sha256=sha256,
-        **{key: value for key, value in probe.provenance.items() if key != "loss_curve"},
+        **{key: value for key, value in probe.provenance.items() if key not in BULKY},
     )
+    if trained_on := set(probe.provenance.get("added_wordings", ())):
+        origin.seen_stimuli = [each.text for each in sentences if _wording(each) in trained_on]
     targets = count_targets(sentences, names) if vectors.unknown_words else {}
     unknown = {word: targets[word] for word in vectors.unknown_words if word in targets}
     return Distances(pa.concat_tables(parts), {labels.probe: origin}, vectors.corpus_hash, unknown)

@@ -20,6 +20,7 @@ from treeprobe.stats._description import describe_model, model_rows, with_differ
 from treeprobe.stats._hearing import Hearing, claims_about, hear
 from treeprobe.stats._nulls import null_kind, nulls_among
 from treeprobe.stats._own_formula import fit_own_formula, outline_pair
+from treeprobe.stats._probe_kinds import describe_kind, probe_warnings
 from treeprobe.stats._scrutiny import scrutinise
 from treeprobe.stats._seeds import kinds_of
 from treeprobe.stats._verdicts import unless_opposed, with_joint_intervals
@@ -41,6 +42,8 @@ def analyse_table(
     """
     with threadpool_limits(1):
         fits = _Study(table, plan, probes).in_full(rotated)
+    for message in fits.probe_warnings:
+        warn(message)
     return fits.but(precision={name: origin.vector_precision for name, origin in probes.items()})
 
 
@@ -90,7 +93,7 @@ class _Study:
             analysis = outline_pair(rows, self._plan, bool(hearing.claims))
             model = describe_model(hearing.trial, self._plan, self._main, with_fits)
             analyses.append(analysis.but(**_labels(rows), claims=hearing.claims, derived=model))
-        return Fits(analyses=analyses)
+        return self._with_kinds(Fits(analyses=analyses))
 
     def in_full(self, rotated: NDArray[np.float32] | None) -> Fits:
         analyses: dict[tuple[str, str], PairAnalysis] = {}
@@ -113,12 +116,20 @@ class _Study:
                     bar.update()
                 if kind in self._peers:  # without their trials, which hold the rows
                     heard.append((kind, _claims(hearings)))
-        return Fits(
+        fits = Fits(
             analyses=[analyses[key] for key in self._keys if key in analyses],
             robustness=across,
             robustness_unfiltered=unfiltered if self._peers else [],
             model_rows=model_rows({pair: own.trial for pair, own in hearings.items()}),
         )
+        return self._with_kinds(fits)
+
+    def _with_kinds(self, fits: Fits) -> Fits:
+        kinds = [
+            describe_kind(own, self._table, self._probes) for own in (self._main, *self._peers)
+        ]
+        warnings = dict.fromkeys(probe_warnings(kinds, self._probes))
+        return fits.but(kinds=kinds, probe_warnings=list(warnings))
 
     def _is_null(self, probe: str) -> bool:
         is_known = probe not in self._main and probe in self._probes

@@ -1,22 +1,21 @@
 """Joins the tables of a study's conditions into its distance table."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import pandas as pd
 import pyarrow as pa
 
 from treeprobe.core._design.columns import BUILT_IN, CONDITION, NODE_COUNT, PAIR, TREE_COLUMNS
 from treeprobe.core._design.study import OwnColumns
-from treeprobe.core._stored.distances import Distances
+from treeprobe.core._stored.distances import Distances, joined_origins
 from treeprobe.core._user_files.numbers import MISSING_TEXT
 from treeprobe.stats._table import typed_column
 
 
 def join_conditions(parts: Iterable[Distances], own: OwnColumns) -> Distances:
-    tables, probes = [], {}
-    for part in parts:
-        tables.append(part.table.drop_columns(list(TREE_COLUMNS)))
-        probes.update(part.probes)
+    bare = [replace(part, table=part.table.drop_columns(list(TREE_COLUMNS))) for part in parts]
+    tables, probes = [part.table for part in bare], joined_origins(bare)
     joined = pa.concat_tables(tables, promote_options="default")
     frame = joined.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
     for name in dict.fromkeys(name for values in own.predictors.values() for name in values):

@@ -27,7 +27,7 @@ def kinds_of(table: pd.DataFrame, probes: Mapping[str, ProbeOrigin]) -> list[lis
         origin = probes.get(name)
         kind: object = (
             tuple(map(str, row.values())),
-            origin and (origin.encoding, str(origin.treebank)),
+            origin and (origin.encoding, str(origin.treebank), origin.head_weight),
         )
         if _SEED_IN_NAME.search(name):
             kind, seed = _SEED_IN_NAME.sub("", name), name

@@ -15,7 +15,10 @@ PATH_LENGTH = "path_length"
 IN_MST = "in_mst"
 PLACEBO = "placebo_squared_distance"
 NODE_COUNT = "node_count"  # only where a study gives its conditions trees
+EDGE_LABEL = "predicted_edge_label"  # these two, only where a pair states its relation
+HAS_LABEL = "has_expected_label"
 
+LABEL_COLUMNS = (EDGE_LABEL, HAS_LABEL)
 PROBE_COLUMNS = (PROBE, "model", "layer", "rank", "seed")
 PIECE_COLUMNS = ("first_pieces", "second_pieces")
 TREE_COLUMNS = ("words", "tree")  # only in a condition's own table
@@ -39,12 +42,13 @@ TYPES = {
     IN_MST: "bool",
     PLACEBO: "float64",
 }
-BUILT_IN = (*TYPES, NODE_COUNT)
+BUILT_IN = (*TYPES, NODE_COUNT, *LABEL_COLUMNS)
 
 _LABELS = {
     SQUARED_DISTANCE: "squared probe distance",
     PLACEBO: "squared probe distance of the placebo pair",
     PATH_LENGTH: "path length",
+    HAS_LABEL: "share with the expected relation",
     LINEAR_DISTANCE: "linear distance (words between)",
 }
 
@@ -64,5 +68,5 @@ def reserved_names(names: Iterable[str]) -> list[str]:
     return [
         f"'{name}' is a column that treeprobe fills in. Use another name, such as 'my_{name}'."
         for name in names
-        if name in BUILT_IN + TREE_COLUMNS
+        if name in BUILT_IN + TREE_COLUMNS and name not in LABEL_COLUMNS
     ]

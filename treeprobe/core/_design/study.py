@@ -142,5 +142,6 @@ class StudyOutline(Record):
     final_punctuation: bool = True
     published: Published | None = None
     notes: list[str] = []
+    relations: dict[str, str] = {}  # the expected one, by word pair
     factors: dict[str, dict[str, str]] = {}  # each one's level, by condition
     smallest_effect: SmallestEffect | None = None

@@ -10,6 +10,7 @@ from treeprobe.core._design.columns import label_of
 from treeprobe.core._findings.derived import VerdictModel
 from treeprobe.core._findings.evidence import Evidence, OfProbe
 from treeprobe.core._findings.fits import FitSummary, RefitInR
+from treeprobe.core._findings.probe_kinds import ProbeKind
 from treeprobe.core._records import Record
 from treeprobe.core._stored.stamps import read_record, write_record
 
@@ -119,6 +120,8 @@ class Fits(Record):
     analyses: list[PairAnalysis]
     robustness: list[Evidence] = []  # every claim under every kind of probe
     robustness_unfiltered: list[Evidence] = []
+    kinds: list[ProbeKind] = []  # the first one first, and no null reference
+    probe_warnings: list[str] = []
     precision: dict[str, str] = {}  # of each probe's vectors
     model_rows: Any = Field(default=None, exclude=True)  # a DataFrame, with a file of its own
 

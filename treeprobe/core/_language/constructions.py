@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from treeprobe.core._language.labels import without_subtype
+from treeprobe.core._language.relations import without_subtype
 from treeprobe.core._language.sentences import Sentence
 
 # In Universal and in Stanford Dependencies.

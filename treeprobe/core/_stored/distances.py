@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,9 @@ from numpy.typing import NDArray
 from pydantic import ConfigDict
 
 from treeprobe.core._design.columns import ROTATED
+from treeprobe.core._findings.scores import DevScore
 from treeprobe.core._records import Record
+from treeprobe.core._running.warnings import listed
 from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core._stored.parquet import read_table, write_table
 
@@ -21,6 +24,13 @@ class TrainedOn(Record):
 
     name: str = ""
     credit: str = ""
+    sources: list["TrainedOn"] = []
+
+    @property
+    def cited(self) -> str:
+        """Without the licences."""
+        own = dict.fromkeys((s.credit or s.name).split("; ")[0] for s in self.sources or [self])
+        return ", together with ".join(own)
 
 
 class ProbeOrigin(Record):
@@ -38,6 +48,31 @@ class ProbeOrigin(Record):
     treebank: TrainedOn | None = None
     left_out: list[str] = []
     imported_from: dict[str, str] = {}
+    recipe: dict[str, Any] = {}
+    dev_score: DevScore | None = None
+    added: dict[str, int] = {}  # the sentences of added sources: trained on, and held out
+    seen_stimuli: list[str] = []  # the measured sentences that are among those trained on
+
+    @property
+    def head_weight(self) -> float:
+        return float(self.recipe.get("head_weight", 0))
+
+
+def describe_seen(origin: ProbeOrigin) -> str:
+    seen, name = origin.seen_stimuli, origin.treebank.name if origin.treebank else "its treebank"
+    return (
+        f"A probe from {name} was trained on {len(seen):,} of the stimuli: {listed(seen)} Leave "
+        "them out, or have the study train its own probe, with 'shipped_probes: false'."
+    )
+
+
+def joined_origins(parts: Iterable["Distances"]) -> dict[str, ProbeOrigin]:
+    origins: dict[str, ProbeOrigin] = {}
+    for part in parts:
+        for name, origin in part.probes.items():
+            seen = origins[name].seen_stimuli if name in origins else []
+            origins[name] = origin.but(seen_stimuli=seen + origin.seen_stimuli) if seen else origin
+    return origins
 
 
 @dataclass

@@ -1,0 +1,10 @@
+# The sweeps on whose dev sets the head loss's weight and the training data were chosen:
+# ./run --configfile probes/choices.yaml
+studies: []
+sweeps:
+  weight:
+    {models: bert-large-cased, layers: 17, losses: [l1, head], head_weights: [0.3, 1, 3],
+     tasks: [distance, labels], transfer: childes-questions}
+  data:
+    {models: bert-large-cased, layers: 17, treebank: ewt-questions, losses: [l1, head],
+     tasks: [distance, labels], transfer: childes-questions, baselines: [linear, control]}

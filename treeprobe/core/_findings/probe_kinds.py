@@ -1,0 +1,24 @@
+"""How good each of a study's kinds of probe is, on its treebank and on the study's sentences."""
+
+from treeprobe.core._findings.scores import DevScore
+from treeprobe.core._records import Record
+
+Shares = dict[str, dict[str, float]]  # by word pair and condition
+
+
+class ProbeKind(Record):
+    """Probes that differ only in their seed. Each figure is their mean."""
+
+    probes: list[str]
+    place: str = ""  # the model and layer
+    recipe: str = ""  # the rank, the treebank and any other loss
+    treebank: str = ""
+    has_added_source: bool = False
+    dev_score: DevScore | None = None
+    recovered: Shares = {}
+    recovered_overall: dict[str, float] = {}  # by word pair
+    labelled: Shares = {}  # recovered, and with the expected relation
+
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, [self.place, self.recipe])) or self.probes[0]
