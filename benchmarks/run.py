@@ -14,7 +14,7 @@ from measuring import ROOT, Options, machine
 BENCHMARKS = {
     "embedding": "forward", "treebank": "forward", "decoder": "forward", "layers": "forward",
     "training": "training", "scoring": "stages", "fitting": "stages", "stimuli": "stages",
-    "prober": "calls",
+    "prober": "calls", "head": "training",
     "scaling": "workflow", "precision": "accuracy", "float16": "accuracy",
     "workflow": "workflow", "null": "stages", "splits": "calibration", "analysis": "verdicts",
 }  # fmt: skip

@@ -2,14 +2,16 @@
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing.synchronize import Barrier
 
 import material
 import numpy as np
 import torch
 from baselines import PaddedTraining
-from measuring import CORES, Options, seconds, show
+from measuring import CORES, Options, best_times, seconds, show
 
+from treeprobe.core._design import defaults
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.vectors import VectorFile
@@ -28,11 +30,11 @@ def _start(width: int, rank: int, device: str) -> torch.Tensor:
     return torch.from_numpy(initial).to(device)
 
 
-def _random_examples(sentences: list[Sentence], device: str) -> Examples:
+def _random_examples(sentences: list[Sentence], device: str, head_weight: float = 0) -> Examples:
     """An epoch's time does not depend on the vectors' values, so no model has to run."""
     shape = sum(len(sentence.words) for sentence in sentences), WIDTH
     vectors = np.random.default_rng(0).random(shape, np.float32)
-    return Examples(sentences, vectors, "distance", torch.device(device))
+    return Examples(sentences, vectors, "distance", torch.device(device), head_weight)
 
 
 def _our_epochs(sentences: list[Sentence], device: str, together: Barrier) -> dict[int, float]:
@@ -85,6 +87,24 @@ def training(options: Options) -> None:
             target,
         )
     _same_accuracy(options, sentences[:1500], material.ewt(options, "dev")[:500])
+
+
+def head(options: Options) -> None:
+    """An epoch with the head loss, against one with L1 alone, in turns."""
+    corpus = material.ewt(options, "train")
+    sentences = material.sample(corpus, len(corpus) // (4 if options.quick else 1))
+    keep_freed_memory()
+    with single_threaded():
+        order, works = np.arange(len(sentences)), {}
+        for name, weight in (("L1", 0), ("head", defaults.HEAD_WEIGHT)):
+            examples = _random_examples(sentences, options.device, weight)
+            descent = Descent(_start(WIDTH, defaults.RANK, options.device), Recipe())
+            works[name] = partial(descent.epoch, examples, order)
+        times = best_times(3, works)
+    figure = (
+        f"{times['head']:.2f} s against {times['L1']:.2f} s: {times['head'] / times['L1']:.2f} x"
+    )
+    show("an epoch with the head loss, at rank 128", figure, "1.5 x")
 
 
 def _same_accuracy(options: Options, train: list[Sentence], dev: list[Sentence]) -> None:

@@ -29,7 +29,7 @@ STUDY = "wh-complements"
 def analysis(options: Options) -> None:
     table, folder = table_of(options.results, STUDY), options.results / "studies" / STUDY
     study = Study(ROOT / "studies" / STUDY / "study.yaml", load_config({}))
-    [(name, probe)] = study.probes.items()
+    name, probe = next(iter(study.probes.items()))
     claims = [each.claim for each in study.file.hypotheses]
     sample = table.sample(2000, random_state=0)
     works = {
@@ -59,11 +59,16 @@ def analysis(options: Options) -> None:
         results = StudyResults(outline_of(study), design, rows, fits, probes)
         write_report(page, results, options.scratch / "paper")
 
-    took = seconds(lambda: whole(table, rotated))
-    show("fits, controls and report", f"{took:.0f} s, {peak_gigabytes():.2f} GB", "60 s")
+    every = Distances.load(folder / "distances.parquet").table.to_pandas()
+    for label, rows in (("the first probe", table), (f"all {len(probes)} probes", every)):
+        took = seconds(lambda rows=rows: whole(rows, rotated))
+        figure = f"{took:.0f} s, {peak_gigabytes():.2f} GB"
+        show(f"fits, controls and report: {label}", figure, "60 s")
     if not options.quick:
+        del every, rows
         took = seconds(lambda: whole(tenfold(table), np.tile(rotated, (10, 1))))
-        show("the same on ten times the rows", f"{took:.0f} s, {peak_gigabytes():.2f} GB", "2 GB")
+        figure = f"{took:.0f} s, {peak_gigabytes():.2f} GB"
+        show("the first probe, on ten times the rows", figure, "2 GB")
 
 
 def tenfold(table: pd.DataFrame) -> pd.DataFrame:

@@ -2,6 +2,10 @@
 studies: []
 sweeps:
   large: {models: bert-large-cased, layers: 17, ranks: 1024, tasks: [distance, depth]}
-  base: {models: bert-base-cased, layers: 7, ranks: 128, tasks: [distance, depth]}
+  questions:
+    {models: bert-large-cased, treebank: ewt-questions, layers: 17, losses: [l1, head], seeds: [0, 1, 2]}
+  labels:
+    {models: bert-large-cased, treebank: ewt-questions, layers: 17, losses: head, tasks: [distance, labels]}
+  base: {models: bert-base-cased, layers: 7, tasks: [distance, depth, labels]}
   french:
-    {models: bert-base-multilingual-cased, treebank: sequoia, layers: 6, ranks: 128, tasks: [distance, depth]}
+    {models: bert-base-multilingual-cased, treebank: sequoia, layers: 6, tasks: [distance, depth, labels]}

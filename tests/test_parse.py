@@ -1,4 +1,8 @@
 import io
+import re
+import subprocess
+import sys
+from pathlib import Path
 
 import conllu
 import numpy as np
@@ -6,6 +10,8 @@ import pytest
 from support import ROOT
 
 import treeprobe
+from treeprobe._project.config import load_config
+from treeprobe._project.probes import Point, find_shipped
 from treeprobe.core._stored.probes import Probe
 from treeprobe.report.tree_text import as_outline, as_tikz
 
@@ -35,6 +41,30 @@ def test_conllu_from_standard_input_is_the_python_result(cli, monkeypatch):
     assert read.to_tree().token["form"] == str(tree).split()[0]
 
 
+def test_labelled_conllu_passes_the_ud_validator(cli, tmp_path):
+    lines = [CHEF, "Well,yes!", "?", CHEF, '"Cafe\u0301 # 1 | a_b," she said (twice)...', "_"]
+    (tmp_path / "in.txt").write_text("\n".join(lines), encoding="utf-8")
+    text = cli("parse", tmp_path / "in.txt", "--conllu", *BASE)
+    assert [token["deprel"] for token in conllu.parse(text)[0]][:2] == ["det", "nsubj"]
+
+    def passes(text):
+        command = [Path(sys.executable).with_name("udvalidate"), "--lang=en", "--level=2"]
+        return not subprocess.run(command, input=text.encode()).returncode
+
+    assert passes(text) and not passes(text.replace("sent_id = 2", "sent_id = 1"))
+
+
+def test_a_pair_may_expect_a_relation():
+    prober, pairs = treeprobe.Prober("bert-base-cased"), [("s", "v"), ("v", "o"), ("s", "o")]
+    sentence = "The [s: chef] [v: cooked] the [o: meal]."
+    table = prober.measure(sentence, pairs, relations={"s-v": "nsubj", "v-o": "iobj"})
+    assert table["predicted_edge_label"].fillna("").tolist() == ["nsubj", "obj", ""]
+    assert table["has_expected_label"].tolist() == [True, False, None]
+    assert "has_expected_label" not in prober.measure(sentence, pairs)
+    with pytest.raises(treeprobe.TreeprobeError, match=r"'dobj', which .* Did you mean 'obj'"):
+        prober.measure(sentence, pairs, relations="dobj")
+
+
 def test_text_renderings():
     outline = as_outline(["The", "dog", "barks"], [1, 2, -1], [2, 1, 0])
     assert outline == "barks  (3, depth 0.0)\n└─ dog  (2, depth 1.0)\n   └─ The  (1, depth 2.0)"
@@ -44,6 +74,7 @@ def test_text_renderings():
         r"\textasciitilde{}\textasciicircum{} \\" in latex
     )
     assert r"\depedge{1}{2}{}" in latex
+    assert r"\depedge{1}{2}{a\_b}" in as_tikz(["x", "y"], [-1, 0], ["root", "a_b"])
 
 
 def test_a_model_without_probes_is_named(cli, tmp_path):
@@ -56,10 +87,12 @@ def test_a_model_without_probes_is_named(cli, tmp_path):
 @pytest.mark.parametrize("path", sorted(ROOT.glob("probes/*.safetensors")), ids=lambda p: p.stem)
 def test_shipped_probes_carry_their_provenance(path):
     probe = Probe.load(path)
-    assert f"{probe.task}-layer{probe.encoding.layer}-rank{probe.projection.shape[1]}" in path.name
-    assert probe.provenance["treebank"]["credit"]
+    model, treebank, rest = path.stem.split(".")
+    task, *numbers = re.fullmatch(r"(\w+)-layer(\d+)-rank(\d+)-seed(\d+)", rest).groups()
+    assert find_shipped(Point(model, treebank, *map(int, numbers), task), load_config({})) == path
+    assert re.search("CC BY-SA|LGPL", probe.provenance["treebank"]["credit"])
     assert path.with_suffix(".json").is_file()
-    assert sum(file.stat().st_size for file in path.parent.iterdir()) < 12e6
+    assert sum(file.stat().st_size for file in path.parent.iterdir()) < 20e6
 
 
 def test_a_word_that_the_model_cannot_spell_is_warned_of(capsys):

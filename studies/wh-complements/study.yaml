@@ -65,6 +65,9 @@ pairs:
 
 probes:
   - {model: bert-large-cased, layers: [17], treebank: ewt, rank: 1024, seeds: [0]}
+  # Sensitivity analyses. These ship too, and read the same vectors.
+  - {model: bert-large-cased, layers: [17], treebank: ewt-questions, seeds: [0, 1, 2]}
+  - {model: bert-large-cased, layers: [17], treebank: ewt-questions, loss: head, seeds: [0, 1, 2]}
 
 analysis:
   # The paper's model, which is shown. The verdicts' model comes from the templates' slots.
