@@ -1,4 +1,4 @@
-# The sweeps on whose dev sets the head loss's weight and the training data were chosen:
+# The sweeps on whose dev sets the head loss's weight and the training data were chosen, and its layer checked:
 # ./run --configfile probes/choices.yaml
 studies: []
 sweeps:
@@ -8,3 +8,4 @@ sweeps:
   data:
     {models: bert-large-cased, layers: 17, treebank: ewt-questions, losses: [l1, head],
      tasks: [distance, labels], transfer: childes-questions, baselines: [linear, control]}
+  layer: {models: bert-large-cased, layers: [12, 16, 17, 20], losses: head}

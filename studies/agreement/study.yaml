@@ -21,6 +21,7 @@ analysis:
   follow_up: squared_distance ~ linear_distance + (1 | subject) + (1 | verb)
   # Whether the edge survives is part of the question, so no sentence is dropped for losing it.
   filter: false
+  unit_labels: {first: first nouns, second: second nouns, third: third nouns}
   compare:
     - [GrammaticalAttractors, Grammatical]
     - [Ungrammatical, Grammatical]

@@ -67,7 +67,7 @@ def warn_of_overlap(
     if found:
         warn(
             f"The splits of {treebank} overlap: its training set also has {' and '.join(found)}. "
-            "They stay as they are, and the scores on them are too high."
+            "They stay in, and may flatter the scores."
         )
 
 

@@ -1,6 +1,7 @@
 """The conditions' means with their intervals, and the items behind them."""
 
 from collections.abc import Sequence
+import re
 from textwrap import fill
 
 import numpy as np
@@ -39,7 +40,7 @@ def means_figure(model: VerdictModel, factors: Factors, label: str) -> Figure:
             places = [ticks.index(along[mean.condition]) + shift for mean in own]
             handles[line] = _draw(axes, places, own, index + 1, is_joined=bool(factors))
         is_crowded = len(ticks) > MOST_LEVEL_LABELS
-        names = [tick[:30] if is_crowded else fill(tick, 13) for tick in ticks]
+        names = [tick[:30] if is_crowded else _wrapped(tick) for tick in ticks]
         axes.set_xticks(range(len(ticks)), names, rotation=90 * is_crowded)
         axes.set(xlim=(-0.5, len(ticks) - 0.5), xlabel=next(iter(factors), ""), title=title)
     every[0].set_ylabel(fill(capitalised(label), 45))
@@ -69,3 +70,8 @@ def _draw(
             axes.plot([place] * 2, [mean.lower, mean.upper], color="black", marker="_", zorder=3)
     style |= {"markersize": 8, "linewidth": 2.2 * is_joined, "markeredgecolor": "white"}
     return axes.plot(places, [mean.mean for mean in means], zorder=4, **style)[0]
+
+
+def _wrapped(name: str) -> str:
+    """A long name breaks between its words, also where only a capital parts them."""
+    return fill(re.sub("(?<=[a-z])(?=[A-Z])", " ", name) if len(name) > 13 else name, 13)
