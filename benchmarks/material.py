@@ -18,7 +18,7 @@ from treeprobe.neural.fetch import download_model
 Item = TypeVar("Item")
 
 STUDY = Project({}).study("wh-complements")
-[PROBE] = STUDY.probes.values()
+PROBE = next(iter(STUDY.probes.values()))
 
 
 def model(name: str) -> tuple[Path, Encoding]:

@@ -130,7 +130,7 @@ def main() -> None:
                 row[name] = recovered(probe, ended, vectors(convention, f"{name}-{key}", ended))
             rows.append(row)
 
-    [shipped] = [Probe.load(each.file) for each in study.probes.values() if each.file]
+    shipped = Probe.load(next(iter(study.probes.values())).file)
     dev = quarter["dev"], vectors("standard", "dev", quarter["dev"])
     measure(shipped, "standard", "UD, shipped probe", 100 * score_probes([shipped], *dev).uuas)
     for convention, scheme in product(MODELS, ("UD", "Stanford-like")):

@@ -145,8 +145,8 @@ def test_config_mistakes_are_named(given, error):
     "change", [{"models": {"bert-large-cased": {"pooling": "first"}}}, {"training": {"epochs": 3}}]
 )
 def test_a_shipped_probe_stands_in_only_for_its_own_settings(change):
-    [probe] = Project(change).study("wh-complements").probes.values()
-    assert probe.file is None
+    probes = Project(change).study("wh-complements").probes.values()
+    assert [probe.file for probe in probes] == [None] * 7
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,9 @@ from treeprobe.stats.mixed import fit_mixed
 INTERACTION = "(A - B) > (C - D)"
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 8))]
+)
 def test_newtons_method_finds_what_the_general_fitter_does(seed):
     draw = np.random.default_rng(seed)
     table = crossed(seed).sample(frac=0.7, random_state=seed).assign(x=lambda t: t["item"] % 3)

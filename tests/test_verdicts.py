@@ -241,7 +241,7 @@ def test_a_study_extends_another_and_chains_its_claims(tmp_path):
         ("BareVP", -1, "SingTP"), ("SingTP", -1, "SingCP"),
     ]  # fmt: skip
     assert [(p.model, p.layer) for p in own.probes.values()] == [
-        ("bert-large-cased", 17), ("bert-large-cased", 0),
+        *[("bert-large-cased", 17)] * 7, ("bert-large-cased", 0),
         *((f"bert-large-cased+untrained{number}", 17) for number in ("", 2, 3, 4, 5)),
     ]  # fmt: skip
     (tmp_path / "mine/BareVP.csv").write_text("sentence\n[wh: What] did he [verb: eat]?\n")
