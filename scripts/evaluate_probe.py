@@ -23,4 +23,6 @@ def main(
         loss_curves={probe.task: probe.provenance["loss_curve"] for probe in loaded},
         precision=files[0].precision,
         left_out=list(dict.fromkeys(left_out)),
+        data_warnings=loaded[0].provenance.get("data_warnings", []),
+        added=loaded[0].provenance.get("added", {}),
     ).save(scores)

@@ -6,11 +6,12 @@ from pydantic import Json
 from treeprobe.core._design.objectives import Objective
 from treeprobe.core._language.sentences import read_sentences
 from treeprobe.core._running.scripts import Input, Output
+from treeprobe.core._running.warnings import warn
 from treeprobe.core._stored.distances import TrainedOn
 from treeprobe.core._stored.encoding import Device
 from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.vectors import VectorFile, recorded_left_out
-from treeprobe.neural._sources import Added, unless_kept, warn_of_overlap
+from treeprobe.neural._sources import Added, data_warnings, unless_kept
 from treeprobe.neural.training import Recipe, train_probe
 from treeprobe.scoring._edges import dev_score
 
@@ -31,8 +32,9 @@ def main(
 ) -> None:
     train, dev, *others = zip(map(read_sentences, sentences), map(VectorFile, vectors), strict=True)
     splits = {"dev": dev[0], "test": read_sentences(test) if test else []}
-    warn_of_overlap(treebank.name, train[0], splits)
     added = Added.without(others, chain(*splits.values(), *map(read_sentences, held_out + stimuli)))
+    for message in (warnings := list(data_warnings(treebank.name, train[0], splits, added))):
+        warn(message)
     goal = Objective.named(task)
 
     def train_it() -> Probe:
@@ -46,4 +48,5 @@ def main(
         trained.provenance["dev_score"] = dev_score(trained, *dev).plain()
     trained.provenance["treebank"] = treebank.plain()
     trained.provenance["left_out"] = recorded_left_out(sentences, vectors)
+    trained.provenance["data_warnings"] = warnings
     trained.save(probe)

@@ -57,7 +57,7 @@ def test_labelled_conllu_passes_the_ud_validator(cli, tmp_path):
 def test_a_pair_may_expect_a_relation():
     prober, pairs = treeprobe.Prober("bert-base-cased"), [("s", "v"), ("v", "o"), ("s", "o")]
     sentence = "The [s: chef] [v: cooked] the [o: meal]."
-    table = prober.measure(sentence, pairs, relations={"s-v": "nsubj", "v-o": "iobj"})
+    table = prober.measure(sentence, pairs, relations={("s", "v"): "nsubj", "v-o": "iobj"})
     assert table["predicted_edge_label"].fillna("").tolist() == ["nsubj", "obj", ""]
     assert table["has_expected_label"].tolist() == [True, False, None]
     assert "has_expected_label" not in prober.measure(sentence, pairs)
@@ -75,6 +75,11 @@ def test_text_renderings():
     )
     assert r"\depedge{1}{2}{}" in latex
     assert r"\depedge{1}{2}{a\_b}" in as_tikz(["x", "y"], [-1, 0], ["root", "a_b"])
+
+
+def test_a_mistyped_probe_is_answered_with_those_that_ship():
+    with pytest.raises(treeprobe.TreeprobeError, match=r"These do: .*head-layer17-rank128-seed0"):
+        treeprobe.Prober(probe="bert-large-cased.ewt-questions.head")
 
 
 def test_a_model_without_probes_is_named(cli, tmp_path):

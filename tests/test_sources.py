@@ -15,7 +15,7 @@ from treeprobe.core._stored.probes import Probe
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.corpora._selection import choose
 from treeprobe.corpora.treebank import read_treebank
-from treeprobe.neural._sources import Added, gather, warn_of_overlap
+from treeprobe.neural._sources import Added, data_warnings, gather
 from treeprobe.neural.training import train_probe
 
 TEXTS = ["What did he eat ?", "what did he EAT !", "He ate what ?", "Why ?", "So who left then ?"]
@@ -79,12 +79,14 @@ def test_added_sentences_that_are_held_out_are_not_trained_on(tmp_path):
     assert probe.provenance["added"]["trained_on"] == len(sentences) - 20 < 30
 
 
-def test_overlapping_splits_are_warned_of(capsys):
+def test_overlapping_splits_and_an_idle_source_are_warned_of():
     corpus = list(map(sentence, TEXTS))
-    warn_of_overlap("mine", corpus[:1], {"dev": corpus[2:], "test": []})
-    assert not capsys.readouterr().err
-    warn_of_overlap("mine", corpus[:1], {"dev": corpus[2:], "test": corpus[1:]})
-    assert "also has 1 of its 4 test sentences." in capsys.readouterr().err
+    assert not list(data_warnings("mine", corpus[:1], {"dev": corpus[2:], "test": []}, Added()))
+    added = Added.without([(corpus[2:4], None)], corpus[2:])
+    idle, overlap = data_warnings(
+        "mine", corpus[:1], {"dev": corpus[2:], "test": corpus[1:]}, added
+    )
+    assert "adds nothing" in idle and "also has 1 of its 4 test sentences." in overlap
 
 
 @pytest.mark.parametrize(
@@ -93,6 +95,7 @@ def test_overlapping_splits_are_warned_of(capsys):
         ({"sources": ["ewt", "chiles"]}, r"mine.sources\[2\]: .* Did you mean 'childes'"),
         ({"sources": ["ewt", "mine"]}, "leads back"),
         ({"sources": ["ewt", "ewt-questions"]}, "'ewt' is there twice"),
+        ({"sources": ["ewt", {"treebank": "ewt", "cap": 9}]}, "'ewt' is there twice"),
         ({"sources": "ewt", "train": "a"}, "'train' belongs to one of those"),
         ({"sources": {"treebank": "ewt-questions", "cap": 5}}, "has several sources"),
         ({"sources": {"treebank": "ewt", "select": {"among_first": 2}}}, "give that too"),
@@ -106,6 +109,21 @@ def test_a_faulty_treebank_is_refused_with_its_key(entry, message):
         Project(
             {"treebanks": {"mine": entry}, "sweeps": {"s": {"models": "gpt2", "treebank": "mine"}}}
         )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("analysis: {formula: has_expected_label ~ condition}", "needs a 'relation' in each"),
+        ("pairs: {p: {words: [wh, verb], relation: dobj}}", "Did you mean 'obj'"),
+        ("pairs: {p: {words: [wh, verb], relation: obj, expected: 2}}", "must be 1"),
+        ("probes: {model: gpt2, layers: 1, head_weight: 2}", "Add 'loss: head'"),
+    ],
+)
+def test_a_faulty_relation_or_loss_is_refused_before_any_job(tmp_path, text, message):
+    (tmp_path / "study.yaml").write_text(f"extends: wh-complements\n{text}")
+    with pytest.raises(TreeprobeError, match=message):
+        Project({"studies": str(tmp_path)})
 
 
 def test_sources_share_their_vectors_and_any_change_makes_another_treebank():
@@ -181,7 +199,7 @@ def test_a_study_trains_on_added_sources_but_never_on_its_stimuli(project):
     project.run("--cores", "2")
     log = project.folder / "results/logs/train_probe/bert-tiny/both/head/1/16/0.log"
     assert (
-        "epochs" not in log.read_text()
+        "Not trained again" in log.read_text()
         and (Probe.load(file).projection == trained.projection).all()
     )
 
@@ -194,7 +212,7 @@ def test_a_study_trains_on_added_sources_but_never_on_its_stimuli(project):
     project.study(
         probes=[{"file": "mine.safetensors"}], pairs={"p": {"words": ["subject", "verb"]}}
     )
-    assert "was trained on 1 of the stimuli: One two three." in project.run("--cores", "2")
+    assert "was trained on 1 of the stimuli: 'One two three.'" in project.run("--cores", "2")
 
 
 @pytest.mark.slow

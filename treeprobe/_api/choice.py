@@ -51,6 +51,8 @@ def choose(
             raise TreeprobeError(
                 f"{files[task]}: this is a {header['task']} probe, not a {task} one."
             )
+        if header.get("control_task"):
+            raise TreeprobeError(f"{files[task]}: this probe learnt a control task, and not trees.")
     needed = next((header["encoding"] for header in headers.values()), None)
     model = _model(name, needed, config)
     if model.config.hdf5:
@@ -83,6 +85,8 @@ def _model(name: str | None, needed: Encoding | None, config: Mapping[str, Any])
     key = name and _key_of(name, settings)
     if key and (not needed or "+" in key or key in config.get("models", ())):
         return Model.named(key, settings, "The model")
+    if any(path.stem == name for path in shipped_probes()):
+        raise TreeprobeError(f"'{name}' is a probe, not a model. Give it as the probe.")
     if not needed:
         raise TreeprobeError(
             f"No probe ships for '{name}'. {suggest(str(name), _probed(settings))} For another "

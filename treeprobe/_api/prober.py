@@ -117,6 +117,8 @@ class Prober:
                 with_relations(part, block, held[1], labeller, expected) if labeller else part
             )
         [origin] = joined_origins(parts).values()
+        for message in origin.dev_score.warnings(choice.probe_name) if origin.dev_score else ():
+            warn(message)
         if origin.seen_stimuli:
             warn(describe_seen(origin))
         if unknown := unknown_targets_in(parts):

@@ -108,14 +108,18 @@ def read_pairs(given: Pairs | None, sentences: Sequence[Sentence]) -> dict[str, 
 
 
 def read_relations(
-    given: str | Mapping[str, str] | None, pairs: Mapping[str, Pair], probe: Probe | None
+    given: str | Mapping[Any, str] | None, pairs: Mapping[str, Pair], probe: Probe | None
 ) -> dict[str, str]:
     """By pair. `probe` is the label probe."""
     if not isinstance(given, str | Mapping | None):
         raise TreeprobeError("Give one relation, or one by pair: relations={'wh-verb': 'obj'}.")
     if not given:
         return {}
-    expected = dict.fromkeys(pairs, given) if isinstance(given, str) else dict(given)
+    stated = dict.fromkeys(pairs, given) if isinstance(given, str) else given
+    expected = {
+        "-".join(key[:2]).lower() if isinstance(key, tuple) else str(key): str(relation)
+        for key, relation in stated.items()
+    }
     for name in expected:
         if name not in pairs:
             raise TreeprobeError(f"'relations': there is no pair '{name}'. {suggest(name, pairs)}")

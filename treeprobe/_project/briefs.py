@@ -5,7 +5,7 @@ from itertools import chain
 
 from treeprobe._project.models import Model
 from treeprobe._project.study import Study
-from treeprobe.core._design.columns import BUILT_IN, column_name
+from treeprobe.core._design.columns import BUILT_IN, HAS_LABEL, column_name
 from treeprobe.core._design.factors import crossed
 from treeprobe.core._design.formula import parse_formula
 from treeprobe.core._design.study import (
@@ -20,6 +20,7 @@ from treeprobe.core._design.study import (
     StudyOutline,
 )
 from treeprobe.core._user_files.conditions import slots_of
+from treeprobe.core.errors import TreeprobeError
 
 
 def reading_of(study: Study) -> Reading:
@@ -29,6 +30,12 @@ def reading_of(study: Study) -> Reading:
 
 
 def design_of(study: Study) -> StudyDesign:
+    used = {column_name(c) for each in _formulas(study) for c in parse_formula(each).columns}
+    if HAS_LABEL in used and len(study._relations) < len(study.pairs):
+        raise TreeprobeError(
+            f"{study.path}, key analysis: a formula of {HAS_LABEL} needs a 'relation' in each of "
+            "the 'pairs'."
+        )
     layers: dict[str, set[int]] = {}
     for probe in study.probes.values():
         layers.setdefault(probe.model, set()).add(probe.layer)

@@ -88,8 +88,15 @@ def _objective_of(header: Mapping[str, Any]) -> Objective:
 
 def _file_or_shipped(path: Path) -> Path:
     """A shipped probe may be given by its name."""
-    named = (file for file in shipped_probes() if file.stem == str(path))
-    return path if path.is_file() else next(named, path)
+    named = {file.stem: file for file in shipped_probes()}
+    if path.is_file() or path.suffix == ".safetensors" or len(path.parts) > 1:
+        return path
+    if str(path) not in named:
+        raise TreeprobeError(
+            f"There is no probe file {path}, and no probe of that name ships. These do: "
+            f"{', '.join(named)}."
+        )
+    return named[str(path)]
 
 
 def find_shipped(point: Point, config: Config) -> Path | None:

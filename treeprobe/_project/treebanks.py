@@ -182,10 +182,16 @@ def _resolve(name: str, config: Config, place: str, above: tuple[str, ...]) -> T
                 place=place,
             )
             found = [replace(found[0], name=f"{name}+{number}", _chosen=chosen)]
-        if repeated := {each.name for each in found} & {each.name for each in parts}:
-            raise TreeprobeError(f"{place}: '{min(repeated).partition('+')[0]}' is there twice.")
+        for each in found:
+            if any(_are_alike(each, other) for other in parts):
+                raise TreeprobeError(f"{place}: '{each._key}' is there twice.")
         parts += found
     return Treebank(name, config.treebanks[name], parts, _key=name)
+
+
+def _are_alike(first: Treebank, second: Treebank) -> bool:
+    """A cap's draw is fixed, so two caps of one selection share their sentences."""
+    return (first._key, first._chosen.selections) == (second._key, second._chosen.selections)
 
 
 def _words_in(path: Path) -> int | None:

@@ -1,6 +1,6 @@
 """Gathers a treebank's training sentences from its sources, without those that are held out."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeprobe.core._language.sentences import Sentence, _wording
-from treeprobe.core._running.warnings import counted, warn
+from treeprobe.core._running.warnings import counted
 from treeprobe.core._stored.identity import running_job
 from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.vectors import VectorFile
@@ -30,11 +30,9 @@ class Added:
         return cls(corpora, own.intersection(map(_wording, held_out)) if own else own)
 
     def provenance(self) -> dict[str, object]:
-        """The wordings let a later study tell whether its stimuli were trained on."""
-        wordings = [_wording(each) for sentences, _ in self.corpora for each in sentences]
-        used = [wording for wording in wordings if wording not in self.barred]
-        counts = {"trained_on": len(used), "held_out": len(wordings) - len(used)}
-        return {"added": counts, "added_wordings": sorted(set(used))} if self.corpora else {}
+        barred = [_wording(each) in self.barred for own, _ in self.corpora for each in own]
+        counts = {"trained_on": barred.count(False), "held_out": barred.count(True)}
+        return {"added": counts} if self.corpora else {}
 
 
 def gather(first: Corpus, added: Added) -> tuple[list[Sentence], NDArray[np.float32]]:
@@ -54,9 +52,15 @@ def gather(first: Corpus, added: Added) -> tuple[list[Sentence], NDArray[np.floa
     return chosen, np.concatenate(parts) if added.corpora else parts[0]
 
 
-def warn_of_overlap(
-    treebank: str, train: Sequence[Sentence], splits: Mapping[str, Sequence[Sentence]]
-) -> None:
+def data_warnings(
+    treebank: str, train: Sequence[Sentence], splits: Mapping[str, Sequence[Sentence]], added: Added
+) -> Iterator[str]:
+    for sentences, _ in added.corpora:
+        if all(_wording(each) in added.barred for each in sentences):
+            yield (
+                f"A source of {treebank} adds nothing: all its sentences, from "
+                f"{sentences[0].place} on, are in a dev set, a test set or the stimuli."
+            )
     known = set(map(_wording, train))
     shared = {name: sum(_wording(each) in known for each in own) for name, own in splits.items()}
     found = [
@@ -65,7 +69,7 @@ def warn_of_overlap(
         if count
     ]
     if found:
-        warn(
+        yield (
             f"The splits of {treebank} overlap: its training set also has {' and '.join(found)}. "
             "They stay in, and may flatter the scores."
         )
@@ -81,4 +85,6 @@ def unless_kept(output: Path, added: Added, train: Callable[[], Probe]) -> Probe
         for outdated in kept.parent.glob("*"):
             outdated.unlink()
         train().save(kept)
+    else:
+        print("Not trained again: its training sentences are the same.")
     return Probe.load(kept)

@@ -11,7 +11,7 @@ from torch.optim.adam import adam
 from treeprobe.core._design import defaults
 from treeprobe.core._language.control_task import with_control_trees
 from treeprobe.core._language.relations import ROOT, UNLABELLED, gold_labels
-from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._language.sentences import Sentence, _wording
 from treeprobe.core._running.progress import progress
 from treeprobe.core._stored.probes import Probe, Task
 from treeprobe.core._stored.vectors import VectorFile
@@ -126,6 +126,8 @@ def train_probe(
             **({"control_task": True} if control_task else {}),
             **added.provenance(),
         }
+        if task == "distance":  # so that a study can tell whether its stimuli were trained on
+            provenance["wordings"] = " ".join(sorted(set(map(_wording, gathered[0][0]))))
         return Probe(projection.cpu().numpy(), task, train[1].encoding, provenance)
 
 

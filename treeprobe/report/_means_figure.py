@@ -1,7 +1,7 @@
 """The conditions' means with their intervals, and the items behind them."""
 
-from collections.abc import Sequence
 import re
+from collections.abc import Sequence
 from textwrap import fill
 
 import numpy as np

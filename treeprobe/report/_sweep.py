@@ -97,6 +97,8 @@ def write_sweep(
         curves=curves,
         details=details,
         credits=credits,
+        cautions=list(dict.fromkeys(text for each in records for text in each.data_warnings)),
+        added=next((each.added for each in records if each.added), {}),
         left_out=list(dict.fromkeys(why for each in records for why in each.left_out)),
     )
 

@@ -23,7 +23,7 @@ from treeprobe.scoring.spanning import undirected_trees
 SCHEMA = pa.schema(
     [*columns.TYPES.items(), ("words", pa.list_(pa.string())), ("tree", pa.list_(pa.int32()))]
 )
-BULKY = ("loss_curve", "added_wordings")  # in a probe's provenance
+BULKY = ("loss_curve", "wordings")  # in a probe's provenance
 
 
 class Labels(NamedTuple):
@@ -95,7 +95,7 @@ def measure_pairs(
         sha256=sha256,
         **{key: value for key, value in probe.provenance.items() if key not in BULKY},
     )
-    if trained_on := set(probe.provenance.get("added_wordings", ())):
+    if trained_on := set(probe.provenance.get("wordings", "").split()):
         origin.seen_stimuli = [each.text for each in sentences if _wording(each) in trained_on]
     targets = count_targets(sentences, names) if vectors.unknown_words else {}
     unknown = {word: targets[word] for word in vectors.unknown_words if word in targets}

@@ -47,4 +47,7 @@ def with_relations(
         matches.append(is_relation(label or "", expected[pair]) if pair in expected else None)
     table = table.append_column(columns.EDGE_LABEL, pa.array(labels, pa.string()))
     table = table.append_column(columns.HAS_LABEL, pa.array(matches, pa.bool_()))
-    return replace(measured, table=table)
+    bank = probe.provenance.get("treebank", {}).get("name", "its treebank")
+    described = f"a linear classifier on layer {probe.encoding.layer}, trained on {bank}"
+    origins = {name: own.but(label_probe=described) for name, own in measured.probes.items()}
+    return replace(measured, table=table, probes=origins)

@@ -47,13 +47,7 @@ def _shares(rows: pd.DataFrame, column: str) -> Shares:
 def probe_warnings(kinds: Sequence[ProbeKind], origins: Mapping[str, ProbeOrigin]) -> Iterator[str]:
     """Any kind can undo a verdict, but only the first one's filter decides what is tested."""
     for kind in kinds:
-        score = kind.dev_score or DevScore()
-        if score.uuas is not None and score.chain_uuas and score.uuas <= score.chain_uuas:
-            yield (
-                f"The probe ({kind.title}) is no better than joining each word to the next: its "
-                f"dev UUAS is {100 * score.uuas:.1f}, and that chain's {100 * score.chain_uuas:.1f}"
-                ". Its distances say little about syntax. Try another layer, or more training data."
-            )
+        yield from (kind.dev_score or DevScore()).warnings(kind.title)
         for name in kind.probes:
             if name in origins and origins[name].seen_stimuli:
                 yield describe_seen(origins[name])

@@ -15,6 +15,15 @@ class DevScore(Record):
     uuas: float | None = None
     chain_uuas: float | None = None
 
+    def warnings(self, probe: str) -> list[str]:
+        if self.uuas is None or not self.chain_uuas or self.uuas > self.chain_uuas:
+            return []
+        return [
+            f"The probe ({probe}) is no better than joining each word to the next: its dev UUAS is "
+            f"{100 * self.uuas:.1f}, and that chain's {100 * self.chain_uuas:.1f}. Its distances "
+            "say little about syntax. Try another layer, or more training data."
+        ]
+
 
 class SplitScores(Record):
     """A distance probe has the first group of scores, and a depth probe the second."""
@@ -42,6 +51,8 @@ class Scores(Record):
     loss_curves: dict[str, list[dict[str, float]]] = {}  # by task
     precision: str = "float32"
     left_out: list[str] = []
+    data_warnings: list[str] = []
+    added: dict[str, int] = {}  # the sentences of added sources: trained on, and held out
 
     def save(self, path: Path) -> None:
         write_record(path, "scores", self.plain())

@@ -30,7 +30,7 @@ class TrainedOn(Record):
     def cited(self) -> str:
         """Without the licences."""
         own = dict.fromkeys((s.credit or s.name).split("; ")[0] for s in self.sources or [self])
-        return ", together with ".join(own)
+        return ", together with added sentences from ".join(own)
 
 
 class ProbeOrigin(Record):
@@ -51,6 +51,8 @@ class ProbeOrigin(Record):
     recipe: dict[str, Any] = {}
     dev_score: DevScore | None = None
     added: dict[str, int] = {}  # the sentences of added sources: trained on, and held out
+    label_probe: str = ""  # described, if a pair states its relation
+    data_warnings: list[str] = []
     seen_stimuli: list[str] = []  # the measured sentences that are among those trained on
 
     @property
@@ -60,9 +62,10 @@ class ProbeOrigin(Record):
 
 def describe_seen(origin: ProbeOrigin) -> str:
     seen, name = origin.seen_stimuli, origin.treebank.name if origin.treebank else "its treebank"
+    quoted = listed([f"'{text}'" for text in seen])
     return (
-        f"A probe from {name} was trained on {len(seen):,} of the stimuli: {listed(seen)} Leave "
-        "them out, or have the study train its own probe, with 'shipped_probes: false'."
+        f"A probe from {name} was trained on {len(seen):,} of the stimuli: {quoted}. It may have "
+        "learnt their trees by heart. Leave them out of the stimuli, or of the training data."
     )
 
 
