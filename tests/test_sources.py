@@ -2,15 +2,18 @@
 
 import hashlib
 from dataclasses import replace
+from functools import partial
+from http.server import SimpleHTTPRequestHandler
 
 import pandas as pd
 import pytest
-from support import TREEBANKS, jobs_in, row, shared_treebank, toy_treebank
+from support import TREEBANKS, jobs_in, row, serving, shared_treebank, toy_treebank
 from test_training import RECIPE, planted
 
 from treeprobe._project.project import Project
 from treeprobe.core._design.selection import Choosing
-from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._language.sentences import Sentence, read_sentences
+from treeprobe.core._stored.hashes import sha256_of
 from treeprobe.core._stored.probes import Probe
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.corpora._selection import choose
@@ -239,3 +242,15 @@ def test_a_sweep_gives_labelled_scores_and_selectivity(project):
         }
     )
     assert "'has_word' rules out all" in project.run("--cores", "2", fails=True)
+
+
+@pytest.mark.slow
+def test_a_split_of_several_files_is_fetched_over_http_in_order(project):
+    names, target = ["dev.conllu", "train.conllu"], "results/sentences/treebanks/web/train"
+    with serving(partial(SimpleHTTPRequestHandler, directory=project.folder)) as address:
+        files = [{"url": f"{address}/{n}", "sha256": sha256_of(project.folder / n)} for n in names]
+        project.config(studies=[], treebanks={"web": {"train": files}})
+        project.run(f"{target}/sentences.parquet")
+    read = read_sentences(project.folder / target / "sentences.parquet")
+    expected = [each.words for name in names for each in read_treebank(project.folder / name)]
+    assert [each.words for each in read] == expected
