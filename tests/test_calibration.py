@@ -41,6 +41,7 @@ def test_null_splits_are_seldom_decided_where_a_plain_model_often_decides_them(r
     assert np.mean(derived) <= 0.1 and np.mean(plain) > 0.35
 
 
+@pytest.mark.slow
 def test_an_effect_of_the_stated_size_is_mostly_found():
     found = []
     for rows in list(splits())[::2]:

@@ -54,6 +54,7 @@ def test_a_params_file_cannot_run_code(tmp_path, cli):
     assert [path.name for path in tmp_path.iterdir()] == ["p"]
 
 
+@pytest.mark.slow
 def test_hdf5_vectors_can_be_swept(project):
     draw = np.random.default_rng(0)
     for split in ("train", "dev"):

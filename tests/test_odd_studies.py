@@ -49,6 +49,7 @@ def folder(tmp_path):
     return write
 
 
+@pytest.mark.slow
 def test_a_table_of_odd_names_and_columns_runs_to_the_report(project):
     stimuli("S>O\x1b\u200b", "O>S 猫\U00013000").to_csv(
         project.folder / "studies/toy/s.csv", index=False

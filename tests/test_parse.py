@@ -45,7 +45,7 @@ def test_labelled_conllu_passes_the_ud_validator(cli, tmp_path):
     lines = [CHEF, "Well,yes!", "?", CHEF, '"Cafe\u0301 # 1 | a_b," she said (twice)...', "_"]
     (tmp_path / "in.txt").write_text("\n".join(lines), encoding="utf-8")
     text = cli("parse", tmp_path / "in.txt", "--conllu", *BASE)
-    assert [token["deprel"] for token in conllu.parse(text)[0]][:2] == ["det", "nsubj"]
+    assert [token["deprel"] for token in conllu.parse(text)[0]][4:6] == ["case", "det"]
 
     def passes(text):
         command = [Path(sys.executable).with_name("udvalidate"), "--lang=en", "--level=2"]

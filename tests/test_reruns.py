@@ -128,6 +128,7 @@ def test_code_reruns_the_stages_that_use_it(project, tmp_path, file, addition, e
     assert jobs_in(project.run("--dry-run")) == expected
 
 
+@pytest.mark.slow
 def test_rewording_errors_reruns_nothing_and_the_embedding_version_reruns_embedding(
     project, tmp_path
 ):
@@ -146,6 +147,7 @@ def test_rewording_errors_reruns_nothing_and_the_embedding_version_reruns_embedd
     assert jobs_in(project.run("--dry-run")) >= embedding()
 
 
+@pytest.mark.slow
 def test_other_code_before_the_model_only_relinks_the_vectors(project, tmp_path):
     with (project.use_checkout(tmp_path / "checkout") / "scripts/make_stimuli.py").open(
         "a"

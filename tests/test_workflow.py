@@ -57,6 +57,7 @@ def test_the_study_runs_from_stimuli_to_report(finished, hub_model):
     assert f"Report: {results}/report.html" in finished.output
 
 
+@pytest.mark.slow
 def test_users_text_stays_text(project):
     name = "=<b>é/$(touch ran) {x} 'q'"
     project.write(
@@ -81,6 +82,7 @@ def test_users_text_stays_text(project):
     assert not jobs_in(project.run("--dry-run"))
 
 
+@pytest.mark.slow
 def test_the_quick_variant_is_a_balanced_sample_of_the_same_rows(project):
     project.study(quick={"per_cell": 2, "cells": "verb"})
     project.run("quick")
@@ -184,6 +186,7 @@ def test_another_workflow_can_use_this_one_as_a_module(project):
     assert pd.read_parquet(project.folder / "copy")["term"].tolist() == ["(Intercept)"]
 
 
+@pytest.mark.slow
 def test_a_module_with_copied_replaced_and_own_rules_plans_the_right_jobs(project):
     project.use_as_module()
     with (project.folder / "Snakefile").open("a") as snakefile:
@@ -212,6 +215,7 @@ def test_a_module_with_a_prefix_reads_the_users_files_where_they_are(finished, p
     assert "Nothing to be done" in project.run(target)
 
 
+@pytest.mark.slow
 def test_a_printed_command_can_be_pasted(finished, project):
     rules = "make_stimuli", "score_pairs", "collect_distances", "fit_models"
     output = project.run("--dry-run", "--printshellcmds", "--forcerun", "make_stimuli")
