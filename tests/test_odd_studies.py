@@ -84,7 +84,9 @@ def test_the_exported_script_runs_and_agrees(project, terms):
     project.study(conditions={}, stimuli="s.csv", analysis=analysis)
     project.run()
     results = project.folder / RESULTS
-    rscript(results, "-e", "source('paper/refit.R'); write.csv(coef(summary(fit)), 'r.csv')")
+    rscript(
+        results, "-e", "source('paper/refit-formula.R'); write.csv(coef(summary(fit)), 'r.csv')"
+    )
     theirs, ours = pd.read_csv(results / "r.csv"), project.table("coefficients")
     assert ours["estimate"].tolist() == pytest.approx(theirs["Estimate"].tolist(), rel=1e-4)
     assert ours["se"].tolist() == pytest.approx(theirs["Std. Error"].tolist(), rel=1e-3)

@@ -24,6 +24,7 @@ factors[[{{ name|r }}]] <- c({{ levels|map("r")|join(", ") }})
 {% endfor %}
 text <- c({{ for_r.text|map("r")|join(", ") }})  # where 1.1 is not 1.10
 for (name in union(names(factors), setdiff(names(d), text))) {
+  if (!name %in% names(factors)) d[[name]] <- sub("^(True|False)$", "\\U\\1", d[[name]], perl = TRUE)
   d[[name]] <- if (name %in% names(factors)) factor(d[[name]], factors[[name]]) else
     type.convert(d[[name]], as.is = TRUE, na.strings = character())
   if (is.logical(d[[name]])) d[[name]] <- as.numeric(d[[name]])
