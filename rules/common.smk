@@ -77,7 +77,7 @@ def model(wildcards):
 
 
 def encoding(wildcards):
-    return as_json(replace(model(wildcards).encoding, layer=int(wildcards.layer)))
+    return as_json(replace(model(wildcards).encoding, layer=int(wildcards.layer))._plain())
 
 
 def study_probe(wildcards):

@@ -1,5 +1,5 @@
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import Json
@@ -27,7 +27,9 @@ def main(
     vectors: Output,
 ) -> None:
     corpus = read_sentences(sentences)
-    kept_as = digest_of([asdict(replace(encoding, layer=0)), storage, precision, EMBEDDING_VERSION])
+    kept_as = digest_of(
+        [replace(encoding, layer=0)._plain(), storage, precision, EMBEDDING_VERSION]
+    )
     fetched = replace(encoding, revision=read_record(manifest, "model")["revision"])
     note_content("manifest", fetched.revision)
 

@@ -33,11 +33,7 @@ class Choice:
 
     @property
     def model_name(self) -> str:
-        return _name_of(self.model)
-
-
-def _name_of(model: Model) -> str:
-    return f"{model.base}+{model.suffix}" if model.suffix else model.base
+        return self.model._name
 
 
 def choose(
@@ -55,6 +51,7 @@ def choose(
             raise TreeprobeError(f"{files[task]}: this probe learnt a control task, and not trees.")
     needed = next((header["encoding"] for header in headers.values()), None)
     model = _model(name, needed, config)
+    model = model._for_probe(needed) if needed else model
     if model.config.hdf5:
         raise TreeprobeError(f"{model.base} is a file of vectors, and cannot read new sentences.")
     for task, header in headers.items():
@@ -104,7 +101,8 @@ def _model(name: str | None, needed: Encoding | None, config: Mapping[str, Any])
     source = settings.models[key].source if key else name or needed.model
     if needed.model not in (source, Path(source).expanduser().resolve().name):
         raise TreeprobeError(f"The probe was trained on {needed.model}, and does not fit {source}.")
-    entry = {part: getattr(needed, part) for part in ("pooling", "tokenization", "token_type")}
+    parts = ("pooling", "tokenization", "token_type", "start_token")
+    entry = {part: getattr(needed, part) for part in parts}
     entry["source"] = source
     if needed.revision and not is_local:
         entry["revision"] = needed.revision
@@ -140,7 +138,7 @@ def _probed(settings: Config) -> list[str]:
 def _no_probe(model: Model, layer: int | None) -> str:
     encodings = [header["encoding"] for header in shipped_probes().values()]
     shipped = dict.fromkeys(f"{e.model.rpartition('/')[2]} at layer {e.layer}" for e in encodings)
-    wanted = _name_of(model) if layer is None else f"{_name_of(model)} at layer {layer}"
+    wanted = model._name if layer is None else f"{model._name} at layer {layer}"
     return (
         f"No distance probe ships for {wanted}. Give a probe's file, which a sweep trains, or take "
         f"one of these with its usual settings: {'; '.join(shipped)}."

@@ -15,7 +15,11 @@ models:
   modernbert-base:
     {source: answerdotai/ModernBERT-base, revision: 8949b909ec900327062f0ebf497f51aef5e6f0c8, depth: 22, width: 768}
   gpt2:
-    {source: openai-community/gpt2, revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e, depth: 12, width: 768}
+    {source: openai-community/gpt2, revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e, depth: 12, width: 768, start_token: true}
+  smollm2-135m:
+    {source: HuggingFaceTB/SmolLM2-135M, revision: 93efa2f097d58c2a74874c7e644dbc9b0cee75a2, depth: 30, width: 576, start_token: true}
+  pythia-70m:
+    {source: EleutherAI/pythia-70m, revision: a39f36b100fe8a5377810d56c3f4789b9c53ac42, depth: 6, width: 512, start_token: true}
 
 treebanks:
   ewt:

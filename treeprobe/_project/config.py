@@ -34,6 +34,7 @@ TreebankName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]  # dots part a
 Count = Annotated[int, Field(gt=0)]
 Index = Annotated[int, Field(ge=0)]
 _HeadWeight = Annotated[float, Field(ge=0.001, le=1000)]
+_TrueFalseOrAuto = Annotated[bool | None, BeforeValidator(lambda v: None if v == "auto" else v)]
 Seeds = Annotated[OneOrMore[Index], Field(min_length=1)]
 Layers = Annotated[Annotated[list[Index], Field(min_length=1)] | None, BeforeValidator(_layers)]
 
@@ -48,6 +49,7 @@ class ModelConfig(Settings):
     hdf5: dict[str, Path] = {}
     depth: Index | None = None
     width: Count | None = None
+    start_token: _TrueFalseOrAuto = None
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
@@ -124,7 +126,7 @@ class Training(Settings):
     epochs: Count = defaults.EPOCHS
     batch_sentences: Count = defaults.BATCH_SENTENCES
     learning_rate: float = Field(default=defaults.LEARNING_RATE, gt=0)
-    whiten: Annotated[bool | None, BeforeValidator(lambda v: None if v == "auto" else v)] = None
+    whiten: _TrueFalseOrAuto = None
 
 
 _Baseline = Literal["linear", "layer0", "decay0", "proj0", "untrained", "control"]

@@ -4,11 +4,13 @@ import contextlib
 import json
 from dataclasses import dataclass, replace
 from functools import cached_property
+from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from treeprobe._project.config import Config, ModelConfig
+from treeprobe._project.config import Config, ModelConfig, catalog
+from treeprobe.core._model_configs import Described, is_decoder, shape_of
 from treeprobe.core._running.hub_errors import hub_errors
 from treeprobe.core._stored.atomic import write_text
 from treeprobe.core._stored.encoding import UNTRAINED, Encoding
@@ -22,6 +24,11 @@ SUFFIXES: dict[str, dict[str, Any]] = {
     **{name: {"variant": name} for name in UNTRAINED},
     "decay0": {"variant": "decay0"},
     "proj0": {"variant": "proj0"},
+}
+# A decoder's probes from before it read a start token need the vectors that they were trained on.
+_AS_IS = "asis"
+SUFFIXES |= {
+    f"{name}+{_AS_IS}".lstrip("+"): own | {"start_token": None} for name, own in SUFFIXES.items()
 }
 
 
@@ -62,7 +69,36 @@ class Model:
         if self.folder:
             name, revision = self.folder.resolve().name, folder_digest(self.folder)
         plain = Encoding(name, revision, 0, config.pooling, config.tokenization, config.token_type)
-        return replace(plain, **SUFFIXES[self.suffix])
+        start = config.start_token if config.start_token is not None else self._is_decoder or None
+        return replace(plain, **{"start_token": start} | SUFFIXES[self.suffix])
+
+    @property
+    def _name(self) -> str:
+        return f"{self.base}+{self.suffix}" if self.suffix else self.base
+
+    @property
+    def _is_decoder(self) -> bool:
+        known = {own["source"]: "start_token" in own for own in catalog()["models"].values()}
+        return known.get(self.config.source) or is_decoder(self._description)
+
+    def _variant(self, name: str) -> str:
+        """Such as `untrained`, with this one's way of starting a sentence."""
+        return f"{self.base}+{name}" + f"+{_AS_IS}" * self.suffix.endswith(_AS_IS)
+
+    def _for_probe(self, probe: Encoding) -> "Model":
+        """The variant with no start token of ours, if the probe was trained without."""
+        is_older = probe.start_token is None and self.encoding.start_token is not None
+        return replace(self, suffix=f"{self.suffix}+{_AS_IS}".lstrip("+")) if is_older else self
+
+    @cached_property
+    def _description(self) -> Described:
+        """Its config.json; or only its shape, where that is all that planning needs or can have."""
+        config = self.config
+        is_listed = any(own["source"] == config.source for own in catalog()["models"].values())
+        has_shape = config.depth is not None and config.width
+        if config.hdf5 or (has_shape and (is_listed or not find_spec("huggingface_hub"))):
+            return dict(zip(("num_hidden_layers", "hidden_size"), self.shape, strict=True))
+        return self._described()
 
     @cached_property
     def shape(self) -> tuple[int, int]:
@@ -71,11 +107,7 @@ class Model:
             return self.config.depth, self.config.width
         if self.config.hdf5:
             return self._hdf5_shape()
-        described = self._described()
-        described = described.get("text_config", described)
-        depths = ("num_hidden_layers", "n_layer", "n_layers", "encoder_layers", "num_layers")
-        widths = ("hidden_size", "n_embd", "d_model", "dim", "emb_dim", "n_embed")
-        depth, width = (next(filter(None, map(described.get, k)), 0) for k in (depths, widths))
+        depth, width = shape_of(self._described())
         if not depth or not width:
             raise TreeprobeError(
                 f"config.yaml, key models.{self.base}: the model's config.json does not say its "
@@ -85,7 +117,7 @@ class Model:
 
     def layers(self, wanted: list[int] | None, place: str) -> list[int]:
         """The layers asked for, or all of them."""
-        depth = 0 if self.suffix in ("decay0", "proj0") else self.shape[0]
+        depth = 0 if self.suffix.startswith(("decay0", "proj0")) else self.shape[0]
         if beyond := [layer for layer in wanted or () if layer > depth]:
             raise TreeprobeError(
                 f"{place}: {self.base} has no layer {beyond[0]}: its layers are 0 to {depth}."
@@ -140,8 +172,10 @@ def model_for(encoding: Encoding, config: Config, place: object) -> str:
             with contextlib.suppress(TreeprobeError):
                 Model.named(name, config).require_fit(encoding, Path())
                 return name
+    start = f", and 'start_token: {str(encoding.start_token).lower()}'"
+    start *= encoding.start_token is not None
     raise TreeprobeError(
         f"{place}: the probe needs {encoding.model} at revision '{encoding.revision}', with "
         f"{encoding.pooling} pooling, {encoding.tokenization} tokenization and token type "
-        f"{encoding.token_type}. Define that under 'models' in config.yaml."
+        f"{encoding.token_type}{start}. Define that under 'models' in config.yaml."
     )

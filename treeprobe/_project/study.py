@@ -201,7 +201,7 @@ class Study(ReleasedProperties):
         task = Objective.named(main.point.task) if main.point else _objective_of(header)
         loss: dict[str, Any] = {"loss": "head", "head_weight": task.head_weight}
         loss = loss if task.head_weight else {}
-        untrained = [(f"{model.base}+{name}", main.layer) for name in UNTRAINED[:INITIALISATIONS]]
+        untrained = [(model._variant(name), main.layer) for name in UNTRAINED[:INITIALISATIONS]]
         return [
             ProbeChoice(model=name, layers=[layer], treebank=treebank, rank=rank, **loss)
             for name, layer in [(main.model, 0), *untrained * (not model.config.hdf5)]
@@ -251,8 +251,9 @@ class Study(ReleasedProperties):
             if header.get("control_task"):
                 raise TreeprobeError(f"{place}: {file} learnt a control task, and not trees.")
             name = choice.model or model_for(header["encoding"], self.config, place)
-            Model.named(name, self.config, place).require_fit(header["encoding"], file)
-            return [StudyProbe(name, header["encoding"].layer, file=file)]
+            model = Model.named(name, self.config, place)._for_probe(header["encoding"])
+            model.require_fit(header["encoding"], file)
+            return [StudyProbe(model._name, header["encoding"].layer, file=file)]
         model = Model.named(choice.model, self.config, place)
         model.require_rank(choice.rank, place)
         Treebank.named(choice.treebank, self.config, place)

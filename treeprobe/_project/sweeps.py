@@ -33,9 +33,9 @@ def sweep_entries(name: str, sweep: Sweep, config: Config) -> list[Entry]:
         series = {
             "": (key, layers),
             "layer0": (key, [0]),
-            "decay0": (f"{model.base}+decay0", [0]),
-            "proj0": (f"{model.base}+proj0", [0]),
-            "untrained": (f"{model.base}+untrained", layers),
+            "decay0": (model._variant("decay0"), [0]),
+            "proj0": (model._variant("proj0"), [0]),
+            "untrained": (model._variant("untrained"), layers),
             "control": (key, layers),
         }
         for baseline, (variant, its_layers) in series.items():

@@ -1,6 +1,6 @@
 """What each rule's job reads and is told, by the rule's name. The rules themselves replace this."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -88,7 +88,7 @@ def make_stimuli(project: Project, study: str, condition: str) -> Step:
 
 def embed(project: Project, model: str, corpus: str, layer: str) -> Step:
     resolved, storage = project.model(model), project.config.storage
-    encoding, precision = asdict(resolved.encoding), project.config.precision
+    encoding, precision = resolved.encoding._plain(), project.config.precision
     return Step(
         inputs={
             "sentences": _sentences(corpus),
@@ -110,7 +110,7 @@ def import_vectors(project: Project, model: str, corpus: str, layer: str) -> Ste
     encoding = replace(project.model(model).encoding, layer=int(layer))
     return Step(
         inputs={"sentences": _sentences(corpus)},
-        settings={"encoding": asdict(encoding), "storage": project.config.storage},
+        settings={"encoding": encoding._plain(), "storage": project.config.storage},
         files={"source": source},
         content=file_digest(source),
     )

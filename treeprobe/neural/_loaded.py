@@ -12,7 +12,13 @@ from threadpoolctl import ThreadpoolController
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._stored.encoding import Device, Encoding, Precision
 from treeprobe.core._stored.vectors import HeldVectors
-from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded, tensor_cores
+from treeprobe.neural.checkpoint import _weight_bytes_in
+from treeprobe.neural.devices import (
+    _claim_devices,
+    keep_freed_memory,
+    single_threaded,
+    tensor_cores,
+)
 from treeprobe.neural.embedder import LEAST_BATCH_PIECES, Embedder
 from treeprobe.neural.linear import require_precision
 from treeprobe.neural.pieces import Pieces, _unknown_words
@@ -31,9 +37,12 @@ class LoadedModel:
         remote_code: bool,
     ) -> None:
         # The GPU is not held on to: a notebook stays open for days, and jobs would wait for it.
-        with claim_device(device) as claimed:
+        size = _weight_bytes_in(folder, max(layers), precision)
+        with _claim_devices(device, size) as (claimed, *more):
             require_precision(precision, claimed)
-            self._embedder = Embedder(folder, encoding, claimed, remote_code, precision)
+            self._embedder = Embedder(
+                folder, encoding, claimed, remote_code, precision, max(layers), more
+            )
         self._precision, self._libraries = precision, ThreadpoolController()
         self.embed([_FIRST_SENTENCE], self.split([_FIRST_SENTENCE]), layers)  # reads the weights
 

@@ -1,8 +1,10 @@
 """Reads a model's folder: its config and tokenizer at once, and its weights when asked."""
 
 import inspect
-from collections.abc import Iterator
-from contextlib import contextmanager
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +13,12 @@ import transformers
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from treeprobe.core._stored.encoding import Encoding, untrained_seed
+from treeprobe.core._model_configs import weight_bytes
+from treeprobe.core._running.warnings import counted
+from treeprobe.core._stored.encoding import Encoding, Precision, untrained_seed
 from treeprobe.core.errors import TreeprobeError
+from treeprobe.neural._cutting import cut, cut_class
+from treeprobe.neural._memory import is_out_of_memory, room_on, spread, ways_to_fit
 
 UNTRAINED_SEED = 0
 
@@ -49,28 +55,50 @@ class Checkpoint:
             return load_file(file)
 
     def model(self) -> Any:
+        return self._placed(None, "float32", [torch.device("cpu")])
+
+    def _placed(
+        self, blocks: int | None, precision: Precision, devices: Sequence[torch.device]
+    ) -> Any:
+        """Its first blocks or all, ready to run on one device or spread over several."""
+        dtype = torch.bfloat16 if precision == "bf16" else torch.float32
+        with self._explained(), torch.device("meta"):
+            empty = cut(self._random(), blocks)
+        size, room = empty.num_parameters() * dtype.itemsize, room_on(devices)
+        if size > sum(room.values()):
+            place = "this machine" if "cpu" in room else counted(len(room), "GPU")
+            raise TreeprobeError(
+                f"{self._encoding.model} needs {size / 1e9:,.1f} GB for its weights, and there is "
+                f"room for {sum(room.values()) / 1e9:,.1f} GB on {place}. "
+                + ways_to_fit(devices[0], precision)
+            )
         with self._explained():
             if (seed := untrained_seed(self._encoding)) is not None:
+                # Drawn whole and in float32, so that the layer and precision change no draw.
                 torch.manual_seed(UNTRAINED_SEED + seed)
-                model = transformers.AutoModel.from_config(
-                    self.config, dtype=torch.float32, trust_remote_code=self._remote_code
-                )
+                model = cut(self._random(), blocks)
+                for weight in model.parameters():
+                    weight.data = weight.data.to(dtype)
             else:
-                model, loading = transformers.AutoModel.from_pretrained(
-                    self._folder, config=self.config, dtype=torch.float32,
-                    output_loading_info=True, **self._options,
+                model, loading = cut_class(type(empty), blocks).from_pretrained(
+                    self._folder, config=empty.config, dtype=dtype, output_loading_info=True,
+                    local_files_only=True,
                 )  # fmt: skip
                 if absent := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
                     raise ValueError(f"its files lack the weights {', '.join(absent[:3])}")
-            return model.get_encoder() if self.config.is_encoder_decoder else model
+        model = (model.get_encoder() if self.config.is_encoder_decoder else model).eval()
+        return spread(model, room) if devices[1:] else model.to(devices[0])
+
+    def _random(self) -> Any:
+        return transformers.AutoModel.from_config(
+            deepcopy(self.config), dtype=torch.float32, trust_remote_code=self._remote_code
+        )
 
     @contextmanager
     def _explained(self, failure: str = "It does not load") -> Iterator[None]:
         name = self._encoding.model
         try:
             yield
-        except MemoryError:
-            raise
         except SafetensorError as error:
             mend = "Copy them again."
             if self._folder.parent.name == "snapshots":
@@ -82,6 +110,8 @@ class Checkpoint:
                 f"The weights of {name} in {self._folder} are damaged ({error}). {mend}"
             ) from error
         except Exception as error:  # each architecture fails in a way of its own
+            if is_out_of_memory(error):
+                raise
             if "trust_remote_code" in str(error):
                 raise TreeprobeError(
                     f"{name} needs to run code of its own. If you trust it, set "
@@ -90,6 +120,13 @@ class Checkpoint:
             raise TreeprobeError(
                 f"{name} cannot be used. {failure} from {self._folder}: {_gist(error)}"
             ) from error
+
+
+def _weight_bytes_in(folder: Path, layer: int, precision: Precision) -> int:
+    """An estimate. Loading names the fault of a config that cannot be read."""
+    with suppress(OSError, ValueError):
+        return weight_bytes(json.loads((folder / "config.json").read_bytes()), layer, precision)
+    return 0
 
 
 def _gist(error: Exception) -> str:

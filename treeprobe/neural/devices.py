@@ -18,6 +18,7 @@ from treeprobe.core._running.gpus import gpu_is_seen
 from treeprobe.core._running.locks import locked
 from treeprobe.core._running.warnings import warn
 from treeprobe.core.errors import TreeprobeError
+from treeprobe.neural._memory import SHARE_FOR_WEIGHTS
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 
@@ -55,6 +56,20 @@ def claim_device(name: str) -> Iterator[torch.device]:
             f"{_REINSTALL} To stay on the CPU, set 'device: cpu'."
         )
     yield torch.device("cpu")
+
+
+@contextmanager
+def _claim_devices(name: str, weight_bytes: int) -> Iterator[list[torch.device]]:
+    """One device, or every visible GPU if the weights might not fit in one."""
+    gpus = range(torch.cuda.device_count() if name in ("auto", "cuda") else 0)
+    kinds = [torch.cuda.get_device_properties(i) for i in gpus if gpus[1:] and not _cuda_obstacle()]
+    with ExitStack() as held:
+        if kinds and weight_bytes > SHARE_FOR_WEIGHTS * min(kind.total_memory for kind in kinds):
+            for gpu in sorted(str(kind.uuid) for kind in kinds):  # in one order, against deadlock
+                held.enter_context(claim_one([gpu]))
+            yield [torch.device("cuda", index) for index in gpus]
+        else:
+            yield [held.enter_context(claim_device(name))]
 
 
 def _cuda_obstacle() -> str:

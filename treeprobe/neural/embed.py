@@ -20,7 +20,13 @@ from treeprobe.core._stored.vectors import (
     open_if_whole,
     require_space,
 )
-from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded, tensor_cores
+from treeprobe.neural.checkpoint import _weight_bytes_in
+from treeprobe.neural.devices import (
+    _claim_devices,
+    keep_freed_memory,
+    single_threaded,
+    tensor_cores,
+)
 from treeprobe.neural.embedder import Embedder
 from treeprobe.neural.linear import require_precision
 from treeprobe.neural.pieces import _unknown_words
@@ -46,10 +52,11 @@ def embed_corpus(
     """
     keep_freed_memory()
     with single_threaded(), ExitStack() as stack:
-        claimed = stack.enter_context(claim_device(device))
+        size = _weight_bytes_in(folder, max(paths), precision)
+        claimed, *more = stack.enter_context(_claim_devices(device, size))
         require_precision(precision, claimed)
         stack.enter_context(tensor_cores(precision == "tf32"))
-        embedder = Embedder(folder, encoding, claimed, remote_code, precision)
+        embedder = Embedder(folder, encoding, claimed, remote_code, precision, max(paths), more)
         embedder.network.require_layers(paths)
         if all(sentence.heads for sentence in sentences):
             pieces, left_out = embedder._split_treebank(sentences)

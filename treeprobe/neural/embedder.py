@@ -15,13 +15,15 @@ from torch.nn.utils import rnn
 
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._running.progress import progress
+from treeprobe.core._running.warnings import warn
 from treeprobe.core._stored.encoding import Encoding, Pooling, Precision
 from treeprobe.core._stored.left_out import require_few
 from treeprobe.core.errors import TreeprobeError
+from treeprobe.neural._memory import is_out_of_memory
 from treeprobe.neural.checkpoint import UNTRAINED_SEED
 from treeprobe.neural.network import Network
 from treeprobe.neural.packing import shared_start
-from treeprobe.neural.pieces import Pieces, _faults, _split, split_into_pieces
+from treeprobe.neural.pieces import Pieces, _faults, _required, _split
 
 CPU_BATCH_PIECES = 1536
 GPU_BATCH_PIECES = 32768
@@ -41,9 +43,14 @@ class Embedder:
         device: torch.device,
         remote_code: bool = False,
         precision: Precision = "float32",
+        deepest: int | None = None,
+        more_devices: Sequence[torch.device] = (),
     ) -> None:
         self.encoding = encoding
-        self.network = Network(folder, encoding, device, remote_code, precision)
+        self.network = Network(
+            folder, encoding, device, remote_code, precision, deepest, more_devices
+        )
+        self._start = _start_of(self.network, encoding)
         self._room = sys.maxsize  # the pieces that are known to fit in memory
         self.batch_pieces = CPU_BATCH_PIECES if device.type == "cpu" else GPU_BATCH_PIECES
         if encoding.variant == "proj0":
@@ -57,12 +64,18 @@ class Embedder:
         return versions | {"device": self.network.device.type}
 
     def split(self, sentences: Sequence[Sentence]) -> list[Pieces]:
-        tokenizer, limit = self.network.tokenizer, self.network.max_length
-        return split_into_pieces(tokenizer, sentences, self.encoding.tokenization, limit)
+        return _required(sentences, self._split(sentences), self.network.max_length)
+
+    def _split(self, sentences: Sequence[Sentence]) -> list[Pieces]:
+        pieces = _split(self.network.tokenizer, sentences, self.encoding.tokenization)
+        if self._start is not None:
+            for item in pieces:
+                item._begin_with(self._start)
+        return pieces
 
     def _split_treebank(self, sentences: Sequence[Sentence]) -> tuple[list[Pieces], dict[int, str]]:
         """The same, and by position the few sentences that the model cannot read."""
-        pieces = _split(self.network.tokenizer, sentences, self.encoding.tokenization)
+        pieces = self._split(sentences)
         faults = _faults(sentences, pieces, self.network.max_length)
         require_few(list(faults.values()), len(faults), len(sentences))
         return pieces, faults
@@ -104,24 +117,19 @@ class Embedder:
         words = sum(len(item.counts) for item in pieces.values())
         try:
             with ExitStack() as stack:
+                stack.enter_context(self.network._explaining_memory("on a single sentence"))
                 title = f"{label} ({len(pieces):,} sentences)"
                 advance = advance or stack.enter_context(progress(title, words, "words")).update
                 # One worker stays on the caller's thread, whose own threads are already running.
                 is_alone = workers == 1 and self.network.device.type == "cpu"
                 for done in (map if is_alone else pool.map)(embed, self._batches(pieces)):
                     advance(done)
-        except torch.OutOfMemoryError as error:
-            raise TreeprobeError(
-                f"{self.encoding.model} runs out of GPU memory on a single sentence. "
-                "Use a larger GPU, or set 'device: cpu'."
-            ) from error
         finally:
             pool.shutdown(cancel_futures=True)
 
     def _batches(self, pieces: Mapping[int, Pieces]) -> Iterator[list[int]]:
         """Sentences that are computed well together: of one length, or with one beginning."""
-        packed = self.network.packed
-        if packed and packed.shares_prefixes:
+        if self.network._shares_prefixes:
             order = sorted(pieces, key=lambda index: pieces[index].ids)
             ids = [pieces[index].ids for index in order]
             costs = [
@@ -144,14 +152,14 @@ class Embedder:
     def _fitting_parts(
         self, batch: list[int], pieces: Mapping[int, Pieces], layers: Collection[int]
     ) -> Iterator[tuple[list[int], dict[int, list[NDArray[np.float32]]]]]:
-        """Embed a batch, in smaller parts from the first time that GPU memory runs out."""
+        """Embed a batch, in smaller parts from the first time that memory runs out."""
         length = max(len(pieces[index].ids) for index in batch)
         while batch:
             part = batch[: max(1, self._room // length)]
             try:
                 states = self._embed([pieces[index] for index in part], layers)
-            except torch.OutOfMemoryError:
-                if len(part) == 1:
+            except Exception as error:
+                if len(part) == 1 or not is_out_of_memory(error):
                     raise
                 self._room = len(part) // 2 * length
                 continue
@@ -183,6 +191,30 @@ class Embedder:
             packed = rnn.pack_sequence(list(words.split(sizes)), enforce_sorted=False)
             return torch.cat(rnn.unpack_sequence(self._lstm(packed)[0]))
         return words
+
+
+def _start_of(network: Network, encoding: Encoding) -> list[int] | None:
+    """What the model reads before the first word; None to leave that to its tokenizer."""
+    tokenizer, config = network.tokenizer, network._checkpoint.config.get_text_config()
+    has_own = bool(tokenizer("a", return_special_tokens_mask=True)["special_tokens_mask"][0])
+    if encoding.start_token is None and network._is_causal and not has_own:
+        warn(
+            f"{encoding.model} reads no start token here, so its vector for a sentence's first "
+            "word says little about that word. A probe that is trained with 'start_token: true' "
+            "for the model mends that."
+        )
+    if encoding.start_token is None or (encoding.start_token and has_own):
+        return None
+    if not encoding.start_token:
+        return []
+    known = tokenizer.bos_token_id, getattr(config, "bos_token_id", None), tokenizer.eos_token_id
+    for piece in known:  # a model with no start token has seen its end token between documents
+        if piece in tokenizer.all_special_ids or piece in tokenizer.added_tokens_decoder:
+            return [piece]
+    raise TreeprobeError(
+        f"{encoding.model} has no start or end token to read before the first word. Give its "
+        "tokenizer one, or set 'start_token: false' for the model in config.yaml."
+    )
 
 
 def _pool(

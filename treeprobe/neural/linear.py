@@ -9,7 +9,7 @@ from treeprobe.core.errors import TreeprobeError
 
 Linear = Callable[[torch.Tensor], torch.Tensor]  # (rows, inputs) to (rows, outputs)
 
-DEVICE_FOR = {"int8": "cpu", "bf16": "cuda", "tf32": "cuda"}
+DEVICE_FOR = {"int8": "cpu", "tf32": "cuda"}
 # AVX2 adds two byte products in 16 bits, which 255 * 63 * 2 cannot overflow.
 LARGEST_WEIGHT, LARGEST_INPUT = 63, 255
 
@@ -18,7 +18,7 @@ def require_precision(precision: Precision, device: torch.device) -> None:
     if (needed := DEVICE_FOR.get(precision, device.type)) != device.type:
         raise TreeprobeError(
             f"'precision: {precision}' needs the device {needed}, and this job has {device.type}. "
-            "Use int8 on a CPU, bf16 or tf32 on an NVIDIA GPU, or float32 anywhere."
+            "Use int8 on a CPU, tf32 on an NVIDIA GPU, or bf16 or float32 anywhere."
         )
     if precision == "int8" and torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
         raise TreeprobeError("'precision: int8' needs an x86 processor with AVX2. Use float32.")

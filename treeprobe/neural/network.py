@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Collection, Sequence
-from contextlib import nullcontext
+from contextlib import suppress
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -12,24 +12,34 @@ import torch
 
 from treeprobe.core._stored.encoding import Encoding, Precision
 from treeprobe.core.errors import TreeprobeError
+from treeprobe.neural._cutting import stacks_in
+from treeprobe.neural._memory import explaining_memory, is_out_of_memory, ways_to_fit
 from treeprobe.neural._settings import unmatched_setting
+from treeprobe.neural._sharing import Masked, choose_sharing, trial_sentences
 from treeprobe.neural.checkpoint import UNTRAINED_SEED as UNTRAINED_SEED
 from treeprobe.neural.checkpoint import Checkpoint, _gist
 from treeprobe.neural.packed import PackedModel, packed_class
 from treeprobe.neural.packing import Ids
 
 NO_STATED_LIMIT = 1_000_000
+# The relative error that rounding alone may give a vector.
+_NOISE: dict[Precision, float] = {"float32": 5e-5, "int8": 5e-5, "tf32": 5e-3, "bf16": 3e-2}
 
 
 class _DeepEnoughError(Exception):
     """Ends a forward pass from inside a hook."""
 
 
+class _MiscutError(Exception):
+    """The model does not run without its later blocks."""
+
+
 class Network:
     """A model and its tokenizer. Several threads may ask for states at once.
 
     `states` takes the packed path where the architecture has one. `hidden_states` always
-    goes through transformers, which is imported and loaded only then.
+    goes through transformers, which is imported and loaded only then. No layer past `deepest`
+    may be asked for. With `more_devices`, the model is spread over them too.
     """
 
     def __init__(
@@ -39,20 +49,29 @@ class Network:
         device: torch.device,
         remote_code: bool = False,
         precision: Precision = "float32",
+        deepest: int | None = None,
+        more_devices: Sequence[torch.device] = (),
     ) -> None:
         self.name, self.device, self.token_type = encoding.model, device, encoding.token_type
         self._checkpoint, self._precision = Checkpoint(folder, encoding, remote_code), precision
+        self._deepest, self._devices = deepest, [device, *more_devices]
         self.tokenizer, config = self._checkpoint.tokenizer, self._checkpoint.config
         self._pass, self._loading = threading.local(), threading.Lock()
         self._model: Any = None
+        self._sharing: Masked | None = None
         self.packed: PackedModel | None = None
-        if (kind := packed_class(config)) and (weights := self._checkpoint.weights()):
-            candidate = kind(config, weights, device, precision)
-            self.packed = candidate if candidate.is_whole() else None
+        with self._explaining_memory("as it loads"):
+            if not more_devices and (kind := packed_class(config)):
+                candidate = kind(config, self._checkpoint.weights(), device, precision)
+                self.packed = candidate if candidate.is_whole() else None
+        self.vocabulary: int = getattr(config.get_text_config(), "vocab_size", None) or len(
+            self.tokenizer
+        )
         if self.packed:
             self.depth: int = config.num_hidden_layers
             self.widths: list[int] = [config.hidden_size] * (self.depth + 1)
             self.stops_early, positions = True, self.packed.max_length
+            self._is_causal = self.packed.shares_prefixes
         elif precision == "int8":
             setting = unmatched_setting(config)
             cause = f"has '{setting}'" if setting else "has no such file with every weight"
@@ -62,30 +81,40 @@ class Network:
             )
         else:
             config, positions = self.model.config.get_text_config(), _positions(self.model)
-        self.vocabulary: int = getattr(config, "vocab_size", None) or len(self.tokenizer)
+            with self._explaining_memory("as it loads"):
+                self._try_sharing()
         self.max_length = int(min(self.tokenizer.model_max_length, positions))
         if self.token_type and self.token_type >= getattr(config, "type_vocab_size", 0):
             raise TreeprobeError(f"{self.name} has no token type {self.token_type}. Use 0.")
 
     @property
     def model(self) -> Any:
-        with self._loading:
+        with self._loading, self._explaining_memory("as it loads"):
+            depth = getattr(self._checkpoint.config.get_text_config(), "num_hidden_layers", 0)
+            # One block more is kept: its input is the layer, and no final norm has touched that.
+            if self._model is None and self._deepest is not None and self._deepest + 1 < depth:
+                with suppress(_MiscutError):
+                    self._load(self._deepest + 1)
+                    self.depth = depth
             if self._model is None:
-                self._model = self._checkpoint.model().to(self.device).eval()
-                self.stops_early = self._hook_blocks()
+                self._load(None)
         return self._model
+
+    @property
+    def _shares_prefixes(self) -> bool:
+        return self.packed.shares_prefixes if self.packed else bool(self._sharing)
 
     @torch.inference_mode()
     def states(self, sentences: Sequence[Ids], layers: Collection[int]) -> dict[int, torch.Tensor]:
         """Each layer's (pieces, width), for every sentence's pieces in turn."""
         if self.packed:
             return dict(self.packed.states(sentences, layers, self.token_type))
-        is_reduced = self._precision == "bf16"
-        with torch.autocast(self.device.type, torch.bfloat16) if is_reduced else nullcontext():
-            runs = [
-                self.hidden_states(torch.tensor(list(run)), layers)
-                for _, run in groupby(sentences, key=len)
-            ]
+        if self._sharing and max(map(len, sentences)) <= self._sharing.longest:
+            return {n: own.float() for n, own in self._sharing.states(sentences, layers).items()}
+        runs = [
+            self.hidden_states(torch.tensor(list(run)), layers)
+            for _, run in groupby(sentences, key=len)
+        ]
         return {n: torch.cat([run[n].flatten(0, 1) for run in runs]).float() for n in layers}
 
     def require_layers(self, layers: Collection[int]) -> None:
@@ -100,21 +129,30 @@ class Network:
         _ = self.model  # loading it settles whether it stops early
         return self._run(ids, layers)
 
-    def _run(self, ids: torch.Tensor, layers: Collection[int]) -> dict[int, torch.Tensor]:
+    def _explaining_memory(self, when: str) -> Any:
+        kind = "memory" if self.device.type == "cpu" else "GPU memory"
+        failure = f"{self.name} runs out of {kind} {when}."
+        return explaining_memory(failure, ways_to_fit(self.device, self._precision))
+
+    def _run(
+        self, ids: torch.Tensor, layers: Collection[int], **inputs: torch.Tensor
+    ) -> dict[int, torch.Tensor]:
+        if self._deepest is not None and max(layers) > self._deepest:
+            raise ValueError(f"{self.name} was loaded for the layers up to {self._deepest}")
         if not self.stops_early or self.depth in layers:
-            states = self._forward(ids, output_hidden_states=True).hidden_states
-            return {layer: states[layer] for layer in layers}
+            states = self._forward(ids, output_hidden_states=True, **inputs).hidden_states
+            return {layer: states[layer].to(self.device) for layer in layers}
         found: dict[int, torch.Tensor] = {}
         self._pass.request = (layers, found)
         try:
-            self._forward(ids)
+            self._forward(ids, **inputs)
         except _DeepEnoughError:
             pass
         finally:
             self._pass.request = None
         return found
 
-    def _forward(self, ids: torch.Tensor, **options: bool) -> Any:
+    def _forward(self, ids: torch.Tensor, **options: object) -> Any:
         ids = ids.to(self.device)
         inputs = {"input_ids": ids}
         if self.token_type:
@@ -124,10 +162,24 @@ class Network:
     def _capture(self, layer: int, _: object, args: Any, kwargs: dict[str, Any]) -> None:
         if request := getattr(self._pass, "request", None):
             layers, found = request
-            if layer in layers:
-                found[layer] = args[0] if args else kwargs.get("hidden_states")
+            state = args[0] if args else kwargs.get("hidden_states")
+            if layer in layers and isinstance(state, torch.Tensor):
+                found[layer] = state.to(self.device)
             if layer == max(layers):
                 raise _DeepEnoughError
+
+    def _load(self, blocks: int | None) -> None:
+        """With only so many blocks, or all."""
+        self._model = self._checkpoint._placed(blocks, self._precision, self._devices)
+        try:
+            self.stops_early = self._hook_blocks()
+            if blocks and self.depth != blocks:
+                raise _MiscutError
+        except (TreeprobeError, _MiscutError) as error:
+            self._model = None
+            if blocks:
+                raise _MiscutError from error
+            raise
 
     @torch.inference_mode()
     def _hook_blocks(self) -> bool:
@@ -136,21 +188,16 @@ class Network:
         expected = self._trial_states(ids)
         self.depth = len(expected) - 1
         self.widths = [state.shape[-1] for state in expected]
-        stacks = [
-            module
-            for module in self._model.modules()
-            if isinstance(module, torch.nn.ModuleList) and len(module) == self.depth
-        ]
-        if not stacks:
+        if (stack := next(stacks_in(self._model, self.depth), None)) is None:
             return False
-        for layer, block in enumerate(stacks[0]):
+        for layer, block in enumerate(stack):
             block.register_forward_pre_hook(partial(self._capture, layer), with_kwargs=True)
         self.stops_early = True
-        found = self._run(ids, range(self.depth))
+        layers = [n for n in range(self.depth) if self._deepest is None or n <= self._deepest]
+        found = self._run(ids, layers)
         return all(
-            isinstance(state := found.get(layer), torch.Tensor)
-            and torch.equal(state, expected[layer])
-            for layer in range(self.depth)
+            layer in found and torch.equal(found[layer], expected[layer].to(self.device))
+            for layer in layers
         )
 
     def _trial_states(self, ids: torch.Tensor) -> Sequence[torch.Tensor]:
@@ -162,15 +209,29 @@ class Network:
                 ids, output_hidden_states=True
             ).hidden_states
             is_aligned = all(state.shape[:-1] == ids.shape for state in states)
-        except (MemoryError, torch.OutOfMemoryError):
-            raise
         except Exception as error:  # each architecture fails in a way of its own
+            if is_out_of_memory(error):
+                raise
             raise TreeprobeError(
                 f"{refusal}: it does not run on text alone ({_gist(error)}). {mend}"
             ) from error
         if not is_aligned:
             raise TreeprobeError(f"{refusal}: some layer has no vector for each piece. {mend}")
         return states
+
+    @torch.inference_mode()
+    def _try_sharing(self) -> None:
+        """A decoder gives a shared beginning the same states, whatever follows it."""
+        trial, noise = trial_sentences(self.vocabulary), _NOISE[self._precision]
+        rounding = max(_NOISE["float32"], noise / 30)  # sentences of one batch are rounded alike
+        last = self.depth if self._deepest is None else min(self._deepest, self.depth)
+        self._is_causal = False
+        if last > 0 and _positions(self._model) >= len(trial[0]):
+            plain = self._run(torch.tensor(trial), range(last + 1))
+            first, second = plain[last][:2, 1].float()
+            self._is_causal = bool((first - second).norm() <= rounding * first.norm())
+        if self._is_causal:
+            self._sharing = choose_sharing(self._model, self._run, self.device, trial, plain, noise)
 
 
 def _positions(model: Any) -> int:

@@ -50,7 +50,7 @@ class PrefixPacking(Packing):
     The rows form a tree, in which each attends to itself and its ancestors.
     """
 
-    def __init__(self, sentences: Sequence[Ids], device: torch.device) -> None:
+    def __init__(self, sentences: Sequence[Ids], device: torch.device, group_rows: int = 0) -> None:
         ids: list[int] = []
         positions: list[int] = []
         paths: list[list[int]] = []
@@ -63,7 +63,7 @@ class PrefixPacking(Packing):
         self.ids, self.positions, self._rows = (
             torch.tensor(values, device=device) for values in (ids, positions, list(chain(*paths)))
         )
-        size = CPU_GROUP_ROWS if device.type == "cpu" else GPU_GROUP_ROWS
+        size = group_rows or (CPU_GROUP_ROWS if device.type == "cpu" else GPU_GROUP_ROWS)
         self._groups = [
             (rows, torch.from_numpy(keys).to(device), torch.from_numpy(mask).to(device))
             for rows, keys, mask in _groups(paths, np.array(positions), size)

@@ -19,11 +19,19 @@ class Pieces:
     starts: list[int]  # each word's first position in `ids`
     counts: list[int]  # each word's number of pieces
 
+    def _begin_with(self, start: list[int]) -> None:
+        """In place of what comes before the first word."""
+        self.ids[: (before := self.starts[0])] = start
+        self.starts = [position - before + len(start) for position in self.starts]
+
 
 def split_into_pieces(
     tokenizer: Any, sentences: Sequence[Sentence], tokenization: Tokenization, max_length: int
 ) -> list[Pieces]:
-    pieces = _split(tokenizer, sentences, tokenization)
+    return _required(sentences, _split(tokenizer, sentences, tokenization), max_length)
+
+
+def _required(sentences: Sequence[Sentence], pieces: list[Pieces], max_length: int) -> list[Pieces]:
     faults = _faults(sentences, pieces, max_length)
     raise_if_any([f"{fault} Change or remove it." for fault in faults.values()])
     return pieces

@@ -1,7 +1,7 @@
 """What determines a word's vector. Vectors and probes both record it."""
 
 from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from treeprobe.core.errors import TreeprobeError
 
@@ -27,12 +27,17 @@ class Encoding:
     tokenization: Tokenization = "standard"
     token_type: int = 0
     variant: Variant = "pretrained"
+    start_token: bool | None = None  # None: the tokenizer's own special tokens, whatever they are
+
+    def _plain(self) -> dict[str, Any]:
+        """For files and hashes, which a setting that is not in use must leave as they were."""
+        return {key: value for key, value in asdict(self).items() if value is not None}
 
     def require_same(self, vectors: "Encoding", probe_name: str, vectors_name: str) -> None:
         """Refuse to apply a probe with this encoding to vectors with another."""
         mine, theirs = asdict(self), asdict(vectors)
         differences = [
-            f"{key} is {mine[key]} for the probe and {theirs[key]} for the vectors"
+            f"{key} is {_said(mine[key])} for the probe and {_said(theirs[key])} for the vectors"
             for key in mine
             # An imported probe does not know its model's revision.
             if mine[key] != theirs[key] and (key != "revision" or self.revision)
@@ -42,6 +47,10 @@ class Encoding:
                 f"{probe_name} does not fit {vectors_name}: {'; '.join(differences)}. "
                 "Use the probe's own settings, or train a probe for these vectors."
             )
+
+
+def _said(value: object) -> object:
+    return "left to the tokenizer" if value is None else value
 
 
 def untrained_seed(encoding: Encoding) -> int | None:

@@ -1,6 +1,6 @@
 """A trained structural probe, its geometry and its file."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +40,7 @@ class Probe:
         return np.asarray(np.maximum(squared, 0) * (1 - np.eye(points.shape[-2])))
 
     def save(self, path: Path) -> None:
-        record = {"task": self.task, "encoding": asdict(self.encoding), **self.provenance}
+        record = {"task": self.task, "encoding": self.encoding._plain(), **self.provenance}
         tensors = {"projection": np.ascontiguousarray(self.projection)}
         with atomic_path(path) as partial:
             partial.write_bytes(save(tensors, {STAMP_KEY: stamp("probe", record)}))

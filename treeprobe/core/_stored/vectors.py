@@ -10,7 +10,6 @@ import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -210,7 +209,7 @@ def create_vectors(
     shapes = {name: (array.dtype, array.shape) for name, array in small.items()}
     shapes["vectors"] = (np.dtype(storage), (int(offsets[-1]), width))
     provenance = {
-        "encoding": asdict(encoding),
+        "encoding": encoding._plain(),
         "embedding_version": EMBEDDING_VERSION,
         "corpus_hash": corpus_hash(sentences),
         "storage": storage,

@@ -1,0 +1,67 @@
+"""What a model's config.json says of its kind and size, without loading transformers."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+Described = Mapping[str, Any]
+
+# For a checkpoint that was saved without its head. Most name a ...ForCausalLM architecture.
+_DECODER_TYPE = re.compile(
+    "gpt|openai-gpt|llama|qwen|mistral|ministral|mixtral|gemma|olmo|smollm|phi|falcon|opt$|bloom"
+    "|mamba|rwkv|mpt$|stablelm|starcoder|codegen|cohere|granite|deepseek|xglm|biogpt|ctrl$|lfm"
+)
+_UNGATED_TYPE = re.compile("gpt(?!_oss)|opt$|bloom|falcon$|mpt$|phi$|starcoder|codegen|xglm")
+USUAL_VOCABULARY = 100_000
+
+
+def is_decoder(described: Described) -> bool:
+    """Whether each piece sees only those before it."""
+    text = _of_text(described)
+    if (
+        described.get("is_encoder_decoder")
+        or text.get("is_causal") is False
+        or text.get("use_bidirectional_attention") in (True, "all")
+    ):
+        return False
+    classes = [*(described.get("architectures") or ()), *described.get("auto_map", ())]
+    return any(name.endswith("ForCausalLM") for name in classes) or bool(
+        _DECODER_TYPE.match(text.get("model_type", ""))
+    )
+
+
+def shape_of(described: Described) -> tuple[int, int]:
+    """The last layer's number and the vectors' width; 0 for one that is not stated."""
+    depths = ("num_hidden_layers", "n_layer", "n_layers", "encoder_layers", "num_layers")
+    widths = ("hidden_size", "n_embd", "d_model", "dim", "emb_dim", "n_embed")
+    return _size(described, *depths), _size(described, *widths)
+
+
+def block_weights(described: Described) -> int:
+    """About how many one block has."""
+    width, heads = shape_of(described)[1], _size(described, "num_attention_heads") or 1
+    head = _size(described, "head_dim") or width // heads
+    attention = 2 * width * head * (heads + (_size(described, "num_key_value_heads") or heads))
+    inner = _size(described, "moe_intermediate_size", "intermediate_size", "ffn_dim", "d_ff")
+    experts = _size(described, "num_local_experts", "num_experts", "n_routed_experts") or 1
+    kind = _of_text(described).get("model_type", "")
+    matrices = 3 if is_decoder(described) and not _UNGATED_TYPE.match(kind) else 2
+    return attention + experts * matrices * width * (inner or 4 * width)
+
+
+def weight_bytes(described: Described, layer: int, precision: str) -> int:
+    """About what a model takes when it is loaded for this layer, and so with one block more."""
+    depth, width = shape_of(described)
+    table = (_size(described, "vocab_size") or USUAL_VOCABULARY) * width
+    count = table + min(layer + 1, depth) * block_weights(described)
+    return count * (2 if precision == "bf16" else 4)
+
+
+def _of_text(described: Described) -> Described:
+    return described.get("text_config") or described
+
+
+def _size(described: Described, *keys: str) -> int:
+    """A model whose layers differ has a list."""
+    value = next(filter(None, map(_of_text(described).get, keys)), 0)
+    return int(max(value) if isinstance(value, list) else value)
