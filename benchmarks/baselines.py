@@ -1,4 +1,4 @@
-"""Plain implementations of what peers do, and the machine's best matrix product."""
+"""What an expert would write in its place, and the machine's best matrix product."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,46 +14,87 @@ from torch.nn.utils.rnn import pad_sequence
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.neural.devices import single_threaded
 
+BATCH_PIECES = {"cpu": 1536, "cuda": 32768}
 
-class WholeModel:
-    """Baseline A with a batch of 1, B with a batch of 32, and D. All use torch's own threads."""
 
-    def __init__(self, folder: Path, device: str) -> None:
+class CutModel:
+    """Baseline D: transformers, cut at the layer, in unpadded batches of one length.
+
+    It tokenizes and runs the model, and is not charged for pooling or writing.
+    """
+
+    def __init__(self, folder: Path, layer: int, device: str, start_token: bool = False) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-        self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
-        self.model = transformers.AutoModel.from_pretrained(folder).to(device).eval()
-        self.model.config.use_cache = False
+        self.start = [self.tokenizer.bos_token_id] if start_token else []
+        model = transformers.AutoModel.from_pretrained(
+            folder, dtype=torch.float32, num_hidden_layers=layer, use_cache=False
+        )
+        for name in ("norm", "final_layer_norm", "ln_f"):  # a middle layer has none
+            if hasattr(model, name):
+                setattr(model, name, torch.nn.Identity())
+        self.model, self.device = model.to(device).eval(), device
 
-    def embed_well(self, sentences: Sequence[Sentence], layer: int) -> None:
-        """Baseline D: BERT cut at the layer, in unpadded batches of one length."""
+    def batches(self, sentences: Sequence[Sentence]) -> list[dict[int, list[int]]]:
+        """Each has its sentences' pieces, by their positions."""
         by_length = defaultdict(list)
-        pieces = self.tokenizer([s.text for s in sentences])["input_ids"]
-        for sentence, ids in zip(sentences, pieces, strict=True):
-            by_length[len(ids)].append(sentence)
-        blocks = self.model.encoder.layer
-        self.model.encoder.layer = blocks[:layer]
-        for alike in by_length.values():
-            self.embed(alike, layer, 64)
-        self.model.encoder.layer = blocks
+        for index, ids in enumerate(self.tokenizer([s.text for s in sentences])["input_ids"]):
+            by_length[len(self.start + ids)].append((index, self.start + ids))
+        return [
+            dict(alike[first : first + size])
+            for length, alike in sorted(by_length.items(), reverse=True)
+            for size in [-(-len(alike) // -(-len(alike) * length // BATCH_PIECES[self.device]))]
+            for first in range(0, len(alike), size)
+        ]
 
     @torch.inference_mode()
-    def embed(self, sentences: Sequence[Sentence], layer: int, batch_size: int) -> np.ndarray:
+    def states(self, sentences: Sequence[Sentence]) -> dict[int, np.ndarray]:
+        """Each sentence's (pieces, width)."""
+        found = {}
+        for batch in self.batches(sentences):
+            ids = torch.tensor(list(batch.values()), device=self.device)
+            found |= zip(batch, self.model(ids).last_hidden_state.cpu().numpy(), strict=True)
+        return found
+
+    def words(self, sentences: Sequence[Sentence], states: dict[int, np.ndarray]) -> np.ndarray:
         """Each word's mean piece, (words, width)."""
         words = []
-        for start in range(0, len(sentences), batch_size):
-            batch = sentences[start : start + batch_size]
-            encoded = self.tokenizer([s.text for s in batch], padding=True, return_tensors="pt")
-            output = self.model(**encoded.to(self.model.device), output_hidden_states=True)
-            states = output.hidden_states[layer].cpu()
-            for row, sentence in enumerate(batch):
-                end = 0
-                for word, gap in zip(sentence.words, sentence.spaced, strict=True):
-                    begin, end = end + gap, end + gap + len(word)
-                    first, last = (encoded.char_to_token(row, at) for at in (begin, end - 1))
-                    words.append(states[row, first : (last or first or 0) + 1].mean(0))
-        return torch.stack(words).numpy()
+        for index, sentence in enumerate(sentences):
+            spans = self.tokenizer(sentence.text, return_offsets_mapping=True)["offset_mapping"]
+            ends = np.array([0] * len(self.start) + [end for _, end in spans])
+            end = 0
+            for word, gap in zip(sentence.words, sentence.spaced, strict=True):
+                begin, end = end, end + gap + len(word)
+                words.append(states[index][(ends > begin) & (ends <= end)].mean(axis=0))
+        return np.array(words)
+
+
+class Translated:
+    """Baseline E: D's encoder and batches in CTranslate2, on all cores at once or one each."""
+
+    def __init__(self, cut: CutModel, scratch: Path, precision: str, side_by_side: bool) -> None:
+        import ctranslate2
+
+        source, converted = scratch / "cut", scratch / "converted"
+        if not converted.exists():
+            cut.model.save_pretrained(source)
+            cut.tokenizer.save_pretrained(source)
+            ctranslate2.converters.TransformersConverter(str(source)).convert(str(converted))
+        self.cut, self.workers = cut, CORES if side_by_side else 1
+        self.encoder = ctranslate2.Encoder(
+            str(converted), compute_type=precision,
+            inter_threads=self.workers, intra_threads=CORES // self.workers,
+        )  # fmt: skip
+
+    def states(self, sentences: Sequence[Sentence]) -> dict[int, np.ndarray]:
+        def run(batch: dict[int, list[int]]) -> dict[int, np.ndarray]:
+            output = self.encoder.forward_batch(list(batch.values()))
+            return dict(zip(batch, np.array(output.last_hidden_state), strict=True))
+
+        batches = sorted(self.cut.batches(sentences), key=lambda b: -sum(map(len, b.values())))
+        with ThreadPoolExecutor(self.workers) as pool:
+            return {index: own for part in pool.map(run, batches) for index, own in part.items()}
 
 
 class PaddedTraining:

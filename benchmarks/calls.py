@@ -1,4 +1,4 @@
-"""`Prober` against the forward pass alone, and against an embedding job."""
+"""`Prober` against the forward pass alone."""
 
 import contextlib
 import io
@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import material
 import torch
-from baselines import WholeModel
-from forward import Product
-from measuring import Options, best_times, seconds, show
+from baselines import CutModel
+from measuring import CORES, Options, best_times, seconds, show
 
 import treeprobe
 from treeprobe.core._language.sentences import Sentence
+from treeprobe.neural.devices import single_threaded
 
 SENTENCE = "[wh: What] did she expect him to [verb: eat]?"
 
@@ -20,17 +20,25 @@ SENTENCE = "[wh: What] did she expect him to [verb: eat]?"
 def prober(options: Options) -> None:
     for name in ("bert-large-cased", "bert-base-cased"):
         _one_sentence(options, name)
-    sentences = material.sample(material.wh_sentences(), options.sized(2000))
-    marked = list(map(_marked, sentences))
-    loaded, job = treeprobe.Prober(device=options.device), Product(options, material.PROBE.model)
-    works = {
-        "job": lambda: job.embed(sentences, [material.PROBE.layer]),
-        "measure": lambda: loaded.measure(marked, [("wh", "verb")]),
-    }
+    for name, frames in (("bert-large-cased", 12), ("smollm2-135m", 140), ("pythia-70m", 140)):
+        _many_sentences(options, name, material.whole_frames(options.sized(frames)))
+
+
+def _many_sentences(options: Options, name: str, sentences: list[Sentence]) -> None:
+    """Against its own forward pass, given the pieces and keeping nothing."""
+    marked, loaded = list(map(_marked, sentences)), treeprobe.Prober(name, device=options.device)
+    embedder, layer = loaded._model._embedder, material.shipped_layer(name)
+    pieces = dict(enumerate(embedder.split(sentences)))
+
+    def forward() -> None:
+        with single_threaded():
+            embedder.stream(pieces, [layer], lambda *_: None, CORES)
+
+    works = {"forward": forward, "measure": lambda: loaded.measure(marked, [("wh", "verb")])}
     with contextlib.redirect_stderr(io.StringIO()):
-        took = best_times(options.rounds, works)
-    ratio = f"{took['measure']:.1f} s, {took['measure'] / took['job']:.2f} x"
-    show(f"measuring {len(marked):,} sentences, over a job's embedding", ratio)
+        took = best_times(options.rounds + 1, works)
+    ratio = f"{took['measure']:.1f} s, {took['measure'] / took['forward']:.2f} x"
+    show(f"{name}: measure {len(marked):,}, over their pass", ratio, "at most 1.05 x")
 
 
 def _marked(sentence: Sentence) -> str:
@@ -42,12 +50,9 @@ def _marked(sentence: Sentence) -> str:
 @torch.inference_mode()
 def _one_sentence(options: Options, name: str) -> None:
     """Against transformers, cut at the probe's layer and given the pieces."""
-    loaded, plain = (
-        treeprobe.Prober(name, device=options.device),
-        WholeModel(material.model(name)[0], options.device),
-    )
+    loaded = treeprobe.Prober(name, device=options.device)
     [row] = loaded.measure([SENTENCE]).itertuples()
-    plain.model.encoder.layer = plain.model.encoder.layer[: row.layer]
+    plain = CutModel(material.model(name)[0], row.layer, options.device)
     pieces = plain.tokenizer(row.sentence, return_tensors="pt").to(options.device)
     works = {
         "forward": lambda: plain.model(**pieces).last_hidden_state.cpu(),

@@ -1,22 +1,24 @@
-"""The forward pass against baselines A, B and D. No side is charged for loading its model."""
+"""The forward pass against baselines D and E. No side is charged for loading its model."""
 
 import contextlib
 import io
 import time
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import partial
+from importlib.util import find_spec
 from unittest import mock
 
 import material
 import numpy as np
 import torch
-from baselines import WholeModel, ceiling
+from baselines import CutModel, Translated, ceiling
 from measuring import CORES, Options, best_times, seconds, show
 
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._stored.encoding import Precision
 from treeprobe.core._stored.vectors import VectorFile, create_vectors
+from treeprobe.neural import packed
 from treeprobe.neural.devices import keep_freed_memory, single_threaded, tensor_cores
 from treeprobe.neural.embedder import Embedder
 
@@ -26,15 +28,19 @@ LAYER = 17
 class Product:
     """What an embedding job does once its model is loaded: split, embed, pool and write."""
 
-    def __init__(self, options: Options, name: str, precision: Precision = "float32") -> None:
+    def __init__(
+        self, options: Options, name: str, layer: int, precision: Precision = "float32"
+    ) -> None:
         keep_freed_memory()
-        self.options, self.precision = options, precision
+        self.options, self.layer, self.precision = options, layer, precision
         folder, encoding = material.model(name)
-        self.embedder = Embedder(folder, encoding, torch.device(options.device), False, precision)
-        self.embedder.network.states([[1, 2, 3]], [self.embedder.network.depth])
+        self.embedder = Embedder(
+            folder, encoding, torch.device(options.device), False, precision, layer
+        )
+        self.embedder.network.states([[1, 2, 3]], [layer])
 
-    def embed(self, sentences: Sequence[Sentence], layers: Collection[int]) -> None:
-        embedder = self.embedder
+    def embed(self, sentences: Sequence[Sentence], layers: Collection[int] = ()) -> None:
+        embedder, layers = self.embedder, layers or [self.layer]
         with contextlib.ExitStack() as stack:
             stack.enter_context(single_threaded())
             stack.enter_context(tensor_cores(self.precision == "tf32"))
@@ -54,121 +60,151 @@ class Product:
                 dict(enumerate(pieces)), layers, lambda n, *row: writers[n].write(*row), CORES
             )
 
-    def error(self, layer: int, expected: np.ndarray) -> float:
-        """The largest relative error of a word's vector, over the words in `expected`."""
-        found = VectorFile(self.options.scratch / f"{self.precision}-{layer}").read()
-        gaps = np.linalg.norm(found[: len(expected)] - expected, axis=1)
-        return float((gaps / np.linalg.norm(expected, axis=1)).max())
+    def vectors(self) -> np.ndarray:
+        return VectorFile(self.options.scratch / f"{self.precision}-{self.layer}").read()
 
     def pieces(self, sentences: Sequence[Sentence]) -> int:
         return sum(len(item.ids) for item in self.embedder.split(sentences))
 
 
-def _against_baselines(
-    options: Options, sentences: list[Sentence], sizes: dict[str, int], targets: dict[str, str]
-) -> tuple[float, np.ndarray]:
-    """Our seconds, and B's vectors. The baselines take the first sentences, `sizes` of them."""
-    ours = Product(options, "bert-large-cased")
-    theirs = WholeModel(material.model("bert-large-cased")[0], options.device)
-    theirs.embed(sentences[:2], LAYER, 2)
-    parts = {name: sentences[: max(size // 32, 1) * 32] for name, size in sizes.items()}
-    ceilings, vectors, inside = [], {}, []
+def _relative_errors(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(found - expected, axis=1) / np.linalg.norm(expected, axis=1)
 
-    def timed_product(*arguments: torch.Tensor) -> torch.Tensor:
-        start = time.perf_counter()
-        product = multiply(*arguments)
-        inside[-1].append(time.perf_counter() - start)
+
+def _show_ratios(times: dict[str, float], count: int, targets: dict[str, str]) -> None:
+    show(f"treeprobe, {count:,} sentences", f"{count / times['ours']:.1f} a second")
+    for name, target in targets.items():
+        best = min(took for key, took in times.items() if key.startswith(name))
+        show(
+            f"  against {name} ({count / best:.1f} a second)",
+            f"{best / times['ours']:.2f} x",
+            target,
+        )
+
+
+def _translated(
+    options: Options, plain: CutModel, sentences: list[Sentence], precision: str, found: dict
+) -> dict[str, Callable[[], object]]:
+    """Both ways of using the cores, of which the faster counts."""
+    if options.device != "cpu" or not find_spec("ctranslate2"):
+        show("E is left out", "it needs a CPU, and: pip install '.[benchmarks]'")
+        return {}
+    ways = {
+        f"E{int(side)}": Translated(plain, options.scratch, precision, side)
+        for side in (False, True)
+    }
+    return {n: lambda way=way: found.update(way.states(sentences)) for n, way in ways.items()}
+
+
+def _with_products(work: Callable[[], object]) -> tuple[float, float]:
+    """Its seconds, and the share of them that each core spends in the linear layers."""
+    inside, make = [], packed.make_linear
+
+    def timed(*arguments: object) -> Callable[[torch.Tensor], torch.Tensor]:
+        def product(rows: torch.Tensor) -> torch.Tensor:
+            start, result = time.perf_counter(), linear(rows)
+            inside.append(time.perf_counter() - start)
+            return result
+
+        linear = make(*arguments)
         return product
 
-    def run_ours() -> None:
-        inside.append([])
-        with mock.patch.object(torch.nn.functional, "linear", timed_product):
-            ours.embed(sentences, [LAYER])
-
-    def run_theirs(name: str) -> None:
-        if name == "D":
-            theirs.embed_well(parts[name], LAYER)
-        else:
-            vectors[name] = theirs.embed(parts[name], LAYER, 1 if name == "A" else 32)
-
-    multiply = torch.nn.functional.linear
-    works = {"ceiling": lambda: ceilings.append(ceiling(options.device)), "ours": run_ours}
-    times = best_times(options.rounds, works | {n: lambda n=n: run_theirs(n) for n in parts})
-    rate = ours.pieces(sentences) / times["ours"]
-    flops = rate * LAYER * 24 * ours.embedder.network.widths[0] ** 2  # the linear layers alone
-    show("ceiling", f"{max(ceilings) / 1e9:.0f} GFLOP/s")
-    show(
-        f"treeprobe, {len(sentences):,} sentences", f"{len(sentences) / times['ours']:.1f} a second"
-    )
-    show("share of the ceiling", f"{flops / max(ceilings):.0%}", targets["ceiling"])
-    if options.device == "cpu":
-        show("time inside matrix products", f"{min(map(sum, inside)) / CORES / times['ours']:.0%}")
-    for name, part in parts.items():
-        ratio = rate / (ours.pieces(part) / times[name])
-        show(
-            f"against {name} ({len(part) / times[name]:.1f} a second)",
-            f"{ratio:.2f} x",
-            targets[name],
-        )
-    return times["ours"], vectors["B"]
+    with mock.patch.object(packed, "make_linear", timed):
+        run = work()
+    inside.clear()
+    took = seconds(run)
+    return took, sum(inside) / CORES / took
 
 
 def embedding(options: Options) -> None:
     """BERT-large to layer 17, on wh-questions in random order."""
-    everything = material.wh_sentences()
-    sentences = material.sample(everything, options.sized(448))
-    sizes = {"A": min(options.sized(32), 256), "B": options.sized(160), "D": len(sentences)}
-    targets = {"ceiling": "85%", "A": "7 x", "B": "2.3 x", "D": ""}
-    took, expected = _against_baselines(options, sentences, sizes, targets)
-    found = VectorFile(options.scratch / f"float32-{LAYER}").read()[: len(expected)]
-    show("largest difference from B's vectors", f"{np.abs(found - expected).max():.1e}")
-    precisions: list[Precision] = ["int8"] if options.device == "cpu" else ["tf32", "bf16"]
-    for precision in precisions:
-        reduced = Product(options, "bert-large-cased", precision)
-        less = min(
-            seconds(lambda r=reduced: r.embed(sentences, [LAYER])) for _ in range(options.rounds)
+    everything, name = material.wh_sentences(), "bert-large-cased"
+    sentences = material.sample(everything, options.sized(384))
+    ours, plain = (
+        Product(options, name, LAYER),
+        CutModel(material.model(name)[0], LAYER, options.device),
+    )
+    states: dict[int, np.ndarray] = {}
+    works = {
+        "ours": lambda: ours.embed(sentences),
+        "D": lambda: states.update(plain.states(sentences)),
+    }
+    works |= (others := _translated(options, plain, sentences, "float32", {}))
+    times = best_times(options.rounds + 1, works)
+    _show_ratios(times, len(sentences), {"D": "1.2 x"} | ({"E": "1.05 x"} if others else {}))
+    errors = _relative_errors(ours.vectors(), plain.words(sentences, states))
+    show("  largest relative error of a vector", f"{errors.max():.1e}")
+    if options.device == "cpu":
+        took, share = _with_products(
+            lambda: partial(Product(options, name, LAYER).embed, sentences)
         )
-        show(
-            f"{precision} against float32", f"{took / less:.2f} x", "1.5 x" * (precision == "int8")
-        )
-    if options.device == "cuda":
-        whole = seconds(lambda: reduced.embed(everything, [LAYER]))
-        show(f"all {len(everything):,} sentences in bf16", f"{whole:.1f} s", "5 s on an H100")
+        rate = ours.pieces(sentences) * LAYER * 24 * 1024**2 / (took * share)
+        show("  time inside the linear layers", f"{share:.0%}, at {rate / 1e9:.0f} GFLOP/s")
+        show("  the best float32 product", f"{ceiling(options.device) / 1e9:.0f} GFLOP/s")
+        return
+    for precision in ("tf32", "bf16"):
+        reduced = Product(options, name, LAYER, precision)
+        whole = min(seconds(partial(reduced.embed, everything)) for _ in range(options.rounds))
+        show(f"all {len(everything):,} in {precision}", f"{whole:.1f} s", "5 s on an H100, in bf16")
+
+
+def int8(options: Options) -> None:
+    """The same in int8. Errors are against D's vectors."""
+    sentences, name = (
+        material.sample(material.wh_sentences(), options.sized(384)),
+        "bert-large-cased",
+    )
+    ours, plain = (
+        Product(options, name, LAYER, "int8"),
+        CutModel(material.model(name)[0], LAYER, "cpu"),
+    )
+    expected, theirs = plain.words(sentences, plain.states(sentences)), {}
+    others = _translated(options, plain, sentences, "int8", theirs)
+    times = best_times(options.rounds + 1, {"ours": lambda: ours.embed(sentences), **others})
+    _show_ratios(times, len(sentences), {"E": "1.0 x"} if others else {})
+    found = {"ours": ours.vectors()} | ({"E": plain.words(sentences, theirs)} if others else {})
+    for side, vectors in found.items():
+        errors = _relative_errors(vectors, expected)
+        show(f"  relative error, {side}: mean, largest", f"{errors.mean():.1%}, {errors.max():.1%}")
 
 
 def treebank(options: Options) -> None:
-    """The same on sentences from EWT's training set."""
-    sentences = material.sample(material.ewt(options, "train"), options.sized(288))
-    _against_baselines(options, sentences, {"B": options.sized(96)}, {"ceiling": "80%", "B": "4 x"})
+    """On sentences from EWT's training set, where little is shared."""
+    sentences = material.sample(material.ewt(options, "train"), options.sized(4000))
+    for name, count in (("smollm2-135m", 500), ("pythia-70m", 4000)):
+        part = sentences[: options.sized(count)]
+        _against_plain(options, name, part, part, "1 x")
 
 
 def decoder(options: Options) -> None:
-    """GPT-2 through all its layers. A sample keeps each sentence's 26 verbs, as the study does."""
-    frames = defaultdict(list)
-    for sentence in material.wh_sentences():
-        frames[tuple(sentence.words[: sentence.targets["verb"]])].append(sentence)
-    chosen = [
-        s for frame in material.sample(list(frames.values()), options.sized(72)) for s in frame
-    ]
-    sentences = material.sample(chosen, len(chosen))
-    part, vectors = sentences[: options.sized(384)], []
-    ours, theirs = Product(options, "gpt2"), WholeModel(material.model("gpt2")[0], options.device)
-    theirs.embed(part[:2], 12, 2)
-    works = {
-        "ours": lambda: ours.embed(sentences, [12]),
-        "B": lambda: vectors.append(theirs.embed(part, 12, 32)),
-    }
-    times = best_times(options.rounds, works)
-    rate, base = len(sentences) / times["ours"], len(part) / times["B"]
-    show(f"treeprobe, {len(sentences):,} sentences", f"{rate:.0f} a second")
-    show(f"against B ({base:.0f} a second)", f"{rate / base:.2f} x", "4 x")
-    show("largest relative error of a vector", f"{ours.error(12, vectors[0]):.1e}", "1e-4")
+    """On as many wh-questions as a condition has. Each comes with its 26 verbs, as in the study."""
+    sentences = material.whole_frames(options.sized(140))
+    for name, count in (("smollm2-135m", 800), ("pythia-70m", 3640), ("gpt2", 800)):
+        _against_plain(options, name, sentences, sentences[: options.sized(count)], "4 x")
+
+
+def _against_plain(
+    options: Options, name: str, sentences: list[Sentence], part: list[Sentence], target: str
+) -> None:
+    """At the layer of the model's shipped probe. D takes a `part`, and is scaled up by pieces."""
+    layer, states = material.shipped_layer(name), {}
+    ours = Product(options, name, layer)
+    plain = CutModel(material.model(name)[0], layer, options.device, start_token=True)
+    works = {"ours": lambda: ours.embed(sentences), "D": lambda: states.update(plain.states(part))}
+    times = best_times(options.rounds + 1, works)
+    times["D"] *= ours.pieces(sentences) / ours.pieces(part)
+    print(f"  {name}, layer {layer}")
+    _show_ratios(times, len(sentences), {"D": target})
+    if not part[0].heads:  # a treebank's words may need a space that D does not put in
+        expected = plain.words(part, states)
+        errors = _relative_errors(ours.vectors()[: len(expected)], expected)
+        show("  largest relative error of a vector", f"{errors.max():.1e}", "1e-4")
 
 
 def layers(options: Options) -> None:
     """All 25 layers of BERT-large, each written to its file, against the last alone."""
     sentences = material.sample(material.wh_sentences(), options.sized(128))
-    ours = Product(options, "bert-large-cased")
+    ours = Product(options, "bert-large-cased", 24)
     works = {
         "last": lambda: ours.embed(sentences, [24]),
         "all": lambda: ours.embed(sentences, range(25)),

@@ -1,5 +1,6 @@
 """The sentences and models that the benchmarks run on."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -7,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from measuring import Options
 
+from treeprobe._api.choice import choose
 from treeprobe._project.project import Project
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._stored.encoding import Encoding
@@ -34,11 +36,28 @@ def wh_sentences() -> list[Sentence]:
     return [sentence for sentences in conditions().values() for sentence in sentences]
 
 
+def whole_frames(count: int) -> list[Sentence]:
+    """Wh-questions in random order: so many beginnings, each with all its verbs."""
+    frames = defaultdict(list)
+    for sentence in wh_sentences():
+        frames[tuple(sentence.words[: sentence.targets["verb"]])].append(sentence)
+    chosen = [sentence for frame in sample(list(frames.values()), count) for sentence in frame]
+    return sample(chosen, len(chosen))
+
+
+def shipped_layer(name: str) -> int:
+    return choose(name, {}, None, {}).distance.encoding.layer
+
+
 def ewt(options: Options, split: str) -> list[Sentence]:
+    return read_treebank(ewt_file(options, split))
+
+
+def ewt_file(options: Options, split: str) -> Path:
     bank = Project({"treebanks": {"ewt": {"folder": options.ewt}}}).treebank("ewt")
     if not (path := bank.local_path(split)):
         download(bank.file(split).url, bank.sha256(split), path := options.scratch / split)
-    return read_treebank(path)
+    return path.resolve()
 
 
 def sample(items: Sequence[Item], count: int) -> list[Item]:

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+import material
 import numpy as np
 from measuring import Options, command, show
 
@@ -25,6 +26,26 @@ def workflow(options: Options) -> None:
     show("the run", f"{took:.0f} s, {peak:.2f} GB")
     share = f"{took - forward:.0f} s, {1 - forward / took:.1%}"
     show("outside the forward pass", share, "" if options.quick else "under 8%")
+
+
+def probes(options: Options) -> None:
+    """The wh-study under 20 probes, on Pythia. Its vectors and probes are made first, untimed."""
+    folder, bank = options.scratch, material.ewt_file
+    (study := folder / "studies/s").mkdir(parents=True)
+    config = {"studies": ["s"], "training": {"epochs": 8}, "device": options.device}
+    config["treebanks"] = {"small": {"train": bank(options, "test"), "dev": bank(options, "dev")}}
+    (folder / "config.yaml").write_text(json.dumps(config, default=str))
+    choice = {"model": "pythia-70m", "treebank": "small", "layers": [3, 1, 2, 4, 5]}
+    choice["seeds"] = [0, 1, 2, 3]
+    (study / "study.yaml").write_text(json.dumps({"extends": "wh-complements", "probes": choice}))
+    before = "embed", "train_probe", "evaluate_probe", "check_design"
+    command("run", *QUIETLY, "--until", *before, folder=folder)
+    total = 0.0
+    for step in ("collect_distances", "fit_models", "report_study"):
+        took, peak = command("run", *QUIETLY, "--until", step, folder=folder)
+        show(f"up to {step}", f"{took:.0f} s, {peak:.2f} GB")
+        total += took
+    show("in all", f"{total:.0f} s")
 
 
 def scaling(options: Options) -> None:

@@ -3,6 +3,7 @@
 # and what it brings come from PyPI, at the versions in pip.txt.
 set -euo pipefail
 python -m pip install \
+  accelerate==1.16.0 psutil==7.2.2 \
   annotated-doc==0.0.7 annotated-types==0.8.0 anyio==4.16.0 click==8.5.1 h11==0.16.0 \
   hf-xet==1.8.2 httpcore2==2.18.2 httpx2==2.18.2 huggingface_hub==2.8.0 idna==3.22 \
   kernels==0.19.3 markdown-it-py==4.4.0 mdurl==0.1.2 packaging==25.0 protobuf==7.37.1 \

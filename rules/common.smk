@@ -8,6 +8,8 @@ A `Path` is a file of the user's, and a string is one that a job makes. The jobs
 """
 
 from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
 
 from treeprobe._project.probes import Point
 from treeprobe.core._user_files.conditions import digest_of_files
@@ -100,11 +102,43 @@ def probed_vectors(wildcards):
     return paths.VECTORS.format(model=probe.model, corpus=corpus, layer=probe.layer)
 
 
-def condition_tables(wildcards, probes=slice(None)):
+def row_labels(w):
+    return {"condition": condition(w), "probe": w.probe, "model": study_probe(w).model}
+
+
+def other_probes(w):
+    """The wildcards of each of a model's probes, but for the study's first."""
+    _, *others = study(w).probes.items()
+    return [SimpleNamespace(**dict(w.items()), probe=name) for name, own in others if own.model == w.model]
+
+
+def for_other_probes(function):
+    return lambda w: list(map(function, other_probes(w)))
+
+
+def other_label_probe_files(wildcards):
+    return [file for own in other_probes(wildcards) for file in label_probe_file(own)]
+
+
+def condition_folder(wildcards, model_table):
+    """Found from an output, as a module may have a prefix."""
+    return str(Path(model_table).parents[2] / "conditions" / wildcards.condition)
+
+
+def first_probes_tables(wildcards):
     own = study(wildcards)
     return [
-        paths.CONDITION_TABLE.format(study=own.name, condition=folder, probe=probe)
-        for probe in list(own.probes)[probes]
+        paths.CONDITION_TABLE.format(study=own.name, condition=folder, probe=next(iter(own.probes)))
+        for folder in own.folders
+    ]
+
+
+def other_probes_tables(wildcards):
+    own = study(wildcards)
+    _, *others = own.probes.values()
+    return [
+        paths.MODEL_TABLE.format(study=own.name, condition=folder, model=model)
+        for model in dict.fromkeys(probe.model for probe in others)
         for folder in own.folders
     ]
 

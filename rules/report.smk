@@ -7,7 +7,7 @@ rule report_study:
         distances=paths.fill(paths.STUDY, file="distances.parquet"),
         fits=rules.fit_models.output.fits,
         model_rows=rules.fit_models.output.model_rows,
-        tables=lambda w: condition_tables(w, probes=slice(1)),
+        tables=first_probes_tables,
         scores=plan.by_content("report_study", first_probes_scores),
         outdated=plan.outdated("report_study"),
     output:

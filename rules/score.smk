@@ -1,6 +1,7 @@
 """In: a study's vectors and probes. Out: its distance tables, and the regressions on them."""
 
 
+# The study's first probe; or any other, if its table is asked for by name.
 rule score_pairs:
     input:
         sentences=rules.make_stimuli.output.sentences,
@@ -14,9 +15,7 @@ rule score_pairs:
         script=plan.script("score_pairs"),
         pairs=lambda w: as_json(study(w).pairs),
         placebo=lambda w: as_json(study(w).file.analysis.placebo or []),
-        labels=lambda w: as_json(
-            {"condition": condition(w), "probe": w.probe, "model": study_probe(w).model}
-        ),
+        labels=lambda w: as_json(row_labels(w)),
         relations=lambda w: as_json(study(w)._relations),
         dev_score=lambda w: as_json(study_probe(w)._dev_score),
         rotate=lambda w: w.probe == next(iter(study(w).probes)),
@@ -35,9 +34,43 @@ rule score_pairs:
         " --labels {params.labels:q} --rotate {params.rotate} --table {output.table:q}"
 
 
+# All of a model's other probes, as a job for each would mostly be start-up.
+rule score_model:
+    input:
+        sentences=rules.make_stimuli.output.sentences,
+        vectors=for_other_probes(probed_vectors),
+        probes=plan.by_content("score_model", for_other_probes(probe_file)),
+        label_probes=plan.by_content("score_model", other_label_probe_files),
+        outdated=plan.outdated("score_model"),
+    output:
+        table=paths.MODEL_TABLE,
+    params:
+        script=plan.script("score_model"),
+        pairs=lambda w: as_json(study(w).pairs),
+        placebo=lambda w: as_json(study(w).file.analysis.placebo or []),
+        labels=lambda w: as_json(for_other_probes(row_labels)(w)),
+        relations=lambda w: as_json(study(w)._relations),
+        dev_scores=lambda w: as_json([study_probe(own)._dev_score for own in other_probes(w)]),
+        with_trees=lambda w, output: condition_folder(w, output.table),
+    log:
+        paths.log("score_model", "study", "condition", "model"),
+    resources:
+        mem_mb=placement.memory("score_model"),
+        runtime=placement.minutes("score_model"),
+    conda:
+        "../envs/scoring.yaml"
+    shell:
+        "{params.script} --log {log:q} --sentences {input.sentences:q} --vectors {input.vectors:q}"
+        " --probes {input.probes:q} --pairs {params.pairs:q} --placebo {params.placebo:q}"
+        " --label-probes {input.label_probes:q} --relations {params.relations:q}"
+        " --dev-scores {params.dev_scores:q} --labels {params.labels:q}"
+        " --with-trees {params.with_trees:q} --table {output.table:q}"
+
+
 rule collect_distances:
     input:
-        tables=condition_tables,
+        tables=first_probes_tables,
+        others=other_probes_tables,
         outdated=plan.outdated("collect_distances"),
     output:
         distances=report(
@@ -48,6 +81,7 @@ rule collect_distances:
     params:
         script=plan.script("collect_distances"),
         columns=lambda w: as_json(briefs.columns_of(study(w))),
+        probes=lambda w: list(study(w).probes),
     log:
         paths.log("collect_distances", "study"),
     resources:
@@ -57,13 +91,13 @@ rule collect_distances:
         "../envs/stats.yaml"
     shell:
         "{params.script} --log {log:q} --tables {input.tables:q} --columns {params.columns:q}"
-        " --distances {output.distances:q}"
+        " --others {input.others:q} --probes {params.probes:q} --distances {output.distances:q}"
 
 
 rule fit_models:
     input:
         distances=paths.fill(paths.STUDY, file="distances.parquet"),
-        tables=lambda w: condition_tables(w, probes=slice(1)),
+        tables=first_probes_tables,
         outdated=plan.outdated("fit_models"),
     output:
         fits=paths.fill(paths.STUDY, file="fits.json"),

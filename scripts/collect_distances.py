@@ -7,6 +7,13 @@ from treeprobe.core._stored.distances import Distances
 from treeprobe.stats._joining import join_conditions
 
 
-def main(tables: list[Input], columns: Json[OwnColumns], distances: Output) -> None:
-    join_conditions(map(Distances.load, tables), columns).save(distances)
+def main(
+    tables: list[Input],
+    columns: Json[OwnColumns],
+    distances: Output,
+    others: list[Input] = [],  # noqa: B006
+    probes: list[str] = [],  # noqa: B006
+) -> None:
+    join_conditions(map(Distances.load, tables + others), columns, probes).save(distances)
     remove_others(distances.parent / "conditions", {table.parent for table in tables})
+    remove_others(distances.parent / "by-model", {table.parent for table in others})

@@ -28,6 +28,7 @@ groups:
   make_stimuli: stimuli
   read_treebank: treebanks
   score_pairs: scoring
+  score_model: scoring
   evaluate_probe: evaluation
   collect_distances: summary
   fit_models: summary

@@ -19,6 +19,7 @@ from treeprobe.core._design.study import (
     StudyDesign,
     StudyOutline,
 )
+from treeprobe.core._stored.encoding import split_checkpoint
 from treeprobe.core._user_files.conditions import slots_of
 from treeprobe.core.errors import TreeprobeError
 
@@ -39,7 +40,8 @@ def design_of(study: Study) -> StudyDesign:
     layers: dict[str, set[int]] = {}
     for probe in study.probes.values():
         layers.setdefault(probe.model, set()).add(probe.layer)
-    widths = {name: Model.named(name, study.config).shape[1] for name in layers}
+    models = {name: Model.named(name, study.config) for name in layers}
+    widths = {name: model.shape[1] for name, model in models.items()}
     return StudyDesign(
         pairs=study.pairs,
         formulas=_formulas(study),
@@ -54,6 +56,9 @@ def design_of(study: Study) -> StudyDesign:
             name: ModelUse(layers=sorted(own), width=widths[name], storage=study.config.storage)
             for name, own in layers.items()
         },
+        decoders=list(
+            dict.fromkeys(split_checkpoint(n)[0] for n in layers if models[n]._is_decoder)
+        ),
         probes_to_train=len(study._to_train),
     )
 
@@ -108,6 +113,7 @@ def outline_of(study: Study) -> StudyOutline:
         pairs=study.pairs,
         published=study._published,
         relations=study._relations,
+        checkpoints=study._checkpoints,
         factors=crossed(study._factors, study.order, study.file.factors),
         smallest_effect=_smallest_effect(study),
         **study.file.analysis.model_dump(include={"filter", "compare", "placebo"}),

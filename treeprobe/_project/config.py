@@ -132,7 +132,18 @@ class Training(Settings):
 _Baseline = Literal["linear", "layer0", "decay0", "proj0", "untrained", "control"]
 
 
-class Sweep(Settings):
+class _OverTraining(Settings):
+    revisions: OneOrMore[Annotated[str, Field(min_length=1)]] = []
+    checkpoints: OneOrMore[Annotated[str, Field(min_length=1)]] = []
+
+    @model_validator(mode="after")
+    def _one_list(self) -> Self:
+        if self.revisions and self.checkpoints:
+            raise ValueError("give 'revisions' on the hub or 'checkpoints' in folders, not both.")
+        return self
+
+
+class Sweep(_OverTraining):
     models: Annotated[OneOrMore[str], Field(min_length=1)]
     treebank: str = defaults.TREEBANK
     layers: Layers = None
@@ -149,6 +160,8 @@ class Sweep(Settings):
         for name, key in (("labels", "tasks"), ("head", "losses"), ("control", "baselines")):
             if name in getattr(self, key) and "distance" not in self.tasks:
                 raise ValueError(f"'{name}' needs a distance probe. Add distance to 'tasks'.")
+        if (self.revisions or self.checkpoints) and self.models[1:]:
+            raise ValueError("'revisions' and 'checkpoints' are those of one model. List only it.")
         if "head_weights" in self.model_fields_set and "head" not in self.losses:
             raise ValueError("'head_weights' are those of the head loss. Add head to 'losses'.")
         return self

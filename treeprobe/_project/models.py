@@ -79,7 +79,8 @@ class Model:
     @property
     def _is_decoder(self) -> bool:
         known = {own["source"]: "start_token" in own for own in catalog()["models"].values()}
-        return known.get(self.config.source) or is_decoder(self._description)
+        source = self.config.source
+        return known[source] if source in known else is_decoder(self._description)
 
     def _variant(self, name: str) -> str:
         """Such as `untrained`, with this one's way of starting a sentence."""
@@ -96,7 +97,8 @@ class Model:
         config = self.config
         is_listed = any(own["source"] == config.source for own in catalog()["models"].values())
         has_shape = config.depth is not None and config.width
-        if config.hdf5 or (has_shape and (is_listed or not find_spec("huggingface_hub"))):
+        can_read = self.folder or find_spec("huggingface_hub")
+        if config.hdf5 or (has_shape and (is_listed or not can_read)):
             return dict(zip(("num_hidden_layers", "hidden_size"), self.shape, strict=True))
         return self._described()
 

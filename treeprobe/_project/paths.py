@@ -32,12 +32,13 @@ SWEEP = "results/sweeps/{sweep}/{file}"
 
 STUDY = "results/studies/{study}/{file}"
 CONDITION_TABLE = "results/studies/{study}/conditions/{condition}/{probe}.parquet"
+MODEL_TABLE = "results/studies/{study}/by-model/{condition}/{model}.parquet"
 
 QUICK_SUFFIX = "-quick"
 _SPARE_QUICK_SUFFIX = "+quick"  # where a study has that name; no study's own name has a plus
 
 WILDCARDS = {
-    "model": r"[\w.+-]+",
+    "model": r"[\w.+@-]+",
     "treebank": r"[\w+-]+",
     "tested": r"[\w-]+",
     "split": "train|dev|test",

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from treeprobe._project import paths
+from treeprobe._project.checkpoints import models_over
 from treeprobe._project.config import Config
 from treeprobe._project.models import Model, model_for
 from treeprobe._project.probes import (
@@ -33,7 +34,7 @@ from treeprobe.core._findings.thresholds import INITIALISATIONS
 from treeprobe.core._language.constituency_trees import parse_brackets
 from treeprobe.core._language.relations import require_relations
 from treeprobe.core._language.words import look_of
-from treeprobe.core._stored.encoding import UNTRAINED
+from treeprobe.core._stored.encoding import UNTRAINED, split_checkpoint
 from treeprobe.core._user_files.conditions import (
     TEMPLATE_SUFFIXES,
     Source,
@@ -179,6 +180,16 @@ class Study(ReleasedProperties):
         return found
 
     @property
+    def _checkpoints(self) -> list[str]:
+        """The models that are stages of a training, in its order."""
+        lists = (
+            models_over(choice.model, choice, self.config, str(self.path), self._homes)
+            for choice in self.file.probes
+            if choice.revisions or choice.checkpoints
+        )
+        return list(dict.fromkeys(chain(*sorted(lists, key=len, reverse=True))))
+
+    @property
     def _relations(self) -> dict[str, str]:
         return {name: pair.relation for name, pair in self.file.pairs.items() if pair.relation}
 
@@ -254,14 +265,17 @@ class Study(ReleasedProperties):
             model = Model.named(name, self.config, place)._for_probe(header["encoding"])
             model.require_fit(header["encoding"], file)
             return [StudyProbe(model._name, header["encoding"].layer, file=file)]
-        model = Model.named(choice.model, self.config, place)
-        model.require_rank(choice.rank, place)
+        points = []
+        # The last checkpoint comes first, as a verdict is about the trained model.
+        for name in reversed(models_over(choice.model, choice, self.config, place, self._homes)):
+            model = Model.named(name, self.config, place)
+            model.require_rank(choice.rank, place)
+            points += [
+                Point(name, choice.treebank, layer, choice.rank, seed, choice._task)
+                for layer in model.layers(choice.layers, place)
+                for seed in choice.seeds
+            ]
         Treebank.named(choice.treebank, self.config, place)
-        points = [
-            Point(choice.model, choice.treebank, layer, choice.rank, seed, choice._task)
-            for layer in model.layers(choice.layers, place)
-            for seed in choice.seeds
-        ]
         return [StudyProbe(p.model, p.layer, p, find_shipped(p, self.config)) for p in points]
 
     @cached_property
@@ -296,9 +310,9 @@ class Study(ReleasedProperties):
     @property
     def origins(self) -> list[tuple[str, str]]:
         """The folder or hub name, and the revision, of each model that has a tokenizer."""
-        models = [
-            Model.named(name, self.config) for name in (p.model for p in self.probes.values())
-        ]
+        # A model's checkpoints have one tokenizer.
+        names = {split_checkpoint(p.model)[0]: p.model for p in reversed(self.probes.values())}
+        models = [Model.named(name, self.config) for name in names.values()]
         origins = [(str(m.folder or m.config.source), m.config.revision) for m in models]
         return [origin for origin in dict.fromkeys(origins) if origin[0]]
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from treeprobe._project.config import Count, Layers, Seeds, _HeadWeight
+from treeprobe._project.config import Count, Layers, Seeds, _HeadWeight, _OverTraining
 from treeprobe.core._design import defaults
 from treeprobe.core._design.columns import column_name, reserved_names
 from treeprobe.core._design.contrasts import steps_of
@@ -85,7 +85,7 @@ class PairKeys(Settings):
         return self
 
 
-class ProbeChoice(Settings):
+class ProbeChoice(_OverTraining):
     model: str = ""
     layers: Layers = None
     treebank: str = defaults.TREEBANK

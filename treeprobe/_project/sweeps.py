@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import product
 
+from treeprobe._project.checkpoints import models_over
 from treeprobe._project.config import Config, Sweep
 from treeprobe._project.models import Model
 from treeprobe._project.probes import Point
@@ -26,7 +27,7 @@ def sweep_entries(name: str, sweep: Sweep, config: Config) -> list[Entry]:
         Treebank.named(treebank, config, place)
     weights = [w for loss in sweep.losses for w in ([0] if loss == "l1" else sweep.head_weights)]
     entries = []
-    for key in sweep.models:
+    for key in (own for each in sweep.models for own in models_over(each, sweep, config, place)):
         model = Model.named(key, config, place)
         model.require_rank(max(sweep.ranks), place)
         layers = model.layers(sweep.layers, place)

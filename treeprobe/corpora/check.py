@@ -26,6 +26,7 @@ from treeprobe.core._user_files.conditions import (
 from treeprobe.core._user_files.numbers import Decimal
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.corpora import design_faults
+from treeprobe.corpora._unseen import unseen_differences
 from treeprobe.corpora.stimuli import Stimuli, quick_sample, require_size
 from treeprobe.corpora.treebank import read_treebank
 
@@ -133,6 +134,7 @@ def _check_conditions(
         findings.add("warning", design_faults.cell_faults(name, cells))
     numbers = [c for text in design.formulas for c in parse_formula(text)._values]
     findings.add("warning", design_faults.nested_factors(conditions, numbers))
+    findings.add("warning", list(unseen_differences(conditions, pairs, design.decoders)))
     for folder in tokenizers:
         findings.add("warning", design_faults.piece_differences(conditions, pairs, folder))
         findings.add("warning", design_faults._unknown_targets(conditions, pairs, folder))

@@ -16,6 +16,7 @@ from treeprobe.core._running.progress import progress
 from treeprobe.core._stored.probes import Probe, Task
 from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.core.errors import TreeprobeError
+from treeprobe.neural._memory import explaining_memory
 from treeprobe.neural._sources import Added, gather
 from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded
 from treeprobe.neural.examples import Examples as Examples
@@ -99,7 +100,9 @@ def train_probe(
             f"have {train[1].width} dimensions. Lower the rank."
         )
     keep_freed_memory()
-    with single_threaded(), claim_device(device) as claimed:
+    failure = f"{label}: the training vectors do not fit in memory."
+    mend = "Give the treebank a 'cap', raise the job's 'mem_mb', or on a GPU set 'device: cpu'."
+    with single_threaded(), claim_device(device) as claimed, explaining_memory(failure, mend):
         gathered = [gather(train, added := added or Added()), gather(dev, Added())]
         relations = _relations(gathered[0][0], label) if task == "labels" else []
         splits = []

@@ -11,6 +11,7 @@ from typing import Any
 
 from treeprobe._project import paths
 from treeprobe._project.project import Project
+from treeprobe.core._model_configs import block_weights, weight_bytes
 from treeprobe.core._running.cost import cpu_core_seconds, vector_bytes
 from treeprobe.core._running.gpus import listed_gpus
 from treeprobe.core.errors import TreeprobeError
@@ -18,6 +19,11 @@ from treeprobe.core.errors import TreeprobeError
 UNKNOWN_WORDS = 250_000  # a corpus that is not made yet is taken to be EWT's size
 ALL_CORES = os.cpu_count() or 1  # Snakemake lowers this to --cores
 SPARE_DISK = 1.02
+_SPARE_MEMORY = 1.15
+_THREADS, _BATCH_BYTES_BY_WIDTH = (
+    4,
+    100_000,
+)  # the profile's threads, and what each one's batch takes
 _RELATIONS = 64  # about the width of a label probe
 
 
@@ -53,11 +59,20 @@ def needs(project: Project, rule: str, wildcards: dict[str, str]) -> tuple[float
         return sum(corpus_words(project, corpus) or UNKNOWN_WORDS for corpus in corpora)
 
     if rule == "embed":
-        depth, width = project.model(wildcards["model"]).shape
-        size = words(wildcards["corpus"])
-        weights = 4e-6 * (16 * depth * width**2 + 100_000 * width)
-        seconds = cpu_core_seconds(size, int(wildcards["layer"]), width)
-        return 1200 + weights + size / 2000, 10 + seconds / 60
+        model, corpus = project.model(wildcards["model"]), wildcards["corpus"]
+        size, (depth, width) = words(corpus), model.shape
+        # It may compute the corpus's other layers too.
+        layer = project.layers_in_pass(wildcards["model"], corpus, int(wildcards["layer"]), None)[
+            -1
+        ]
+        weights = weight_bytes(model._description, layer, project.config.precision)
+        if model.suffix.startswith("untrained"):  # it is drawn whole, and then cut
+            weights = weight_bytes(model._description, depth, "float32")
+        seconds = cpu_core_seconds(size, layer, width) * max(
+            1, block_weights(model._description) / (12 * width**2)
+        )
+        batches = _THREADS * _BATCH_BYTES_BY_WIDTH * width
+        return 1200 + (_SPARE_MEMORY * weights + batches) / 1e6 + size / 2000, 10 + seconds / 60
     if rule == "train_probe":
         width, bank = (
             project.model(wildcards["model"]).shape[1],
@@ -73,6 +88,8 @@ def needs(project: Project, rule: str, wildcards: dict[str, str]) -> tuple[float
         size = words(*map(study.corpus, folders))
         if rule in ("collect_distances", "fit_models", "report_study"):
             size *= len(study.probes) * len(study.pairs)
+        if rule == "score_model":
+            size *= sum(probe.model == wildcards["model"] for probe in study.probes.values())
         minutes = size / 500_000 * (10 if rule == "fit_models" else 1)  # the controls refit
         return 1000 + size / (1000 if rule == "fit_models" else 2000), 10 + minutes
     return 2000, 10

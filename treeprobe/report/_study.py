@@ -41,7 +41,11 @@ def write_report(page: Page, results: StudyResults, paper: Path | None = None) -
     with figure_style():
         for number, analysis in enumerate(fits.main, start=1):
             section = _section(page, results, analysis, f"-pair{number}" if number > 1 else "")
-            sections.append(with_verdict_figures(page, section, fits, shares, [*study.conditions]))
+            sections.append(
+                with_verdict_figures(
+                    page, section, fits, shares, [*study.conditions], study.checkpoints
+                )
+            )
     page.table("recovery", [row for s in sections for row in plain_rows(s.cells, pair=s.pair)])
     attached = [row for s in sections for row in plain_rows(s.attachments, pair=s.pair)]
     page.table("attachments", attached)

@@ -8,6 +8,7 @@ import pandas as pd
 from treeprobe.core._design.objectives import loss_label
 from treeprobe.core._findings.scores import Scores, SweepLabel
 from treeprobe.core._language.dependency_trees import spanning_edges, tree_depths, tree_distances
+from treeprobe.core._stored.encoding import split_checkpoint
 from treeprobe.report.page import Page
 from treeprobe.report.style import figure_style
 from treeprobe.report.sweep_figures import curve_figure, loss_figure, recall_figure
@@ -81,6 +82,11 @@ def write_sweep(
                 curves[axis] = page.figure(f"by-{axis}", curve_figure(lines, axis, metrics))
         winners = best[best["baseline"] == ""][[*SETTING, "title"]].merge(frame)
         winners = winners.drop_duplicates("model")
+        stages = [name for name in frame["model"].unique() if split_checkpoint(name)[1]]
+        if stages and metrics:
+            figure = curve_figure(_over_training(best, stages), "checkpoint", metrics)
+            curves = {"checkpoint": page.figure("by-checkpoint", figure), **curves}
+            winners = winners[winners["model"] == stages[-1]]
         details = [
             _details(page, row, records[row["record"]], number)
             for number, row in enumerate(winners.to_dict("records"), start=1)
@@ -106,6 +112,15 @@ def write_sweep(
 def _title(row: Row) -> str:
     parts = row["model"], loss_label(row["head_weight"]), BASELINES.get(row["baseline"])
     return ", ".join(filter(None, parts))
+
+
+def _over_training(best: pd.DataFrame, stages: Sequence[str]) -> pd.DataFrame:
+    """The same rows, titled by their model, with its checkpoints as ordered categories."""
+    names = [split_checkpoint(name)[1] for name in stages]
+    models, checkpoints = zip(*map(split_checkpoint, best["model"]), strict=True)
+    own = pd.Categorical([name or None for name in checkpoints], names, ordered=True)
+    rows = best.assign(model=models, checkpoint=own)
+    return rows.assign(title=rows.apply(_title, axis=1))
 
 
 def _with_selectivity(frame: pd.DataFrame) -> pd.DataFrame:

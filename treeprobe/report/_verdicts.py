@@ -13,6 +13,7 @@ from treeprobe.core._records import plain_rows, takes_plain
 from treeprobe.report import control_figures as figures
 from treeprobe.report._null_figure import null_figure
 from treeprobe.report._sections import Section
+from treeprobe.report._training_curves import training_figure, training_rows
 from treeprobe.report._wording import difference
 from treeprobe.report.page import Page
 
@@ -20,14 +21,20 @@ _SHARE_KEYS = [PROBE, "model", "layer", "rank", PAIR, CONDITION]
 
 
 def with_verdict_figures(
-    page: Page, section: Section, fits: Fits, shares: pd.DataFrame, conditions: Sequence[str]
+    page: Page,
+    section: Section,
+    fits: Fits,
+    shares: pd.DataFrame,
+    conditions: Sequence[str],
+    checkpoints: Sequence[str] = (),
 ) -> Section:
     """`shares` has every probe's recovery."""
+    stages = set(checkpoints) - {section.model}  # they have a figure of their own
     across = {
-        "robustness": [row for row in fits.robustness if row.pair == section.pair],
-        "robustness_unfiltered": [r for r in fits.robustness_unfiltered if r.pair == section.pair],
+        name: [r for r in getattr(fits, name) if r.pair == section.pair and r.model not in stages]
+        for name in ("robustness", "robustness_unfiltered")
     }
-    shares = shares[shares[PAIR] == section.pair]
+    shares = shares[(shares[PAIR] == section.pair) & ~shares["model"].isin(stages)]
     applied = [_on_own_scale(c, section) for c in section.applied_controls if not c.draws]
     drawn, kinds = {}, len({row.probe for row in across["robustness"]})
     if nulls := [control for control in section.applied_controls if control.draws]:
@@ -40,6 +47,9 @@ def with_verdict_figures(
     if kinds > 1 and all(row.layer is not None for row in across["robustness"]):
         recipes = {kind.probes[0]: kind.recipe for kind in fits.kinds if kind.recipe}
         drawn |= {n: figures.robustness_figure(own, recipes) for n, own in across.items() if own}
+    if len(curves := training_rows(fits, checkpoints)) and section.claims:
+        page.table("over_training", curves)
+        drawn["training"] = training_figure(curves[curves[PAIR] == section.pair], section.label)
     if diagnostics := section.diagnostics:
         drawn["residuals"] = figures.residual_figure(diagnostics)
         if diagnostics.random_effects:

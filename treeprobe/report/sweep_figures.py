@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter, MaxNLocator
 
+from treeprobe.report._training_curves import label_checkpoints
 from treeprobe.report.style import PREDICTED, series_style
 
 RELATIONS_SHOWN = 20
@@ -25,7 +26,8 @@ def curve_figure(lines: pd.DataFrame, axis: str, metrics: Mapping[str, str]) -> 
         for index, (name, line) in enumerate(lines.groupby("title", sort=False)):
             style, line = series_style(index), line.sort_values(axis)
             if len(line) > 1 or not line["baseline"].iloc[0]:
-                (handles[name],) = axes.plot(line[axis], line[metric], **style)
+                places = line[axis].cat.codes if axis == "checkpoint" else line[axis]
+                (handles[name],) = axes.plot(places, line[metric], **style)
             elif line[metric].notna().all():
                 level: dict[str, Any] = style | {"marker": "", "linewidth": 1}
                 handles[name] = axes.axhline(line[metric].iloc[0], **level)
@@ -33,6 +35,8 @@ def curve_figure(lines: pd.DataFrame, axis: str, metrics: Mapping[str, str]) -> 
             ranks = sorted(set(lines["rank"]) - {-1})
             axes.set_xscale("log", base=2)
             axes.set_xticks(ranks, map(str, ranks))
+        elif axis == "checkpoint":
+            label_checkpoints(axes, list(lines[axis].cat.categories))
         else:
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     figure.legend(handles.values(), handles, loc="outside upper center", ncols=3)

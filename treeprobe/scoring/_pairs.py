@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -44,62 +45,105 @@ def measure_pairs(
     sha256: str = "",
 ) -> Distances:
     """`placebo` may name two targets, and `sha256` is that of the probe's file."""
-    names = [name for pair in pairs.values() for name in pair.words]
-    raise_if_any(missing_targets(sentences, [*names, *placebo]))
-    if probe.task != "distance":
-        raise TreeprobeError(
-            f"{labels.probe}: a study needs a distance probe; this is for {probe.task}."
+    return PairedWords(sentences, pairs, placebo).measure(vectors, probe, labels, sha256)
+
+
+class PairedWords:
+    """A corpus's rows, with all that is the same under every probe."""
+
+    def __init__(
+        self, sentences: Sequence[Sentence], pairs: Mapping[str, Pair], placebo: Sequence[str] = ()
+    ) -> None:
+        self._sentences = sentences
+        self._names = [name for pair in pairs.values() for name in pair.words]
+        raise_if_any(missing_targets(sentences, [*self._names, *placebo]))
+        self._owners = np.repeat(np.arange(len(sentences)), len(pairs))
+        self._expected = np.tile([pair.expected for pair in pairs.values()], len(sentences))
+        rows = [
+            (each, each.targets[pair.first], each.targets[pair.second])
+            for each in sentences
+            for pair in pairs.values()
+        ]
+        self._places = [(first, second) for _, first, second in rows]
+        self._stand_ins = [_placebo(each, placebo, first, second) for each, first, second in rows]
+        covariates = dict.fromkeys(name for each in sentences for name in each.covariates)
+        self._schema = pa.schema([*SCHEMA, *(pa.field(name, pa.string()) for name in covariates)])
+        self._fixed = self._typed(
+            {name: [each.covariates.get(name) for each, _, _ in rows] for name in covariates}
+            | {
+                columns.SENTENCE_ID: self._owners + 1,
+                columns.SENTENCE: [each.text for each, _, _ in rows],
+                "words": [each.words for each, _, _ in rows],
+                columns.PAIR: [*pairs] * len(sentences),
+                "first_word": [each.words[first] for each, first, _ in rows],
+                "second_word": [each.words[second] for each, _, second in rows],
+                "first_position": [first for first, _ in self._places],
+                "second_position": [second for _, second in self._places],
+                columns.LINEAR_DISTANCE: [each.words_between(*place) for each, *place in rows],
+            }
         )
-    constants = {
-        **labels._asdict(),
-        "layer": probe.encoding.layer,
-        "rank": probe.projection.shape[1],
-        "seed": probe.provenance.get("seed"),
-    }
-    covariates = dict.fromkeys(name for sentence in sentences for name in sentence.covariates)
-    schema = pa.schema([*SCHEMA, *(pa.field(name, pa.string()) for name in covariates)])
-    parts = []
-    for start, distances in predict_chunks(probe, sentences, vectors):
-        chunk = sentences[start : start + len(distances)]
-        rows = []
-        for index, tree in enumerate(undirected_trees(distances, chunk)):
-            sentence, pieces = chunk[index], vectors.pieces[vectors.offsets[start + index] :]
-            shared = constants | sentence.covariates
-            shared |= {columns.SENTENCE_ID: start + index + 1, columns.SENTENCE: sentence.text}
-            shared |= {"words": sentence.words, "tree": tree}
-            for name, pair in pairs.items():
-                first, second = sentence.targets[pair.first], sentence.targets[pair.second]
-                steps = path_length(tree, first, second)
-                stand_ins = _placebo(sentence, placebo, first, second)
-                measures = {
-                    columns.PAIR: name,
-                    "first_word": sentence.words[first],
-                    "second_word": sentence.words[second],
-                    "first_position": first,
-                    "second_position": second,
-                    "first_pieces": pieces[first],
-                    "second_pieces": pieces[second],
-                    columns.LINEAR_DISTANCE: sentence.words_between(first, second),
-                    columns.SQUARED_DISTANCE: distances[index][first, second],
-                    columns.PATH_LENGTH: steps,
-                    columns.IN_MST: steps == pair.expected,
-                    columns.PLACEBO: stand_ins and distances[index][stand_ins],
-                }
-                rows.append(shared | measures)
-        parts.append(pa.Table.from_pylist(rows, schema))
-    origin = ProbeOrigin(
-        encoding=vectors.encoding,
-        storage=vectors.storage.name,
-        vector_precision=vectors.precision,
-        made_with=vectors.made_with,
-        sha256=sha256,
-        **{key: value for key, value in probe.provenance.items() if key not in BULKY},
-    )
-    if trained_on := set(probe.provenance.get("wordings", "").split()):
-        origin.seen_stimuli = [each.text for each in sentences if _wording(each) in trained_on]
-    targets = count_targets(sentences, names) if vectors.unknown_words else {}
-    unknown = {word: targets[word] for word in vectors.unknown_words if word in targets}
-    return Distances(pa.concat_tables(parts), {labels.probe: origin}, vectors.corpus_hash, unknown)
+
+    def measure(
+        self, vectors: WordVectors, probe: Probe, labels: Labels, sha256: str = ""
+    ) -> Distances:
+        if probe.task != "distance":
+            raise TreeprobeError(
+                f"{labels.probe}: a study needs a distance probe; this is for {probe.task}."
+            )
+        constants = {
+            **labels._asdict(),
+            "layer": probe.encoding.layer,
+            "rank": probe.projection.shape[1],
+            "seed": probe.provenance.get("seed"),
+        }
+        found = self._fixed | self._typed(self._measures(vectors, probe))
+        for name, value in constants.items():
+            found[name] = pa.repeat(pa.scalar(value, SCHEMA.field(name).type), len(self._owners))
+        origin = ProbeOrigin(
+            encoding=vectors.encoding,
+            storage=vectors.storage.name,
+            vector_precision=vectors.precision,
+            made_with=vectors.made_with,
+            sha256=sha256,
+            **{key: value for key, value in probe.provenance.items() if key not in BULKY},
+        )
+        if trained_on := set(probe.provenance.get("wordings", "").split()):
+            worded = zip(self._sentences, self._wordings, strict=True)
+            origin.seen_stimuli = [each.text for each, wording in worded if wording in trained_on]
+        targets = count_targets(self._sentences, self._names) if vectors.unknown_words else {}
+        unknown = {word: targets[word] for word in vectors.unknown_words if word in targets}
+        table = pa.table(found, schema=self._schema)
+        return Distances(table, {labels.probe: origin}, vectors.corpus_hash, unknown)
+
+    @cached_property
+    def _wordings(self) -> list[str]:
+        return list(map(_wording, self._sentences))
+
+    def _measures(self, vectors: WordVectors, probe: Probe) -> dict[str, Any]:
+        trees: list[list[int]] = []
+        squared, placebos = [], []
+        per_sentence = len(self._owners) // len(self._sentences)
+        for start, distances in predict_chunks(probe, self._sentences, vectors):
+            trees += undirected_trees(distances, self._sentences[start : start + len(distances)])
+            for row in range(start * per_sentence, len(trees) * per_sentence):
+                own, stand_ins = distances[row // per_sentence - start], self._stand_ins[row]
+                squared.append(own.item(self._places[row]))
+                placebos.append(stand_ins and own.item(stand_ins))
+        trees = [tree for tree in trees for _ in range(per_sentence)]
+        steps = [path_length(tree, *place) for tree, place in zip(trees, self._places, strict=True)]
+        pieces = vectors.pieces[vectors.offsets[self._owners, None] + self._places]
+        return {
+            "tree": trees,
+            "first_pieces": pieces[:, 0],
+            "second_pieces": pieces[:, 1],
+            columns.SQUARED_DISTANCE: squared,
+            columns.PATH_LENGTH: steps,
+            columns.IN_MST: self._expected == steps,
+            columns.PLACEBO: placebos,
+        }
+
+    def _typed(self, values: Mapping[str, Any]) -> dict[str, pa.Array]:
+        return {name: pa.array(own, self._schema.field(name).type) for name, own in values.items()}
 
 
 def with_rotations(measured: Distances, probe: Probe, vectors: WordVectors) -> Distances:

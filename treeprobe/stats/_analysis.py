@@ -16,6 +16,7 @@ from treeprobe.core._findings.evidence import Evidence
 from treeprobe.core._running.progress import progress
 from treeprobe.core._running.warnings import warn
 from treeprobe.core._stored.distances import ProbeOrigin
+from treeprobe.core._stored.encoding import split_checkpoint
 from treeprobe.stats._description import describe_model, model_rows, with_differences
 from treeprobe.stats._hearing import Hearing, claims_about, hear
 from treeprobe.stats._nulls import null_kind, nulls_among
@@ -145,6 +146,7 @@ class _Study:
     def _oppose(
         self, hearings: Hearings, others: Sequence[tuple[list[str], Mapping[str, list[Evidence]]]]
     ) -> None:
+        others = [(kind, own) for kind, own in others if not self._is_other_stage(kind[0])]
         for pair, hearing in hearings.items():
             rivals = [(*self._apart(kind[0]), own[pair]) for kind, own in others if pair in own]
             hearing.claims = [
@@ -152,9 +154,17 @@ class _Study:
                 for at, row in enumerate(hearing.claims)
             ]
 
+    def _is_other_stage(self, probe: str) -> bool:
+        """An effect may well reverse in training, so such a checkpoint undoes no verdict."""
+        own, main = (str(self._labels_of(name).get("model")) for name in (probe, self._main[0]))
+        return bool(split_checkpoint(own)[1]) and own.partition("+")[0] != main.partition("+")[0]
+
+    def _labels_of(self, probe: str) -> dict[str, object]:
+        return _labels(self._groups.get_group(next(key for key in self._keys if key[0] == probe)))
+
     def _apart(self, probe: str) -> tuple[str, str]:
         """The choice that sets a probe apart from the first, and what to call the probe."""
-        own, main = (_labels(self._table[self._table[PROBE] == n]) for n in (probe, self._main[0]))
+        own, main = map(self._labels_of, (probe, self._main[0]))
         model, first = (str(each.get("model")) for each in (own, main))
         layer = f"layer {own['layer']}" if own.get("layer") is not None else ""
         if model != first:
@@ -167,7 +177,7 @@ class _Study:
     def _labelled(self, kind: Sequence[str], hearings: Hearings, which: str) -> list[Evidence]:
         rows = []
         for pair, hearing in hearings.items():
-            labels = _labels(self._table[(self._table[PROBE] == kind[0])]) | {PAIR: pair}
+            labels = self._labels_of(kind[0]) | {PAIR: pair}
             labels |= {"seed": None} if len(kind) > 1 else {}
             rows += [row.but(**labels) for row in getattr(hearing, which)]
         return with_joint_intervals(rows)

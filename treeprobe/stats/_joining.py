@@ -1,22 +1,27 @@
 """Joins the tables of a study's conditions into its distance table."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from treeprobe.core._design.columns import BUILT_IN, CONDITION, NODE_COUNT, PAIR, TREE_COLUMNS
+from treeprobe.core._design.columns import BUILT_IN, CONDITION, NODE_COUNT, PAIR, PROBE
 from treeprobe.core._design.study import OwnColumns
-from treeprobe.core._stored.distances import Distances, joined_origins
+from treeprobe.core._stored.distances import Distances, without_trees
 from treeprobe.core._user_files.numbers import MISSING_TEXT
 from treeprobe.stats._table import typed_column
 
 
-def join_conditions(parts: Iterable[Distances], own: OwnColumns) -> Distances:
-    bare = [replace(part, table=part.table.drop_columns(list(TREE_COLUMNS))) for part in parts]
-    tables, probes = [part.table for part in bare], joined_origins(bare)
-    joined = pa.concat_tables(tables, promote_options="default")
+def join_conditions(
+    parts: Iterable[Distances], own: OwnColumns, order: Sequence[str] = ()
+) -> Distances:
+    """`order` is that of the probes, if the parts do not have it."""
+    bare = without_trees(parts)
+    probes = {name: bare.probes[name] for name in order or bare.probes}
+    joined = bare.table
+    if order:
+        joined = joined.take(pc.sort_indices(pc.index_in(joined[PROBE], pa.array(order))))
     frame = joined.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
     for name in dict.fromkeys(name for values in own.predictors.values() for name in values):
         by_condition = {condition: values.get(name) for condition, values in own.predictors.items()}

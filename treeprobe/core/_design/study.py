@@ -52,6 +52,7 @@ class StudyDesign(Record):
     units: list[str] = []  # all the `items`
     labelled: list[str] = []  # the keys of `unit_labels`
     is_factorial: bool = False
+    decoders: list[str] = []  # among the models
 
 
 class OwnColumns(Record):
@@ -144,4 +145,5 @@ class StudyOutline(Record):
     notes: list[str] = []
     relations: dict[str, str] = {}  # the expected one, by word pair
     factors: dict[str, dict[str, str]] = {}  # each one's level, by condition
+    checkpoints: list[str] = []  # the models that are stages of a training, in its order
     smallest_effect: SmallestEffect | None = None

@@ -14,6 +14,8 @@ from treeprobe.core.errors import DamagedFileError, TreeprobeError
 
 FAILURE_SUFFIX = ".failure"
 STOPPED = "A job was stopped before it finished: killed, or out of memory or time."
+_LESS_MEMORY = "For more memory, lower --cores, or on a cluster raise the rule's 'mem_mb'."
+_SMALLER_MODEL = " A model takes less at an earlier layer, and half with 'precision: bf16'."
 
 
 class _Tee(io.TextIOBase):
@@ -38,7 +40,8 @@ def run_job(work: Callable[[], None], log: Path, remakable: Collection[Path]) ->
         log.parent.mkdir(parents=True, exist_ok=True)
         # The lock also makes this job wait for its twin from a killed run.
         with locked(log.with_suffix(".lock")), log.open("w", encoding="utf-8") as file:
-            failure.write_text(f"{STOPPED} See {log}")
+            mend = _LESS_MEMORY + _SMALLER_MODEL * ("embed" in log.parts)
+            failure.write_text(f"{STOPPED} {mend} See {log}")
             tee = _Tee(sys.stderr, file)
             with contextlib.redirect_stdout(tee), contextlib.redirect_stderr(tee):
                 try:
@@ -77,7 +80,7 @@ def _explain(error: Exception, remakable: Collection[Path]) -> str | None:
     if isinstance(error, TreeprobeError):
         return str(error)
     if isinstance(error, MemoryError):
-        return "The job ran out of memory."
+        return f"The job ran out of memory. {_LESS_MEMORY}"
     return explain_os_error(error) if isinstance(error, OSError) else None
 
 

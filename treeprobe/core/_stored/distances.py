@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pydantic import ConfigDict
 
-from treeprobe.core._design.columns import ROTATED
+from treeprobe.core._design.columns import ROTATED, TREE_COLUMNS
 from treeprobe.core._findings.scores import DevScore
 from treeprobe.core._records import Record
 from treeprobe.core._running.warnings import listed
@@ -98,6 +98,18 @@ class Distances:
         table = table.select([name for name in table.column_names if name != ROTATED])
         probes = {name: ProbeOrigin(**origin) for name, origin in stamp["probes"].items()}
         return cls(table, probes, stamp.get("corpus_hash", ""), stamp.get("unknown_targets", {}))
+
+
+def without_trees(parts: Iterable[Distances]) -> Distances:
+    """Several tables as one, without their bulky columns."""
+    bare = [
+        Distances(
+            part.table.drop_columns([*{*TREE_COLUMNS} & {*part.table.schema.names}]), part.probes
+        )
+        for part in parts
+    ]
+    joined = pa.concat_tables((part.table for part in bare), promote_options="default")
+    return Distances(joined, joined_origins(bare))
 
 
 def read_rotated(paths: Sequence[Path]) -> NDArray[np.float32] | None:

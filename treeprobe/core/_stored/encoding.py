@@ -16,6 +16,7 @@ Precision = Literal["float32", "int8", "bf16", "tf32"]  # of a model's linear la
 Tokenization = Literal["standard", "wordpiece"]
 Variant = str  # pretrained, decay0, proj0, or one of UNTRAINED
 UNTRAINED = ("untrained", *(f"untrained{number}" for number in range(2, 21)))
+CHECKPOINT_MARK = "@"  # as in pythia-70m@step1000
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,13 @@ class Encoding:
                 f"{probe_name} does not fit {vectors_name}: {'; '.join(differences)}. "
                 "Use the probe's own settings, or train a probe for these vectors."
             )
+
+
+def split_checkpoint(model: str) -> tuple[str, str]:
+    """A model's name without its checkpoint, and that checkpoint's, if it has one."""
+    base, plus, suffix = model.partition("+")
+    base, _, checkpoint = base.partition(CHECKPOINT_MARK)
+    return base + plus + suffix, checkpoint
 
 
 def _said(value: object) -> object:

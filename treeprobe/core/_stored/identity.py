@@ -15,7 +15,7 @@ from treeprobe.core._stored.hashes import SCRATCH, digest_of, file_digest
 
 # The settings that say where or how a job runs, and change no result.
 PLACEMENT = frozenset(
-    ["device", "threads", "shared_layers", "label", "url", "homes", "origins", "study_file"]
+    "device threads shared_layers label url homes origins study_file with_trees".split()
 )
 # A file with braces in its name, or a date in the future, is a job's input by a link in here.
 LINKS = SCRATCH / "links"

@@ -1,0 +1,46 @@
+from pathlib import Path
+
+from pydantic import Json
+
+from treeprobe.core._design.pairs import Pair
+from treeprobe.core._findings.scores import DevScore
+from treeprobe.core._language.sentences import read_sentences
+from treeprobe.core._running.progress import progress
+from treeprobe.core._running.scripts import Input, Output
+from treeprobe.core._stored.distances import without_trees
+from treeprobe.core._stored.hashes import file_digest
+from treeprobe.core._stored.probes import Probe
+from treeprobe.core._stored.vectors import VectorFile
+from treeprobe.scoring._pairs import Labels, PairedWords
+from treeprobe.scoring._relations import with_relations
+
+
+def main(
+    sentences: Input,
+    vectors: list[Input],
+    probes: list[Input],
+    pairs: Json[dict[str, Pair]],
+    placebo: Json[list[str]],
+    labels: Json[list[Labels]],
+    dev_scores: Json[list[DevScore | None]],
+    with_trees: Path,
+    table: Output,
+    label_probes: list[Input] = [],  # noqa: B006
+    relations: Json[dict[str, str]] | None = None,
+) -> None:
+    """Each probe has its own `vectors`, `labels` and so on, and a table in `with_trees`."""
+    corpus, parts = read_sentences(sentences), []
+    paired = PairedWords(corpus, pairs, placebo)
+    with progress(f"Scoring {labels[0].condition}", len(probes), "probes") as bar:
+        for at, own in enumerate(labels):
+            file, probe = VectorFile(vectors[at]), Probe.load(probes[at])
+            if score := dev_scores[at]:
+                probe.provenance.setdefault("dev_score", score.plain())
+            measured = paired.measure(file, probe, own, file_digest(probes[at]))
+            if relations:
+                labeller = Probe.load(label_probes[at])
+                measured = with_relations(measured, corpus, file, labeller, relations)
+            measured.save(with_trees / f"{own.probe}.parquet")
+            parts.append(measured)
+            bar.update()
+    without_trees(parts).save(table)
