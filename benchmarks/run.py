@@ -14,7 +14,8 @@ from measuring import ROOT, Options, machine
 BENCHMARKS = {
     "embedding": "forward", "treebank": "forward", "decoder": "forward", "layers": "forward",
     "training": "training", "scoring": "stages", "fitting": "stages", "stimuli": "stages",
-    "int8": "forward", "large": "large", "probes": "workflow", "prober": "calls", "head": "training",
+    "int8": "forward", "large": "large", "probes": "workflow",
+    "prober": "calls", "head": "training",
     "scaling": "workflow", "precision": "accuracy", "float16": "accuracy",
     "workflow": "workflow", "null": "stages", "splits": "calibration", "analysis": "verdicts",
 }  # fmt: skip

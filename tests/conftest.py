@@ -33,7 +33,7 @@ def saved(tmp_path, hub_model):
     def save(kind, head=transformers.AutoModel, **options):
         torch.manual_seed(0)
         options |= {} if kind == "gpt2" else {"intermediate_size": 48}
-        model = head.from_config(transformers.AutoConfig.for_model(kind, **SIZE, **options))
+        model = head.from_config(transformers.AutoConfig.for_model(kind, **SIZE | options))
         for weight in model.parameters():
             weight.data += 0.15 * torch.randn_like(weight)
         model.save_pretrained(tmp_path)

@@ -27,7 +27,7 @@ TEXTS = [
 SENTENCES = [parse_sentence(text, f"line {n}") for n, text in enumerate(TEXTS, 1)]
 LARGER = [
     "bert-base-cased", "bert-base-multilingual-cased", "roberta-base", "xlm-roberta-base",
-    "modernbert-base", "gpt2",
+    "modernbert-base", "gpt2", "smollm2-135m", "pythia-70m",
 ]  # fmt: skip
 MODELS = ["bert-tiny", *(pytest.param(name, marks=pytest.mark.slow) for name in LARGER)]
 
@@ -43,13 +43,14 @@ def embed(tmp_path, model, layers=(1,), sentences=SENTENCES, changes=None, **opt
     return [VectorFile(path).read() for path in paths.values()]
 
 
-def plain(folder, pool=lambda states: states.mean(0), token_type=0):
+def plain(folder, pool=lambda states: states.mean(0), token_type=0, start_token=False):
     """(layers, words, width): one running text at a time, through the whole model."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     model = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
     words = []
     for sentence in SENTENCES:
-        encoded = tokenizer(sentence.text, return_tensors="pt")
+        text = tokenizer.bos_token + sentence.text if start_token else sentence.text
+        encoded = tokenizer(text, return_tensors="pt")
         if token_type:
             encoded["token_type_ids"] += token_type
         with torch.no_grad():
@@ -68,7 +69,7 @@ def plain(folder, pool=lambda states: states.mean(0), token_type=0):
 @pytest.mark.parametrize("name", MODELS)
 def test_every_layer_equals_hidden_states(tmp_path, hub_model, name):
     model = hub_model(name)
-    expected = plain(model[0])
+    expected = plain(model[0], start_token=model[1].start_token)
     last = len(expected) - 1
     for layers in (range(last), [last]):  # stopping early, and the final norm
         for layer, found in zip(layers, embed(tmp_path, model, layers, threads=2), strict=True):

@@ -119,5 +119,5 @@ def test_a_file_records_its_precision_and_lends_only_to_its_like(tmp_path, hub_m
         options = {"precision": precision, "device": "cpu"}
         assert embed_corpus(corpus, paths, *hub_model("bert-tiny"), **options) == computed
         assert VectorFile(paths[1]).precision == precision
-    with pytest.raises(TreeprobeError, match="'precision: bf16' needs the device cuda"):
-        embed_corpus(corpus, paths, *hub_model("bert-tiny"), precision="bf16", device="cpu")
+    with pytest.raises(TreeprobeError, match="'precision: tf32' needs the device cuda"):
+        embed_corpus(corpus, paths, *hub_model("bert-tiny"), precision="tf32", device="cpu")

@@ -84,8 +84,8 @@ def test_a_mistyped_probe_is_answered_with_those_that_ship():
 
 def test_a_model_without_probes_is_named(cli, tmp_path):
     (tmp_path / "in.txt").write_text(CHEF)
-    assert "No distance probe ships for gpt2" in cli(
-        "parse", tmp_path / "in.txt", "--model", "gpt2", fails=True
+    assert "No distance probe ships for roberta-base" in cli(
+        "parse", tmp_path / "in.txt", "--model", "roberta-base", fails=True
     )
 
 

@@ -1,6 +1,7 @@
 """Trains distance, depth and label probes by Hewitt and Manning's recipe."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -17,16 +18,16 @@ from treeprobe.core._stored.probes import Probe, Task
 from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.neural._memory import explaining_memory
+from treeprobe.neural._scaling import ROWS_PER_CHUNK as ROWS_PER_CHUNK
+from treeprobe.neural._scaling import WORKABLE_SCALE as WORKABLE_SCALE
+from treeprobe.neural._scaling import Scaling, scaling_map, scalings_to_try
 from treeprobe.neural._sources import Added, gather
 from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded
 from treeprobe.neural.examples import Examples as Examples
 
-# The recipe's step size suits vectors whose entries are of about unit size, as BERT's are.
-WORKABLE_SCALE = (0.25, 1.25)
 LEAST_IMPROVEMENT = 1e-4
 LEAST_CUT = 1e-8  # both as in torch's ReduceLROnPlateau
 EPOCHS_WITHOUT_IMPROVEMENT = 5
-ROWS_PER_CHUNK = 8192
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Recipe:
     epochs: int = defaults.EPOCHS
     batch_sentences: int = defaults.BATCH_SENTENCES
     learning_rate: float = defaults.LEARNING_RATE
-    whiten: bool | None = None  # None: only when the vectors' scale needs it
+    whiten: bool | None = None  # None: rescale the vectors if they need it
     head_weight: float = 0
 
 
@@ -109,18 +110,21 @@ def train_probe(
         for sentences, vectors in gathered:
             trees = with_control_trees(sentences, seed) if control_task else sentences
             splits.append(Examples(trees, vectors, task, claimed, recipe.head_weight, relations))
-        whitening = _whitening(splits[0].vectors, recipe.whiten)
-        if whitening is not None:
-            for split in splits:
-                for chunk in split.vectors.split(ROWS_PER_CHUNK):
-                    chunk.copy_(chunk @ whitening)
-        rank = len(relations) or rank
-        projection, curve, best_epoch = _descend(splits[0], splits[1], rank, seed, recipe, label)
-        if whitening is not None:
-            projection = whitening @ projection
+        is_decoder = train[1].encoding.start_token is not None
+        scalings, rank = (
+            scalings_to_try(splits[0], recipe.whiten, is_decoder),
+            len(relations) or rank,
+        )
+        tries = []
+        for scaling in scalings:
+            own = splits if scaling == scalings[-1] else deepcopy(splits)  # it is scaled in place
+            tries.append((*_descend_scaled(own, scaling, rank, seed, recipe, label), scaling))
+        projection, curve, best_epoch, scaling = min(
+            tries, key=lambda each: min(epoch["dev_loss"] for epoch in each[1])
+        )
         provenance = {
             "seed": seed,
-            "recipe": asdict(recipe) | {"whiten": whitening is not None},
+            "recipe": asdict(recipe) | {"whiten": False} | ({scaling: True} if scaling else {}),
             "corpus_hashes": {"train": train[1].corpus_hash, "dev": dev[1].corpus_hash},
             "precision": train[1].precision,
             "best_epoch": best_epoch,
@@ -145,26 +149,18 @@ def _relations(sentences: Sequence[Sentence], label: str) -> list[str]:
     return sorted(found.difference(UNLABELLED))
 
 
-def _whitening(vectors: torch.Tensor, wanted: bool | None) -> torch.Tensor | None:
-    """A (width, width) map to unit variance in every direction, if one is called for.
-
-    It is linear, so it folds into the probe and leaves the family of probes unchanged.
-    """
-    chunks = vectors.split(ROWS_PER_CHUNK)
-    if wanted is None:
-        scale = (sum(float(chunk.square().sum()) for chunk in chunks) / vectors.numel()) ** 0.5
-        wanted = not WORKABLE_SCALE[0] <= scale <= WORKABLE_SCALE[1]
-    if not wanted:
-        return None
-    moments = torch.zeros(vectors.shape[1], vectors.shape[1], dtype=torch.float64)
-    for chunk in chunks:
-        exact = chunk.cpu().double()
-        moments.addmm_(exact.T, exact, alpha=1 / len(vectors))
-    variances, directions = torch.linalg.eigh(moments)
-    # A layer norm leaves a direction with no variance, which must not be blown up.
-    floor = max(1e-2 * float(variances.median()), 1e-9 * float(variances.max()))
-    whitening: torch.Tensor = directions * variances.clamp(min=floor).rsqrt() @ directions.T
-    return whitening.float().to(vectors.device)
+def _descend_scaled(
+    splits: Sequence[Examples], scaling: Scaling, rank: int, seed: int, recipe: Recipe, label: str
+) -> tuple[torch.Tensor, list[dict[str, float]], int]:
+    """The projection is for the vectors as they were."""
+    if not scaling:
+        return _descend(splits[0], splits[1], rank, seed, recipe, label)
+    scaled = scaling_map(splits[0].vectors, scaling)
+    for split in splits:
+        for chunk in split.vectors.split(ROWS_PER_CHUNK):
+            chunk.copy_(chunk @ scaled)
+    projection, curve, best_epoch = _descend(splits[0], splits[1], rank, seed, recipe, label)
+    return scaled @ projection, curve, best_epoch
 
 
 def _descend(
