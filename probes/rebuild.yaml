@@ -9,3 +9,6 @@ sweeps:
   base: {models: bert-base-cased, layers: 7, tasks: [distance, depth, labels]}
   french:
     {models: bert-base-multilingual-cased, treebank: sequoia, layers: 6, tasks: [distance, depth, labels]}
+  gpt2: {models: gpt2, layers: 7, tasks: [distance, depth, labels]}
+  smollm2: {models: smollm2-135m, layers: 20, tasks: [distance, depth, labels]}
+  pythia: {models: pythia-70m, layers: 4, tasks: [distance, depth, labels]}

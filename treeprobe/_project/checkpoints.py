@@ -24,15 +24,23 @@ def models_over(
             f"{place}: {model.base} is not on the hub, so it has no 'revisions'. List a local "
             "model's folders as 'checkpoints'."
         )
-    changes = [(revision, {"revision": revision}) for revision in keys.revisions]
+    changes: list[tuple[str, dict[str, object]]] = [(r, {"revision": r}) for r in keys.revisions]
     for folder in (f for text in keys.checkpoints for f in _folders(text, [*homes, Path()], place)):
         # A study must not run code by naming a folder: only the config can trust one.
         is_trusted = model.config.trust_remote_code and not homes
-        own = {"source": str(folder), "revision": "", "depth": None, "width": None}
+        own: dict[str, object] = {
+            "source": str(folder),
+            "revision": "",
+            "depth": None,
+            "width": None,
+        }
         changes.append((folder.resolve().name, own | {"trust_remote_code": is_trusted}))
     entries: dict[str, ModelConfig] = {}
-    for label, own in changes:
-        key, entry = model.base + CHECKPOINT_MARK + slug(label), model.config.model_copy(update=own)
+    for label, changed in changes:
+        key, entry = (
+            model.base + CHECKPOINT_MARK + slug(label),
+            model.config.model_copy(update=changed),
+        )
         if _origin(known := config.models.setdefault(key, entry)) != _origin(entry):
             raise TreeprobeError(
                 f"{place}: {known.source} and {entry.source} are both the checkpoint '{label}' of "

@@ -70,7 +70,7 @@ class Model:
             name, revision = self.folder.resolve().name, folder_digest(self.folder)
         plain = Encoding(name, revision, 0, config.pooling, config.tokenization, config.token_type)
         start = config.start_token if config.start_token is not None else self._is_decoder or None
-        return replace(plain, **{"start_token": start} | SUFFIXES[self.suffix])
+        return replace(replace(plain, start_token=start), **SUFFIXES[self.suffix])
 
     @property
     def _name(self) -> str:

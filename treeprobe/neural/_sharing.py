@@ -67,7 +67,7 @@ class Grouped(Masked):
 
     def _settle(self) -> None:
         transformers.AttentionInterface.register(ATTENTION, _attend)
-        masks = transformers.AttentionMaskInterface
+        masks: Any = transformers.AttentionMaskInterface
         masks.register(ATTENTION, masks()["sdpa"])
         self._model.set_attn_implementation(ATTENTION)
 

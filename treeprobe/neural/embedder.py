@@ -209,7 +209,10 @@ def _start_of(network: Network, encoding: Encoding) -> list[int] | None:
         return []
     known = tokenizer.bos_token_id, getattr(config, "bos_token_id", None), tokenizer.eos_token_id
     for piece in known:  # a model with no start token has seen its end token between documents
-        if piece in tokenizer.all_special_ids or piece in tokenizer.added_tokens_decoder:
+        if piece is not None and piece in [
+            *tokenizer.all_special_ids,
+            *tokenizer.added_tokens_decoder,
+        ]:
             return [piece]
     raise TreeprobeError(
         f"{encoding.model} has no start or end token to read before the first word. Give its "

@@ -23,7 +23,7 @@ def training_rows(fits: Fits, checkpoints: Sequence[str]) -> pd.DataFrame:
     keep other ones at each checkpoint."""
     kinds, rows = {kind.probes[0]: kind for kind in fits.kinds}, []
     for row in fits.robustness_unfiltered or fits.robustness:
-        if row.model in checkpoints:
+        if row.model and row.model in checkpoints:
             kind, (model, checkpoint) = kinds[row.probe], split_checkpoint(row.model)
             rows.append(
                 {"model": model, "checkpoint": checkpoint, "order": checkpoints.index(row.model)}
