@@ -142,3 +142,12 @@ def test_a_two_by_two_runs_to_the_verdicts_that_judge_gives(factorial):
     assert not any(word in page for word in ("aliased", "aliasing", "nested in condition:"))
     assert (results / "figures/means.pdf").is_file()
     assert len(factorial.table("derived_coefficients")) == 4
+
+
+@pytest.mark.parametrize(("shift", "verdict"), [(1e-6, "undecided"), (0.1, "supported")])
+def test_items_that_differ_by_rounding_alone_give_no_verdict(shift, verdict):
+    """A decoder's vectors of one beginning, computed in two batches, can all lean one way."""
+    table, draw = two_by_two().query("condition < 'C'"), np.random.default_rng(0)
+    lean = (table["condition"] == "A") * draw.uniform(1, 2, len(table)) * shift
+    table = table.assign(squared_distance=2 + table["item"] / 10 + lean)
+    assert judge(table, ["A > B"], items=["item"]).verdicts["verdict"].tolist() == [verdict]

@@ -1,6 +1,7 @@
 """A model's linear layers, which take nearly all of its time, at each precision."""
 
 from collections.abc import Callable
+from functools import partial
 
 import torch
 
@@ -30,7 +31,28 @@ def make_linear(weight: torch.Tensor, bias: torch.Tensor, precision: Precision) 
         return _Int8(weight, bias)
     if precision == "bf16":
         weight, bias = weight.bfloat16(), bias.bfloat16()
+    if _suits_onednn(weight):
+        return partial(_by_onednn, torch.ops.mkldnn._reorder_linear_weight(weight, None), bias)
     return lambda rows: torch.nn.functional.linear(rows.to(weight.dtype), weight, bias)
+
+
+def _speed_up(model: torch.nn.Module) -> None:
+    """Its weights are not rearranged, as a model's own code may read them."""
+    for part in model.modules():
+        if type(part) is torch.nn.Linear and _suits_onednn(part.weight):
+            part.forward = partial(_by_onednn, part.weight, part.bias)  # type: ignore[assignment]
+
+
+def _suits_onednn(weight: torch.Tensor) -> bool:
+    """PyTorch's usual library, MKL, leaves AVX-512 unused on AMD, which halves its speed."""
+    is_wide = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    is_there = is_wide and torch.backends.mkldnn.is_available()
+    return is_there and weight.is_cpu and weight.dtype == torch.float32
+
+
+def _by_onednn(weight: torch.Tensor, bias: torch.Tensor | None, rows: torch.Tensor) -> torch.Tensor:
+    products: torch.Tensor = torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
+    return products
 
 
 class _Int8:

@@ -18,6 +18,7 @@ from treeprobe.neural._settings import unmatched_setting
 from treeprobe.neural._sharing import Masked, choose_sharing, trial_sentences
 from treeprobe.neural.checkpoint import UNTRAINED_SEED as UNTRAINED_SEED
 from treeprobe.neural.checkpoint import Checkpoint, _gist
+from treeprobe.neural.linear import _speed_up
 from treeprobe.neural.packed import PackedModel, packed_class
 from treeprobe.neural.packing import Ids
 
@@ -171,6 +172,8 @@ class Network:
     def _load(self, blocks: int | None) -> None:
         """With only so many blocks, or all."""
         self._model = self._checkpoint._placed(blocks, self._precision, self._devices)
+        if not self._devices[1:]:  # accelerate has its own `forward` on each part
+            _speed_up(self._model)
         try:
             self.stops_early = self._hook_blocks()
             if blocks and self.depth != blocks:

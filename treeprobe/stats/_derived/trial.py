@@ -20,7 +20,14 @@ from treeprobe.stats._derived.matching import Counts, Keys, Stratum, cell_weight
 from treeprobe.stats._derived.model import CELL, DesignModel
 from treeprobe.stats._derived.scores import ItemCells, score_test
 from treeprobe.stats._derived.units import levels_of
-from treeprobe.stats._responses import complete_rows, is_rounding, spread_of, values_of
+from treeprobe.stats._responses import (
+    ROUNDING,
+    complete_rows,
+    is_measured,
+    is_rounding,
+    spread_of,
+    values_of,
+)
 from treeprobe.stats._row_weights import row_weights
 from treeprobe.stats._trial import Trial, Weighed, Weighing
 from treeprobe.stats.design import Design, Matrix, UnfittableError
@@ -233,6 +240,10 @@ class Comparison(Weighing):
             variance = weights @ weights + sum(each @ each for each in sums)
             estimate = Estimate.of(estimate.estimate, variance, estimate.df)
         row = row.but(**asdict(estimate), scored_items=count, limited_by=unit)
+        # As in a decoder, when the conditions part after the targets but fall in other batches.
+        is_tiny = np.abs(scoring @ values).max() <= ROUNDING / 10 * np.abs(values).mean()
+        if is_tiny and is_measured(self._formula) and not self._trial.is_binary:
+            row.weakness = "each item gives one value on both sides, but for rounding"
         return Weighed(row, lambda: weights)
 
     def cell_shares(self, claim: Contrast, at: int | None = None) -> Matrix:
