@@ -52,6 +52,7 @@ class CutModel:
     def states(self, sentences: Sequence[Sentence]) -> dict[int, np.ndarray]:
         """Each sentence's (pieces, width)."""
         found = {}
+        torch.set_num_threads(CORES)  # loading E changes it
         for batch in self.batches(sentences):
             ids = torch.tensor(list(batch.values()), device=self.device)
             found |= zip(batch, self.model(ids).last_hidden_state.cpu().numpy(), strict=True)

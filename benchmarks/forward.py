@@ -197,8 +197,12 @@ def _against_plain(
     _show_ratios(times, len(sentences), {"D": target})
     if not part[0].heads:  # a treebank's words may need a space that D does not put in
         expected = plain.words(part, states)
-        errors = _relative_errors(ours.vectors()[: len(expected)], expected)
+        errors = _relative_errors(found := ours.vectors()[: len(expected)], expected)
         show("  largest relative error of a vector", f"{errors.max():.1e}", "1e-4")
+        plain.model.double()
+        exact = plain.words(part[:200], plain.states(part[:200]))
+        worst = (_relative_errors(own[: len(exact)], exact).max() for own in (found, expected))
+        show("  the same against D in float64: ours, D's", "{:.1e}, {:.1e}".format(*worst))
 
 
 def layers(options: Options) -> None:

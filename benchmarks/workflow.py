@@ -2,6 +2,8 @@
 
 import json
 import re
+import shutil
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,14 +40,16 @@ def probes(options: Options) -> None:
     choice = {"model": "pythia-70m", "treebank": "small", "layers": [3, 1, 2, 4, 5]}
     choice["seeds"] = [0, 1, 2, 3]
     (study / "study.yaml").write_text(json.dumps({"extends": "wh-complements", "probes": choice}))
-    before = "embed", "train_probe", "evaluate_probe", "check_design"
-    command("run", *QUIETLY, "--until", *before, folder=folder)
-    total = 0.0
-    for step in ("collect_distances", "fit_models", "report_study"):
-        took, peak = command("run", *QUIETLY, "--until", step, folder=folder)
-        show(f"up to {step}", f"{took:.0f} s, {peak:.2f} GB")
-        total += took
-    show("in all", f"{total:.0f} s")
+    command("run", *QUIETLY, folder=folder)
+    for part in ("studies", "logs"):
+        shutil.rmtree(folder / "results" / part)
+    start = time.time()
+    took, peak = command("run", *QUIETLY, folder=folder)
+    show("from the design check to the report", f"{took:.0f} s, {peak:.2f} GB")
+    for file in ("design.json", "distances.parquet", "fits.json", "report.html"):
+        done = (folder / "results/studies/s" / file).stat().st_mtime
+        show(f"  up to {file}", f"{done - start:.0f} s more")
+        start = done
 
 
 def scaling(options: Options) -> None:

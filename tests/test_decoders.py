@@ -222,3 +222,8 @@ def test_500_sentences_beat_the_chain(tmp_path, hub_model, name, layer):
         splits.append((part, VectorFile(path)))
     score = dev_score(train_probe(*splits, "distance", 128, 0, device="cpu"), *splits[1])
     assert score.uuas > score.chain_uuas + 0.03
+
+
+@pytest.mark.slow
+def test_pythia_shares_prefixes_to_its_last_layer_though_it_magnifies_rounding(hub_model):
+    assert Network(*hub_model("pythia-70m"), torch.device("cpu"))._shares_prefixes

@@ -15,7 +15,9 @@ PROBE = {"model": "bert-tiny", "layers": [1], "treebank": "toy", "rank": 16}
 
 def scoring(conditions=BOTH, model="bert-tiny", layer=1, seed=0):
     name = f"{model}.toy.distance-layer{layer}-rank16-seed{seed}"
-    return {f"score_pairs/toy/{condition}/{name}" for condition in conditions} | SUMMARIES
+    is_first = (model, layer, seed) == ("bert-tiny", 1, 0)
+    rule, name = ("score_pairs", name) if is_first else ("score_model", model)
+    return {f"{rule}/toy/{condition}/{name}" for condition in conditions} | SUMMARIES
 
 
 def training(model="bert-tiny", layer=1, seed=0):

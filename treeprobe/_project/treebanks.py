@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import re
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 
 from treeprobe._project import paths
@@ -195,8 +195,11 @@ def _are_alike(first: Treebank, second: Treebank) -> bool:
 
 
 def _words_in(path: Path) -> int | None:
-    if not path.is_file():
-        return None
+    return _count_words(path.absolute(), path.stat().st_mtime_ns) if path.is_file() else None
+
+
+@cache
+def _count_words(path: Path, date: int) -> int | None:
     data = path.read_bytes()
     try:
         data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data

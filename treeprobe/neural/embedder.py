@@ -53,6 +53,8 @@ class Embedder:
         self._start = _start_of(self.network, encoding)
         self._room = sys.maxsize  # the pieces that are known to fit in memory
         self.batch_pieces = CPU_BATCH_PIECES if device.type == "cpu" else GPU_BATCH_PIECES
+        if precision == "int8":  # its products are quick, so it gains more from the cache
+            self.batch_pieces //= 3
         if encoding.variant == "proj0":
             torch.manual_seed(UNTRAINED_SEED)
             width = self.network.widths[0]

@@ -44,9 +44,9 @@ def _speed_up(model: torch.nn.Module) -> None:
 
 
 def _suits_onednn(weight: torch.Tensor) -> bool:
-    """PyTorch's usual library, MKL, leaves AVX-512 unused on AMD, which halves its speed."""
-    is_wide = torch.backends.cpu.get_cpu_capability() == "AVX512"
-    is_there = is_wide and torch.backends.mkldnn.is_available()
+    """PyTorch's usual library, MKL, is slower on AMD, where it also leaves AVX-512 unused."""
+    is_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    is_there = is_x86 and torch.backends.mkldnn.is_available()
     return is_there and weight.is_cpu and weight.dtype == torch.float32
 
 
@@ -66,14 +66,15 @@ class _Int8:
         whole = (weight / self._scales[:, None]).round_().contiguous()
         self._packed = torch.ops.onednn.qlinear_prepack(whole.to(torch.int8), None)
         self._zero_points = torch.zeros(len(weight), dtype=torch.long)
-        self._offsets = torch.stack([whole.sum(dim=1) * self._scales, bias])
+        self._sums, self._bias = whole.sum(dim=1) * self._scales, bias
 
     def __call__(self, rows: torch.Tensor) -> torch.Tensor:
-        low, high = rows.amin(dim=1, keepdim=True), rows.amax(dim=1, keepdim=True)
-        step = (high - low).clamp_(min=1e-12) / LARGEST_INPUT
-        whole = torch.addcmul(0.5 - low / step, rows, 1 / step).to(torch.uint8)
+        # In one pass: each row's bytes, and after them its step and its lowest value as floats.
+        rounded = torch.ops.quantized.embedding_bag_byte_prepack(rows)
+        whole = rounded[:, :-8].contiguous()
+        step, low = rounded[:, -8:].clone().view(torch.float32).split(1, dim=1)
         products: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
             whole, 1.0, 0, self._packed, self._scales, self._zero_points, None,
             1.0, 0, torch.float32, "none", [], "",
         )  # fmt: skip
-        return products.mul_(step).addmm_(torch.cat([low, torch.ones_like(low)], 1), self._offsets)
+        return torch.addcmul(self._bias, products, step, out=products).addcmul_(low, self._sums)

@@ -103,24 +103,23 @@ def _align(
     special: list[int],
 ) -> Pieces:
     size = len(sentence.words)
-    ends = list(
-        accumulate(len(w) + g for w, g in zip(sentence.words, sentence.spaced, strict=True))
-    )
+    ends = list(accumulate(map(len, sentence._parts)))
     starts, counts, spaced = [0] * size, [0] * size, list(sentence.spaced)
     for position, (begin, end) in enumerate(offsets):
         if special[position]:
             continue
         # A piece that is only a space goes with the word after it.
-        word = min(bisect_right(ends, max(begin, end - 1)), size - 1)
-        for straddled in range(bisect_right(ends, begin) + 1, word + 1):
-            spaced[straddled] = True
+        word = bisect_right(ends, end - 1 if end > begin else begin, 0, size - 1)
+        if word and begin < ends[word - 1]:
+            for straddled in range(bisect_right(ends, begin) + 1, word + 1):
+                spaced[straddled] = True
         if not counts[word]:
             starts[word] = position
         counts[word] += 1
     if spaced != sentence.spaced:
         # A piece spans two words ("don" in "do" + "n't"); a space keeps them apart.
         return _as_running_text(tokenizer, [replace(sentence, spaced=spaced)])[0]
-    for word, text in enumerate(sentence.words):
+    for word, text in enumerate(() if "".join(sentence.words).isprintable() else sentence.words):
         own = ids[starts[word] : starts[word] + counts[word]]
         if not text.isprintable() and not tokenizer.decode(own).strip():
             counts[word] = 0  # SentencePiece leaves a bare space for a word that it erased

@@ -4,6 +4,7 @@ import hashlib
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -27,13 +28,16 @@ class Sentence:
 
     @property
     def text(self) -> str:
-        return "".join(" " * gap + word for word, gap in zip(self.words, self.spaced, strict=True))
+        return "".join(self._parts)
 
     @property
     def key(self) -> bytes:
         """Sixteen bytes that identify what a model would read."""
-        parts = (" " * gap + word for word, gap in zip(self.words, self.spaced, strict=True))
-        return hashlib.blake2b("\0".join(parts).encode(), digest_size=16).digest()
+        return hashlib.blake2b("\0".join(self._parts).encode(), digest_size=16).digest()
+
+    @property
+    def _parts(self) -> list[str]:
+        return [" " + w if gap else w for w, gap in zip(self.words, self.spaced, strict=True)]
 
     def words_between(self, first: int, second: int) -> int:
         """The linear distance of two positions: the words between them, punctuation aside."""
@@ -58,9 +62,13 @@ SCHEMA = pa.schema(
 
 def _wording(sentence: Sentence) -> str:
     """A hash that is the same for a sentence in any case, spacing and punctuation."""
-    text = "".join(sentence.words).casefold()
-    letters = "".join(each for each in text if unicodedata.category(each)[0] in "LMN")
-    return hashlib.blake2b((letters or text).encode(), digest_size=6).hexdigest()
+    text = "".join(map(_letters, sentence.words)) or "".join(sentence.words).casefold()
+    return hashlib.blake2b(text.encode(), digest_size=6).hexdigest()
+
+
+@lru_cache(maxsize=65536)
+def _letters(word: str) -> str:
+    return "".join(each for each in word.casefold() if unicodedata.category(each)[0] in "LMN")
 
 
 def corpus_hash(sentences: Sequence[Sentence]) -> str:

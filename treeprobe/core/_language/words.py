@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 
 _TYPOGRAPHY = str.maketrans(
     {"\u2019": "'", "\u2018": "'", "\u02bc": "'", "\u201c": '"', "\u201d": '"'}
@@ -131,6 +131,7 @@ def _split_single_quotes(text: str, spans: list[_Span]) -> list[_Span]:
 def cut_spans(spans: list[_Span], cuts: set[int]) -> list[_Span]:
     """Split spans at the given character positions."""
     result = []
+    cuts = cuts.difference(chain(*spans))  # most marks lie round a word already
     for start, end in spans:
         for cut in cuts and sorted(cut for cut in cuts if start < cut < end):
             result.append((start, cut))
