@@ -4,6 +4,7 @@ from snakemake.utils import min_version
 
 from treeprobe._project import briefs
 from treeprobe._project import paths
+from treeprobe._project.suites import suite_url
 from treeprobe.plan import resources
 from treeprobe.plan._placement import Placement
 from treeprobe.plan._run import Run, as_json
@@ -39,6 +40,7 @@ include: "rules/fetch.smk"
 include: "rules/corpora.smk"
 include: "rules/embed.smk"
 include: "rules/probes.smk"
+include: "rules/surprisal.smk"
 include: "rules/score.smk"
 include: "rules/report.smk"
 

@@ -21,6 +21,7 @@ class Options:
     device: str
     ewt: Path | None
     results: Path
+    suites: Path | None = None
 
     @property
     def rounds(self) -> int:

@@ -15,7 +15,7 @@ BENCHMARKS = {
     "embedding": "forward", "treebank": "forward", "decoder": "forward", "layers": "forward",
     "training": "training", "scoring": "stages", "fitting": "stages", "stimuli": "stages",
     "int8": "forward", "large": "large", "probes": "workflow",
-    "prober": "calls", "head": "training",
+    "prober": "calls", "head": "training", "surprisal": "surprisal", "many": "surprisal",
     "scaling": "workflow", "precision": "accuracy", "float16": "accuracy",
     "workflow": "workflow", "null": "stages", "splits": "calibration", "analysis": "verdicts",
 }  # fmt: skip
@@ -29,6 +29,7 @@ LONG = (
     "analysis",
     "large",
     "probes",
+    "many",
 )
 
 
@@ -48,6 +49,9 @@ def main() -> None:
         "--results", type=Path, default=ROOT / "results", metavar="DIR",
         help="of the shipped studies, for splits and analysis",
     )  # fmt: skip
+    parser.add_argument(
+        "--suites", type=Path, metavar="DIR", help="with syntaxgym/ and blimp/, if not to download"
+    )
     parser.add_argument("--child", help=argparse.SUPPRESS)
     given = parser.parse_args()
     names = list(BENCHMARKS) if given.names == ["all"] else given.names or usual
@@ -56,7 +60,9 @@ def main() -> None:
 
     if given.child:
         with tempfile.TemporaryDirectory() as scratch:
-            options = Options(Path(scratch), given.quick, given.device, given.ewt, given.results)
+            options = Options(
+                Path(scratch), given.quick, given.device, given.ewt, given.results, given.suites
+            )
             getattr(importlib.import_module(BENCHMARKS[given.child]), given.child)(options)
         return
     print(machine(), flush=True)

@@ -14,6 +14,7 @@ from treeprobe._project.briefs import outline_of, plan_of
 from treeprobe._project.config import load_config
 from treeprobe._project.study import Study
 from treeprobe.core._findings.design_check import Findings
+from treeprobe.core._language.sentences import read_sentences
 from treeprobe.core._stored.distances import Distances, read_rotated
 from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.vectors import VectorFile
@@ -41,11 +42,13 @@ def analysis(options: Options) -> None:
 
     files = [folder / "conditions" / condition / f"{name}.parquet" for condition in study.folders]
     vectors = options.results / "vectors" / probe.model / "studies" / STUDY
+    texts = options.results / "sentences/studies" / STUDY
 
     def rotate() -> None:
         for file in files:
+            corpus = read_sentences(texts / file.parent.name / "sentences.parquet")
             own = VectorFile(vectors / file.parent.name / f"layer-{probe.layer}.safetensors")
-            with_rotations(Distances.load(file), Probe.load(probe.file), own)
+            with_rotations(Distances.load(file), Probe.load(probe.file), own, corpus, study.pairs)
 
     with threadpool_limits(1):
         show("200 rotations, on one core", f"{seconds(rotate):.0f} s", "30 s")

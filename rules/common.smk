@@ -27,8 +27,17 @@ def condition_source(wildcards):
     return study(wildcards).sources[condition(wildcards)]
 
 
+def file_of(source):
+    return str(source.path) if source.is_download else source.path
+
+
 def condition_files(wildcards):
-    return [source.path for source in study(wildcards).sources.values()]
+    return list(map(file_of, study(wildcards).sources.values()))
+
+
+def suite_file(wildcards):
+    sources = study(wildcards).sources.values()
+    return [file_of(source) for source in sources if source.suite or source.is_download][:1]
 
 
 def word_lists(*sources):
@@ -36,8 +45,29 @@ def word_lists(*sources):
 
 
 def content_of_condition_files(wildcards):
-    files = dict.fromkeys(condition_files(wildcards))
+    files = dict.fromkeys(map(Path, condition_files(wildcards)))
     return digest_of_files(study(wildcards)._loaded[path] for path in files)
+
+
+def studys_sentences(wildcards):
+    own = study(wildcards)
+    return [paths.SENTENCES.format(corpus=own.corpus(folder)) for folder in own.folders]
+
+
+def surprisal_keys(wildcards):
+    return study(wildcards)._surprisal or project.config.surprisal
+
+
+def studys_word_surprisals(w):
+    return [paths.WORD_SURPRISALS.format(study=w.study, model=m) for m in surprisal_keys(w).models]
+
+
+def distance_table(wildcards):
+    return [study(wildcards).output("distances.parquet")] if study(wildcards).pairs else []
+
+
+def surprisal_table(wildcards):
+    return [study(wildcards).output("surprisal.parquet")] if study(wildcards)._surprisal else []
 
 
 def treebank(wildcards):
@@ -129,7 +159,7 @@ def first_probes_tables(wildcards):
     own = study(wildcards)
     return [
         paths.CONDITION_TABLE.format(study=own.name, condition=folder, probe=next(iter(own.probes)))
-        for folder in own.folders
+        for folder in own._probed_folders
     ]
 
 
@@ -139,12 +169,13 @@ def other_probes_tables(wildcards):
     return [
         paths.MODEL_TABLE.format(study=own.name, condition=folder, model=model)
         for model in dict.fromkeys(probe.model for probe in others)
-        for folder in own.folders
+        for folder in own._probed_folders
     ]
 
 
 def first_probes_scores(wildcards):
-    probe = next(iter(study(wildcards).probes.values()))
+    if not (probe := next(iter(study(wildcards).probes.values()), None)):
+        return []
     if not probe.file:
         return probe.point.path(paths.SCORES, tested=probe.point.treebank)
     return [path for path in [probe.file.with_suffix(".json")] if path.is_file()]

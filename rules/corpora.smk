@@ -15,6 +15,7 @@ rule check_design:
         conditions=lambda w: as_json(list(study(w).sources)),
         design=lambda w: as_json(briefs.design_of(study(w))),
         reading=lambda w: as_json(briefs.reading_of(study(w))),
+        surprisal=lambda w: as_json(briefs.surprisal_of(study(w))),
         study_file=lambda w: str(study(w).path),
         homes=lambda w: as_json(study(w)._homes),
         origins=lambda w, input: as_json(study(w).origins),
@@ -29,13 +30,13 @@ rule check_design:
         "{params.script} --log {log:q} --study-file {params.study_file:q}"
         " --conditions {params.conditions:q} --sources {input.sources:q} --homes {params.homes:q}"
         " --design {params.design:q} --reading {params.reading:q} --origins {params.origins:q}"
-        " --findings {output.findings:q}"
+        " --surprisal {params.surprisal:q} --findings {output.findings:q}"
 
 
 # A condition counts by its own rows and words: not by comments, nor by others in its files.
 rule make_stimuli:
     input:
-        source=plan.by_content("make_stimuli", lambda w: condition_source(w).path),
+        source=plan.by_content("make_stimuli", lambda w: file_of(condition_source(w))),
         word_lists=plan.by_content("make_stimuli", lambda w: word_lists(condition_source(w))),
         outdated=plan.outdated(
             "make_stimuli", source=lambda w: condition_source(w).digest, word_lists=None

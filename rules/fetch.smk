@@ -38,3 +38,19 @@ rule fetch_treebank:
     shell:
         "{params.script} --log {log:q} --url {params.url:q} --sha256 {wildcards.sha256}"
         " --file {output.file:q}"
+
+
+rule fetch_suite:
+    output:
+        file=paths.SUITE_DOWNLOAD,
+    params:
+        script=plan.script("fetch_suite"),
+        url=lambda w, output: suite_url(w.sha256, project.config),
+    log:
+        paths.log("fetch_suite", "sha256"),
+    localrule: True
+    conda:
+        "../envs/fetch.yaml"
+    shell:
+        "{params.script} --log {log:q} --url {params.url:q} --sha256 {wildcards.sha256}"
+        " --file {output.file:q}"

@@ -4,7 +4,8 @@
 rule report_study:
     input:
         design=rules.check_design.output.findings,
-        distances=paths.fill(paths.STUDY, file="distances.parquet"),
+        distances=distance_table,
+        surprisal=surprisal_table,
         fits=rules.fit_models.output.fits,
         model_rows=rules.fit_models.output.model_rows,
         tables=first_probes_tables,
@@ -32,6 +33,7 @@ rule report_study:
     shell:
         "{params.script} --log {log:q} --study {params.study:q} --design {input.design:q}"
         " --distances {input.distances:q} --fits {input.fits:q} --tables {input.tables:q}"
+        " --surprisal {input.surprisal:q}"
         " --scores {input.scores:q} --report {output.report:q} --figures {output.figures:q}"
         " --exports {output.exports:q} --paper {output.paper:q} --model-rows {input.model_rows:q}"
 
@@ -64,3 +66,26 @@ rule report_sweep:
         "{params.script} --log {log:q} --name {params.name:q} --scores {input.scores:q}"
         " --labels {params.labels:q} --credits {params.credits:q} --report {output.report:q}"
         " --figures {output.figures:q} --exports {output.exports:q}"
+
+
+rule report_summary:
+    input:
+        fits=lambda w: [own.output("fits.json") for own in project._summarised],
+        outdated=plan.outdated("report_summary"),
+    output:
+        report=paths.SUMMARY.format(file="report.html"),
+        figures=directory(paths.SUMMARY.format(file="figures")),
+        exports=directory(paths.SUMMARY.format(file="tables")),
+    params:
+        script=plan.script("report_summary"),
+        credits=lambda w: as_json(sorted({s._listed.credit for s in project._summarised if s._listed})),
+    log:
+        paths.log("report_summary"),
+    resources:
+        mem_mb=placement.memory("report_summary"),
+        runtime=placement.minutes("report_summary"),
+    conda:
+        "../envs/report.yaml"
+    shell:
+        "{params.script} --log {log:q} --fits {input.fits:q} --credits {params.credits:q}"
+        " --report {output.report:q} --figures {output.figures:q} --exports {output.exports:q}"

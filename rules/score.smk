@@ -13,7 +13,7 @@ rule score_pairs:
         table=paths.CONDITION_TABLE,
     params:
         script=plan.script("score_pairs"),
-        pairs=lambda w: as_json(study(w).pairs),
+        pairs=lambda w: as_json(study(w)._pairs_in(condition(w))),
         placebo=lambda w: as_json(study(w).file.analysis.placebo or []),
         labels=lambda w: as_json(row_labels(w)),
         relations=lambda w: as_json(study(w)._relations),
@@ -46,7 +46,7 @@ rule score_model:
         table=paths.MODEL_TABLE,
     params:
         script=plan.script("score_model"),
-        pairs=lambda w: as_json(study(w).pairs),
+        pairs=lambda w: as_json(study(w)._pairs_in(condition(w))),
         placebo=lambda w: as_json(study(w).file.analysis.placebo or []),
         labels=lambda w: as_json(for_other_probes(row_labels)(w)),
         relations=lambda w: as_json(study(w)._relations),
@@ -96,7 +96,8 @@ rule collect_distances:
 
 rule fit_models:
     input:
-        distances=paths.fill(paths.STUDY, file="distances.parquet"),
+        distances=distance_table,
+        surprisal=surprisal_table,
         tables=first_probes_tables,
         outdated=plan.outdated("fit_models"),
     output:
@@ -111,6 +112,7 @@ rule fit_models:
     params:
         script=plan.script("fit_models"),
         plan=lambda w: as_json(briefs.plan_of(study(w))),
+        surprisal_plan=lambda w: as_json(briefs.surprisal_of(study(w))),
     log:
         paths.log("fit_models", "study"),
     resources:
@@ -120,5 +122,6 @@ rule fit_models:
         "../envs/stats.yaml"
     shell:
         "{params.script} --log {log:q} --distances {input.distances:q} --plan {params.plan:q}"
+        " --surprisal {input.surprisal:q} --surprisal-plan {params.surprisal_plan:q}"
         " --tables {input.tables:q} --fits {output.fits:q} --coefficients {output.coefficients:q}"
         " --derived {output.derived:q} --model-rows {output.model_rows:q}"

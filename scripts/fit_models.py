@@ -1,24 +1,31 @@
 from pydantic import Json
 
 from treeprobe.core._design.study import AnalysisPlan
+from treeprobe.core._design.surprisal import SurprisalPlan
 from treeprobe.core._running.scripts import Input, Output
 from treeprobe.core._stored.distances import Distances, read_rotated
-from treeprobe.stats._analysis import analyse_table
+from treeprobe.core._stored.surprisals import RegionSurprisals
 from treeprobe.stats._coefficients import write_coefficients, write_derived_model
+from treeprobe.stats._measures import analyse_study
+from treeprobe.stats._surprisal import SurprisalTrial
 
 
 def main(
-    distances: Input,
     plan: Json[AnalysisPlan],
     fits: Output,
     coefficients: Output,
+    distances: Input | None = None,
     tables: list[Input] = [],  # noqa: B006
+    surprisal: Input | None = None,
+    surprisal_plan: Json[SurprisalPlan | None] = None,
     derived: Output | None = None,
     model_rows: Output | None = None,
 ) -> None:
-    measured = Distances.load(distances)
-    table = measured.table.to_pandas()
-    found = analyse_table(table, plan, measured.probes, rotated=read_rotated(tables))
+    trial = None
+    if surprisal and surprisal_plan:
+        trial = SurprisalTrial(RegionSurprisals.load(surprisal), surprisal_plan)
+    measured = Distances.load(distances) if distances else None
+    found = analyse_study(measured, plan, read_rotated(tables), trial)
     found.save(fits)
     write_coefficients(coefficients, found, plan)
     if derived and model_rows:

@@ -18,8 +18,9 @@ def main(
     sentences: Output,
     counts: Output,
 ) -> None:
-    written = pick_source(load_sources(source, reading.decimal, homes, reading.factors), condition)
+    sources = load_sources(source, reading.decimal, homes, reading.factors, reading.layout)
+    written = pick_source(sources, condition)
     note_content("source", written.digest)
-    corpus = _sentences_of(written, reading)
+    corpus = _sentences_of(written, reading, condition)
     write_sentences(sentences, corpus, {"condition": condition})
     write_counts(counts, corpus)

@@ -7,27 +7,35 @@ from treeprobe.core._findings.scores import Scores
 from treeprobe.core._running.scripts import Input, Output
 from treeprobe.core._stored.distances import Distances
 from treeprobe.core._stored.parquet import read_table
+from treeprobe.core._stored.surprisals import RegionSurprisals
 from treeprobe.report._sections import StudyResults
 from treeprobe.report._study import write_report
+from treeprobe.report._surprisal import write_surprisal_report
 from treeprobe.report.page import Page
 
 
 def main(
     study: Json[StudyOutline],
     design: Input,
-    distances: Input,
     fits: Input,
-    tables: list[Input],
     report: Output,
     figures: Output,
     exports: Output,
     paper: Output,
+    distances: Input | None = None,
+    tables: list[Input] = [],  # noqa: B006
+    surprisal: Input | None = None,
     scores: Input | None = None,
     model_rows: Input | None = None,
 ) -> None:
-    measured, found = Distances.load(distances), Fits.load(fits)
+    found, page = Fits.load(fits), Page(report, figures, exports)
     if model_rows:
         found.model_rows = read_table(model_rows, "model_rows")[0].to_pandas()
+    by_region = RegionSurprisals.load(surprisal).table.to_pandas() if surprisal else None
+    if not distances:
+        write_surprisal_report(page, study, Findings.load(design), found, by_region, paper)
+        return
+    measured = Distances.load(distances)
     results = StudyResults(
         study,
         Findings.load(design),
@@ -36,5 +44,6 @@ def main(
         measured.probes,
         with_trees=list(map(Distances.load, tables)),
         scores=Scores.load(scores) if scores else None,
+        surprisal=by_region,
     )
-    write_report(Page(report, figures, exports), results, paper)
+    write_report(page, results, paper)

@@ -30,4 +30,4 @@ def main(
     measured = measure_pairs(corpus, file, loaded, pairs, labels, placebo, file_digest(probe))
     if label_probe and relations:
         measured = with_relations(measured, corpus, file, Probe.load(label_probe), relations)
-    (with_rotations(measured, loaded, file) if rotate else measured).save(table)
+    (with_rotations(measured, loaded, file, corpus, pairs) if rotate else measured).save(table)

@@ -136,13 +136,16 @@ def test_rotated_distances_are_distributed_as_those_of_independently_rotated_pro
     vectors = HeldVectors(sentences, np.ones(3 * count), width, Encoding("m"), "float32", {}, [])
     for index in range(count):
         vectors.write(index, draw.normal(size=(3, width)) * (1 + index / count))
-    probe, positions = Probe(projection, "distance", Encoding("m")), np.tile([0, 2], (count, 1, 1))
-    ours = np.array(rotated_distances(probe, vectors, positions).to_pylist())
+    probe, rows = Probe(projection, "distance", Encoding("m")), [([0], [2])] * count
+    ours = np.array(rotated_distances(probe, vectors, rows).to_pylist())
     differences = vectors.read()[::3] - vectors.read()[2::3]
     rotations = stats.ortho_group.rvs(width, 1000, random_state=0)
     theirs = np.square(differences @ rotations @ projection).sum(axis=-1).T
     contrast = np.repeat([1, -1], count // 2)
     assert stats.ks_2samp(contrast @ ours, contrast @ theirs).pvalue > 0.05
     assert ours.mean(axis=1) == pytest.approx(theirs.mean(axis=1), rel=0.2)
-    again = rotated_distances(probe, vectors, positions[:5]).to_pylist()
+    fewer = HeldVectors(sentences[:5], np.ones(15), width, Encoding("m"), "float32", {}, [])
+    for index in range(5):
+        fewer.write(index, vectors.read(index, index + 1))
+    again = rotated_distances(probe, fewer, rows[:5]).to_pylist()
     assert np.array(again) == pytest.approx(ours[:5], rel=1e-4)  # every condition has the same

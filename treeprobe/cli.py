@@ -27,12 +27,16 @@ def build_parser() -> argparse.ArgumentParser:
     def add(name: str, summary: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary)
 
-    init = add("init", "Make a project with an example study.")
+    init = add("init", "Make a project with an example study, or one from your materials.")
     init.add_argument("folder", type=Path, metavar="DIR")
+    init.add_argument(
+        "--from", dest="source", type=Path, metavar="FILE",
+        help="a table, a SyntaxGym suite or a BLiMP file; or a suite in the catalog",
+    )  # fmt: skip
 
     add("run", "Run the workflow in the current folder. Takes Snakemake's arguments.")
 
-    check = add("check", "Check a study, a stimulus file or a treebank, without a model.")
+    check = add("check", "Check a study, a stimulus file, a suite or a treebank, without a model.")
     check.add_argument("path", type=Path, metavar="PATH")
 
     fit = add("fit", "Fit a mixed model to a CSV, TSV, xlsx or Parquet table.")

@@ -12,6 +12,7 @@ set-resources:
     # slurm_partition: gpu
     layers_per_job: 1
   train_probe: *gpu_jobs
+  measure_surprisal: *gpu_jobs
 # ------------------------------------------------------------------------------------------
 
 executor: slurm
@@ -22,6 +23,7 @@ retries: 2  # each doubles the job's memory and time
 
 set-threads:
   embed: 4
+  measure_surprisal: 4
 
 # Short CPU jobs share an allocation. GPU jobs must not: a group asks for the sum of its GPUs.
 groups:
@@ -31,6 +33,7 @@ groups:
   score_model: scoring
   evaluate_probe: evaluation
   collect_distances: summary
+  collect_surprisal: summary
   fit_models: summary
   report_study: summary
 group-components:

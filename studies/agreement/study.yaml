@@ -14,6 +14,8 @@ conditions:
 pairs:
   subject-verb: {words: [subject, verb], expected: 1}
 
+surprisal: {models: gpt2, region: verb}
+
 analysis:
   formula: >-
     squared_distance ~ condition * linear_distance + number

@@ -9,6 +9,6 @@ probes:
   - {model: bert-large-cased, layers: [17], rank: 1024}
   - {model: bert-large-cased, layers: [8, 12, 16, 17, 20], seeds: [0, 1, 2]}
   - {model: bert-base-cased, layers: [7]}
-  - {model: gpt2, layers: [6]}
+  - {model: gpt2, layers: [7]}
   # A null reference.
   - {model: bert-large-cased, layers: [0]}

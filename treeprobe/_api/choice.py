@@ -18,6 +18,14 @@ from treeprobe.core._stored.probes import Probe, Task
 from treeprobe.core.errors import TreeprobeError, suggest
 
 
+class NoProbeError(TreeprobeError):
+    """The model is known, and can give surprisal."""
+
+    def __init__(self, message: str, model: Model) -> None:
+        super().__init__(message)
+        self.model = model
+
+
 @dataclass
 class Choice:
     model: Model
@@ -59,7 +67,10 @@ def choose(
 
     distance = files.get("distance") or _shipped("distance", model, layer)
     if not distance:
-        raise TreeprobeError(_no_probe(model, layer))
+        message = _no_probe(model, layer)
+        raise (
+            NoProbeError(message, model) if layer is None and not files else TreeprobeError(message)
+        )
     probe, labels = Probe.load(distance), files.get("labels") or _shipped("labels", model, layer)
     if score := dev_score_beside(distance):
         probe.provenance.setdefault("dev_score", score.plain())
@@ -85,9 +96,15 @@ def _model(name: str | None, needed: Encoding | None, config: Mapping[str, Any])
     if any(path.stem == name for path in shipped_probes()):
         raise TreeprobeError(f"'{name}' is a probe, not a model. Give it as the probe.")
     if not needed:
-        raise TreeprobeError(
+        message = (
             f"No probe ships for '{name}'. {suggest(str(name), _probed(settings))} For another "
-            "model, give a probe's file."
+            "model, give a probe's file; for surprisal alone, its folder or its hub owner/name."
+        )
+        if "/" not in str(name) and not Path(str(name)).is_dir():
+            raise TreeprobeError(message)
+        key = paths.slug(Path(str(name)).name)
+        raise NoProbeError(
+            message, Model(key, "", load_config({"models": {key: name}}).models[key])
         )
     with suppress(TreeprobeError):
         known = Model.named(model_for(needed, settings, ""), settings)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -9,33 +10,33 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from treeprobe._api.choice import Choice, choose
+from treeprobe._api.choice import Choice, NoProbeError, choose
+from treeprobe._api.own_columns import as_table, find_targets, own_columns, with_own
 from treeprobe._api.parses import Parse, Parses
 from treeprobe._api.stimuli import (
     Pairs,
     Texts,
-    column_called,
     read_pairs,
     read_relations,
     read_texts,
     texts_of,
 )
 from treeprobe._api.tables import PROVENANCE
-from treeprobe.core._design import columns
-from treeprobe.core._design.columns import CONDITION, SENTENCE, SENTENCE_ID, TREE_COLUMNS
+from treeprobe._project.models import Model
+from treeprobe.core._design.columns import SENTENCE, SENTENCE_ID, TREE_COLUMNS
 from treeprobe.core._language.labels import LabelScores
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._language.targets import describe_unknown, missing_targets
 from treeprobe.core._running.progress import redrawn_progress
 from treeprobe.core._running.warnings import listed, warn
 from treeprobe.core._stored.distances import (
-    Distances,
     describe_seen,
     joined_origins,
     unknown_targets_in,
 )
-from treeprobe.core._stored.encoding import Device, Precision
+from treeprobe.core._stored.encoding import Device, Encoding, Precision
 from treeprobe.core._stored.probes import Probe, Task
+from treeprobe.core._stored.surprisals import PIECE_BITS, word_table
 from treeprobe.core._stored.vectors import HeldVectors, word_offsets
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe.scoring._pairs import Labels, measure_pairs
@@ -44,12 +45,14 @@ from treeprobe.scoring.batches import predict_corpus
 
 if TYPE_CHECKING:
     from treeprobe.neural._loaded import LoadedModel
+    from treeprobe.neural._surprisal import Reader
 
+WORD_COLUMNS = "position", "word", "region", "pieces", "surprisal"
 WORDS_AT_A_TIME = 50_000  # their vectors are 200 MB in BERT-large
 
 
 class Prober:
-    """Measures and parses sentences with one model.
+    """Measures and parses sentences with one model, and gives their surprisal.
 
     `model` is a catalog name, a hub id or a folder. Without `probe`, a distance probe's file or
     a shipped one's name, it takes the model's usual ones. `config` has the keys of config.yaml.
@@ -75,11 +78,24 @@ class Prober:
         given: dict[Task, str | Path | None] = {"distance": probe, "depth": depth_probe}
         given["labels"] = label_probe
         files = {task: Path(path).expanduser() for task, path in given.items() if path}
-        self._choice = choose(str(model) if model else None, files, layer, config or {})
-        self._model = _load(self._choice, device, precision)
+        self._device, self._precision = device, precision
+        self._chosen: Choice | NoProbeError
+        try:
+            self._chosen = choose(str(model) if model else None, files, layer, config or {})
+        except NoProbeError as error:  # it is raised when a probe is needed
+            self._chosen = error
+        else:
+            self._model = _load(self._chosen, device, precision)
+
+    @property
+    def _choice(self) -> Choice:
+        if isinstance(self._chosen, NoProbeError):
+            raise TreeprobeError(*self._chosen.problems)
+        return self._chosen
 
     def __repr__(self) -> str:
-        return f"<Prober of {self._choice.model_name} with {self._choice.probe_name}>"
+        probe = self._chosen.probe_name if isinstance(self._chosen, Choice) else "no probe"
+        return f"<Prober of {self._chosen.model._name} with {probe}>"
 
     def measure(
         self,
@@ -88,24 +104,24 @@ class Prober:
         *,
         placebo: Sequence[str] | None = None,
         relations: str | Mapping[str, str] | None = None,
+        targets: Mapping[str, Mapping[str, Any]] | None = None,
         spaces: bool = True,
         final_punctuation: bool = True,
     ) -> pd.DataFrame:
         """One row per sentence and pair, with the columns of distances.parquet and the caller's.
 
-        `relations` has the expected one of every pair, or of some by their names.
+        `relations` has the expected one of every pair, or of some by their names. `targets` is as
+        in study.yaml.
         """
-        stimuli = pd.DataFrame(stimuli) if isinstance(stimuli, Mapping) else stimuli
-        if isinstance(stimuli, pd.DataFrame) and CONDITION in stimuli.index.names:
-            stimuli = stimuli.reset_index(CONDITION, drop=CONDITION in stimuli)
-        own = _own_columns(stimuli)
+        own = own_columns(stimuli := as_table(stimuli))
         sentences = read_texts(texts_of(stimuli), spaces, final_punctuation)
         if not sentences:
             raise TreeprobeError("There are no sentences to measure.")
+        find_targets(sentences, targets or {}, own)
         named = read_pairs(pairs, sentences)
         [stand_ins] = [p.words for p in read_pairs([placebo], ()).values()] if placebo else [()]
-        targets = [name for pair in named.values() for name in pair.words]
-        raise_if_any(missing_targets(sentences, [*targets, *stand_ins]))
+        marks = [name for pair in named.values() for name in pair.words]
+        raise_if_any(missing_targets(sentences, [*marks, *stand_ins]))
 
         choice, probe = self._choice, self._choice.distance
         labels = Labels(None, choice.probe_name, choice.model_name)
@@ -123,7 +139,8 @@ class Prober:
             warn(describe_seen(origin))
         if unknown := unknown_targets_in(parts):
             warn(describe_unknown(unknown, choice.model_name))
-        table = _with_own(parts, own, len(named))
+        measured = pa.concat_tables(part.table for part in parts).drop_columns(list(TREE_COLUMNS))
+        table = with_own(measured, own, np.arange(len(measured)) // len(named))
         table.attrs[PROVENANCE] = {
             "probes": {choice.probe_name: origin.plain()},
             "pairs": {name: list(pair) for name, pair in named.items()},
@@ -136,6 +153,39 @@ class Prober:
     def parse(self, sentences: Texts, *, spaces: bool = True) -> list[Parse]:
         """One parse per row. Marks are optional, and are not words."""
         return self._parse(read_texts(texts_of(sentences), spaces))
+
+    def surprisal(
+        self,
+        sentences: Texts,
+        boundaries: bool = True,
+        start_token: bool = True,
+        *,
+        spaces: bool = True,
+    ) -> pd.DataFrame:
+        """One row per word, with its `surprisal` in bits, and the caller's columns.
+
+        For a decoder, `boundaries` charges each word for the space after it and not for the one
+        before it. Without a `start_token`, the first word has no surprisal.
+        """
+        self._chosen.model._require_head("The model")
+        own = own_columns(sentences := as_table(sentences), WORD_COLUMNS)
+        corpus, reader = read_texts(texts_of(sentences), spaces), self._reader
+        with redrawn_progress("Surprisal", sum(len(s.words) for s in corpus), "words") as bar:
+            found = reader.read(corpus, bool(boundaries), bool(start_token), advance=bar.update)
+        words = word_table(corpus, found).drop_columns(PIECE_BITS)
+        rows = words[SENTENCE_ID].to_numpy() - 1
+        texts = pa.array([each.text for each in corpus], pa.string()).take(rows)
+        return with_own(words.add_column(1, SENTENCE, texts), own, rows)
+
+    @cached_property
+    def _reader(self) -> "Reader":
+        """The whole model, of which the probes need only a part."""
+        from treeprobe.neural._surprisal import claimed_reader
+
+        model = self._chosen.model
+        remote_code = model.config.trust_remote_code
+        with claimed_reader(*_fetched(model), self._device, remote_code, self._precision) as reader:
+            return reader
 
     def _parse(self, sentences: Sequence[Sentence]) -> Parses:
         probes = self._choice.probes
@@ -174,40 +224,17 @@ class Prober:
 
 def _load(choice: Choice, device: Device, precision: Precision) -> "LoadedModel":
     from treeprobe.neural._loaded import LoadedModel  # torch takes seconds, so errors come first
+
+    layers = {probe.encoding.layer for probe in choice.probes.values()}
+    remote_code = choice.model.config.trust_remote_code
+    return LoadedModel(*_fetched(choice.model), layers, device, precision, remote_code)
+
+
+def _fetched(model: Model) -> tuple[Path, Encoding]:
     from treeprobe.neural.fetch import download_model
 
-    model, own = choice.model, choice.model.config
-    folder = model.folder or download_model(own.source, own.revision, own.trust_remote_code)
-    encoding = model.encoding if model.folder else replace(model.encoding, revision=folder.name)
-    layers = {probe.encoding.layer for probe in choice.probes.values()}
-    return LoadedModel(folder, encoding, layers, device, precision, own.trust_remote_code)
-
-
-def _own_columns(stimuli: Texts) -> pd.DataFrame | None:
-    """The caller's index and columns, but for the sentences."""
-    if isinstance(stimuli, pd.Series):
-        return pd.DataFrame(index=stimuli.index)
-    if not isinstance(stimuli, pd.DataFrame):
-        return None
-    headings = {column_called(name, stimuli): name for name in (SENTENCE, CONDITION)}
-    own = stimuli.rename(columns=headings).drop(columns=SENTENCE, errors="ignore")
-    names = {columns.column_name(str(heading)) for heading in own} - {CONDITION, *TREE_COLUMNS}
-    raise_if_any(columns.reserved_names(sorted(names)))
-    return own
-
-
-def _with_own(parts: Sequence[Distances], own: pd.DataFrame | None, pairs: int) -> pd.DataFrame:
-    measured = pa.concat_tables(part.table for part in parts).drop_columns(list(TREE_COLUMNS))
-    rows = np.arange(len(measured)) // pairs
-    numbers = rows
-    if own is not None and CONDITION in own:  # as in a study, each condition counts its own
-        numbers = own.groupby(own[CONDITION].to_numpy(), dropna=False).cumcount().to_numpy()[rows]
-    at = measured.column_names.index(SENTENCE_ID)
-    table = measured.set_column(at, SENTENCE_ID, pa.array(numbers + 1)).to_pandas(use_threads=False)
-    if own is None:
-        return table
-    own = own.iloc[rows]
-    table.index = own.index
-    if CONDITION in own:
-        table[CONDITION] = own.pop(CONDITION).array
-    return pd.concat([table, own], axis=1)
+    if model.folder:
+        return model.folder, model.encoding
+    own = model.config
+    folder = download_model(own.source, own.revision, own.trust_remote_code)
+    return folder, replace(model.encoding, revision=folder.name)

@@ -5,7 +5,8 @@ from itertools import chain
 
 from treeprobe._project.models import Model
 from treeprobe._project.study import Study
-from treeprobe.core._design.columns import BUILT_IN, HAS_LABEL, column_name
+from treeprobe.core._design.columns import BUILT_IN, CONDITION, HAS_LABEL, SURPRISAL, column_name
+from treeprobe.core._design.expressions import quoted
 from treeprobe.core._design.factors import crossed
 from treeprobe.core._design.formula import parse_formula
 from treeprobe.core._design.study import (
@@ -19,15 +20,23 @@ from treeprobe.core._design.study import (
     StudyDesign,
     StudyOutline,
 )
+from treeprobe.core._design.suites import ITEM
+from treeprobe.core._design.surprisal import SurprisalPlan
 from treeprobe.core._stored.encoding import split_checkpoint
 from treeprobe.core._user_files.conditions import slots_of
 from treeprobe.core.errors import TreeprobeError
+
+QUICK_ITEMS = 100
 
 
 def reading_of(study: Study) -> Reading:
     own = study.file.model_dump(include={"spaces", "decimal", "final_punctuation"})
     own |= {"factors": study.file.factors} if study.file.factors else {}
-    return Reading(**own, quick=QuickSample(**dict(study.file.quick)) if study.quick else None)
+    own |= {key: value for key in ("layout", "targets") if (value := getattr(study.file, key))}
+    sample = QuickSample(**dict(study.file.quick))
+    if study._has_suite and "quick" not in study.file.model_fields_set:
+        sample = QuickSample(per_cell=QUICK_ITEMS, cells=[])  # the same items in each condition
+    return Reading(**own, quick=sample if study.quick else None)
 
 
 def design_of(study: Study) -> StudyDesign:
@@ -36,6 +45,12 @@ def design_of(study: Study) -> StudyDesign:
         raise TreeprobeError(
             f"{study.path}, key analysis: a formula of {HAS_LABEL} needs a 'relation' in each of "
             "the 'pairs'."
+        )
+    if study.pairs and study._surprisal and SURPRISAL in used:
+        raise TreeprobeError(
+            f"{study.path}, key analysis: surprisal cannot enter the verdict on a distance, as the "
+            "manipulation changes both. For a second analysis, set 'covariate: true' under "
+            "'surprisal'; for a verdict on it, give a hypothesis 'measure: surprisal'."
         )
     layers: dict[str, set[int]] = {}
     for probe in study.probes.values():
@@ -60,6 +75,8 @@ def design_of(study: Study) -> StudyDesign:
             dict.fromkeys(split_checkpoint(n)[0] for n in layers if models[n]._is_decoder)
         ),
         probes_to_train=len(study._to_train),
+        has_only_surprisal=not study.pairs,
+        absent=study._absent,
     )
 
 
@@ -80,7 +97,7 @@ def columns_of(study: Study) -> OwnColumns:
 def plan_of(study: Study) -> AnalysisPlan:
     published = study._published.coefficients if study._published else {}
     keys, slots = study.file.analysis, [slots_of(source) for source in study.sources.values()]
-    formula = keys.formula
+    formula = _formulas(study)[0]
     if keys.model and "formula" not in keys.model_fields_set:
         formula = keys.model
     named = {column_name(c) for each in _formulas(study) for c in parse_formula(each).columns}
@@ -96,8 +113,40 @@ def plan_of(study: Study) -> AnalysisPlan:
         slots=list(dict.fromkeys(chain(*(every for every, _ in slots)))),
         complete=list(dict.fromkeys(chain(*(complete for _, complete in slots)))),
         smallest_effect=_smallest_effect(study),
+        absent=study._absent,
+        pairs=list(study.pairs) if study._absent else [],
         **keys.model_dump(exclude={"reference", "placebo", "formula", "items", "smallest_effect"}),
     )
+
+
+def surprisal_of(study: Study) -> SurprisalPlan | None:
+    """The `analysis` is its own where there is no distance, and otherwise gives it its units."""
+    claims, keys = study._surprisal_contrasts, study._surprisal
+    if not keys:
+        return None
+    models = [Model.named(n, study.config, f"{study.path}, key surprisal") for n in keys.models]
+    for model in models:
+        model._require_head(f"{study.path}, key surprisal")
+    if keys.covariate and not study.pairs:
+        raise TreeprobeError(f"{study.path}, key surprisal: as a 'covariate' it needs 'pairs'.")
+    plan = plan_of(study).but(hypotheses=claims, filter=False, absent={}, published={})
+    if study.pairs:
+        groups = [each.column for part in parse_formula(plan.formula).random for each in part.group]
+        terms = [
+            CONDITION,
+            *(f"(1 | {quoted(name)})" for name in dict.fromkeys(groups) if name not in BUILT_IN),
+        ]
+        formula = f"{SURPRISAL} ~ {' + '.join(terms)}"
+        plan = plan.but(formula=formula, model="", follow_up="", label="", smallest_effect=None)
+    if keys.smallest_effect:
+        plan.smallest_effect = SmallestEffect.read(keys.smallest_effect)
+    if study._has_suite and not plan.units:
+        plan = plan.but(units=[ITEM], items=ITEM)
+    decoders = [model._name for model in models[:1] if model._is_decoder]
+    return SurprisalPlan(
+        analysis=plan, region=keys.region, models=keys.models, is_covariate=keys.covariate,
+        decoder="".join(decoders),
+    )  # fmt: skip
 
 
 def _smallest_effect(study: Study) -> SmallestEffect | None:
@@ -116,6 +165,7 @@ def outline_of(study: Study) -> StudyOutline:
         checkpoints=study._checkpoints,
         factors=crossed(study._factors, study.order, study.file.factors),
         smallest_effect=_smallest_effect(study),
+        credit=study._listed.credit if study._listed else "",
         **study.file.analysis.model_dump(include={"filter", "compare", "placebo"}),
         **study.file.model_dump(include={"title", "description", "notes", "final_punctuation"}),
     )
@@ -123,4 +173,6 @@ def outline_of(study: Study) -> StudyOutline:
 
 def _formulas(study: Study) -> list[str]:
     keys = study.file.analysis
-    return [text for text in (keys.formula, keys.follow_up, keys.model) if text]
+    is_stated = study.pairs or "formula" in keys.model_fields_set
+    first = keys.formula if is_stated else f"{SURPRISAL} ~ {CONDITION}"
+    return [text for text in (first, keys.follow_up, keys.model) if text]

@@ -167,6 +167,12 @@ class Sweep(_OverTraining):
         return self
 
 
+class _Surprisal(Settings):
+    models: OneOrMore[str] = []
+    boundaries: bool = True
+    start_token: bool = True
+
+
 class Config(Settings):
     studies: OneOrMore[str] = []
     sweeps: dict[Name, Sweep] = {}
@@ -181,6 +187,8 @@ class Config(Settings):
     storage: Storage = "float32"
     precision: Precision = "float32"
     controls: Literal["standard", "full"] = "standard"
+    surprisal: _Surprisal = _Surprisal()
+    mirrors: dict[str, str] = {}  # by collection of suites, an address in place of the catalog's
 
 
 @cache

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from treeprobe._project.config import Config, ModelConfig, catalog
-from treeprobe.core._model_configs import Described, is_decoder, shape_of
+from treeprobe.core._model_configs import Described, is_decoder, shape_of, why_no_head
 from treeprobe.core._running.hub_errors import hub_errors
 from treeprobe.core._stored.atomic import write_text
 from treeprobe.core._stored.encoding import UNTRAINED, Encoding
@@ -125,6 +125,18 @@ class Model:
                 f"{place}: {self.base} has no layer {beyond[0]}: its layers are 0 to {depth}."
             )
         return list(dict.fromkeys(wanted or range(depth + 1)))
+
+    def _require_head(self, place: str) -> None:
+        cause = why_no_head(self._description)
+        if self.config.hdf5:
+            cause = "it is a file of vectors"
+        elif self.encoding.variant != "pretrained":
+            cause = "that variant has no trained head"
+        if cause:
+            raise TreeprobeError(
+                f"{place}: {self._name} gives no surprisal, as {cause}. Use a causal or masked "
+                "language model."
+            )
 
     def require_rank(self, rank: int, place: str) -> None:
         if rank > self.shape[1]:

@@ -16,6 +16,7 @@ LOGS = RESULTS / "logs"
 
 MODEL = "results/models/{model}.json"
 DOWNLOAD = "results/downloads/{sha256}.conllu"
+SUITE_DOWNLOAD = "results/downloads/{sha256}.json"
 
 # A corpus is `treebanks/<treebank>/<split>` or `studies/<study>/<condition>`.
 TREEBANK_CORPUS = "treebanks/{treebank}/{split}"
@@ -33,6 +34,8 @@ SWEEP = "results/sweeps/{sweep}/{file}"
 STUDY = "results/studies/{study}/{file}"
 CONDITION_TABLE = "results/studies/{study}/conditions/{condition}/{probe}.parquet"
 MODEL_TABLE = "results/studies/{study}/by-model/{condition}/{model}.parquet"
+WORD_SURPRISALS = "results/studies/{study}/word-surprisals/{model}.parquet"
+SUMMARY = "results/summary/{file}"
 
 QUICK_SUFFIX = "-quick"
 _SPARE_QUICK_SUFFIX = "+quick"  # where a study has that name; no study's own name has a plus

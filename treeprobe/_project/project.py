@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from treeprobe._project import paths
-from treeprobe._project.briefs import design_of, plan_of
+from treeprobe._project.briefs import design_of, plan_of, surprisal_of
 from treeprobe._project.config import SPLITS, load_config
 from treeprobe._project.models import Model
 from treeprobe._project.probes import Point
 from treeprobe._project.study import Study, find_study, known_studies
+from treeprobe._project.suites import find_suite, listed_suites, require_known_mirrors, suites_under
 from treeprobe._project.sweeps import sweep_entries
 from treeprobe._project.treebanks import Treebank
 from treeprobe.core._design.objectives import Objective
+from treeprobe.core._user_files.suites import SUITE_SUFFIXES
 from treeprobe.core.errors import TreeprobeError, suggest
 
 
@@ -27,11 +29,12 @@ class Project:
         self.config = load_config(config)
         self._models: dict[str, Model] = {}
         self._studies: dict[str, Study] = {}
-        for name in self.config.studies:
+        require_known_mirrors(self.config)
+        for name in (each for given in self.config.studies for each in _studies_called(given)):
             study = self._load_study(name)
             if self._studies.setdefault(study.name, study).path != study.path:
                 raise TreeprobeError(f"config.yaml, key studies: two are named {study.name}.")
-            _ = study.sources, design_of(study), plan_of(study)
+            _ = study.sources, design_of(study), plan_of(study), surprisal_of(study)
         self.study_names = list(self._studies)
         self.sweeps = {
             name: sweep_entries(name, sweep, self.config)
@@ -47,8 +50,17 @@ class Project:
     def reports(self, quick: bool = False) -> list[str]:
         names = map(self._quick_name, self.study_names) if quick else self.study_names
         targets = [self.study(name).output("report.html") for name in names]
+        if (
+            not quick
+            and sum(len(own._surprisal.models) for own in self._summarised if own._surprisal) > 1
+        ):
+            targets.append(paths.SUMMARY.format(file="report.html"))
         sweeps = [] if quick else self.sweeps
         return targets + [paths.SWEEP.format(sweep=name, file="report.html") for name in sweeps]
+
+    @property
+    def _summarised(self) -> list[Study]:
+        return [study for study in map(self.study, self.study_names) if study._surprisal]
 
     def model(self, name: str) -> Model:
         if name not in self._models:
@@ -75,10 +87,14 @@ class Project:
         return name + paths._SPARE_QUICK_SUFFIX if is_taken else usual
 
     def _load_study(self, name: str) -> Study:
-        if not (path := find_study(name)):
+        if not (path := find_study(name) or find_suite(name)):
+            if name.lower().endswith(SUITE_SUFFIXES):
+                raise TreeprobeError(f"config.yaml, key studies: there is no file {name}.")
+            collections = dict.fromkeys(each.collection for each in listed_suites().values())
+            known = listed_suites() if "/" in name else [*known_studies(), *collections]
             raise TreeprobeError(
                 f"config.yaml, key studies: there is no studies/{name}/study.yaml. "
-                + suggest(name, known_studies())
+                + suggest(name, known)
             )
         return Study(path, self.config)
 
@@ -143,7 +159,7 @@ class Project:
 
         for study in map(self.study, self.study_names):
             for probe in study.probes.values():
-                for folder in study.folders:
+                for folder in study._probed_folders:
                     needed[probe.model, study.corpus(folder)].add(probe.layer)
             for point in study._to_train:
                 need_scores(point, point.treebank)
@@ -162,3 +178,8 @@ class Project:
         size = size or len(layers)
         start = layers.index(layer) // size * size
         return layers[start : start + size]
+
+
+def _studies_called(name: str) -> list[str]:
+    """A folder or collection of suites is one for each."""
+    return [name] if find_study(name) else suites_under(name) or [name]

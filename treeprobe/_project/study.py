@@ -1,7 +1,7 @@
 """A study's folder, resolved to its conditions, probes and the settings of each stage."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -20,7 +20,14 @@ from treeprobe._project.probes import (
     find_shipped,
     read_header,
 )
-from treeprobe._project.study_keys import Condition, ProbeChoice, StudyFile
+from treeprobe._project.study_keys import (
+    Condition,
+    Hypothesis,
+    ProbeChoice,
+    StudyFile,
+    _SurprisalKeys,
+)
+from treeprobe._project.suites import find_suite, listed_suites
 from treeprobe._project.treebanks import Treebank
 from treeprobe._released.study import ReleasedProperties
 from treeprobe.core._design import defaults
@@ -43,6 +50,7 @@ from treeprobe.core._user_files.conditions import (
     require_few_conditions,
 )
 from treeprobe.core._user_files.sheets import SHEET_SUFFIXES
+from treeprobe.core._user_files.suites import SUITE_SUFFIXES
 from treeprobe.core._user_files.validation import validate
 from treeprobe.core._user_files.yaml_files import read_yaml
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
@@ -52,15 +60,23 @@ NULL_RANK = defaults.RANK
 
 @dataclass
 class Study(ReleasedProperties):
-    path: Path  # of study.yaml
+    path: Path  # of study.yaml or a suite; or a suite's name in the catalog
     config: Config
     quick: bool = False
     _loaded: dict[Path, dict[str | None, Source]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._suffix = paths.QUICK_SUFFIX * self.quick
-        self._homes, content = _with_inherited(self.path)
+        self._is_bare_suite = find_suite(str(self.path)) is not None
+        if self._is_bare_suite:
+            is_listed = str(self.path) in listed_suites()
+            self._homes = [self.path.parent]
+            content = {"stimuli": str(self.path) if is_listed else self.path.name}
+        else:
+            self._homes, content = _with_inherited(self.path)
         self.file = validate(StudyFile, content, self.path)
+        self._listed = listed_suites().get(self.file.stimuli) if "/" in self.file.stimuli else None
+        self._has_suite = bool(self._listed) or self.file.stimuli.lower().endswith(SUITE_SUFFIXES)
         self.conditions = self.file.conditions or self._conditions_in_table()
         in_table = not self.file.conditions
         require_few_conditions(
@@ -77,19 +93,54 @@ class Study(ReleasedProperties):
                     "in what cannot be seen. Rename one."
                 )
         reference = self.file.analysis.reference or next(iter(self.conditions))
+        named = {"analysis": [reference, *chain(*self.file.analysis.compare)]}
+        named |= {f"targets.{name}": own.conditions for name, own in self.file.targets.items()}
+        for name, pair in self.file.pairs.items():
+            by_condition = pair.expected if isinstance(pair.expected, dict) else {}
+            named[f"pairs.{name}"] = [*pair.absent, *by_condition]
         raise_if_any(
             [
-                f"{self.path}, key analysis: there is no condition '{name}'. "
+                f"{self.path}, key {key}: there is no condition '{name}'. "
                 + suggest(name, self.conditions)
-                for name in chain([reference], *self.file.analysis.compare)
+                for key, names in named.items()
+                for name in names
                 if name not in self.conditions
             ]
         )
         self.order = sorted(self.conditions, key=lambda name: name != reference)
+        self._require_measures()
+
+    def _require_measures(self) -> None:
+        file = self.file
+        if not file.pairs and not self._surprisal:
+            raise TreeprobeError(
+                f"{self.path}, key pairs: this key is required, unless there is 'surprisal'."
+            )
+        if not file.pairs and "probes" in file.model_fields_set:
+            raise TreeprobeError(f"{self.path}, key probes: they need 'pairs' to measure.")
+        for name, pair in file.pairs.items():
+            place, having = f"{self.path}, key pairs.{name}", self.conditions.keys() - pair.absent
+            if not having:
+                raise TreeprobeError(f"{place}: it is absent from every condition.")
+            if isinstance(pair.expected, dict) and (lacking := having - pair.expected.keys()):
+                raise TreeprobeError(f"{place}: 'expected' has no value for {min(lacking)}.")
+
+    @cached_property
+    def _surprisal(self) -> _SurprisalKeys | None:
+        """The study's own settings over the config's, if it measures surprisal."""
+        file = self.file
+        is_implied = self._has_suite or any(each._is_of_surprisal for each in file.hypotheses)
+        if not file.surprisal and ("surprisal" in file.model_fields_set or not is_implied):
+            return None
+        own = (file.surprisal or _SurprisalKeys()).model_dump(exclude_unset=True)
+        keys = _SurprisalKeys().model_copy(update=dict(self.config.surprisal) | own)
+        first = next((probe.model for probe in self.probes.values()), defaults.SURPRISAL_MODEL)
+        return keys.model_copy(update={"models": list(dict.fromkeys(keys.models or [first]))})
 
     @property
     def name(self) -> str:
-        return paths.slug(self.path.resolve().parent.name) + self._suffix
+        own = self.path.stem if self._is_bare_suite else self.path.resolve().parent.name
+        return paths.slug(own) + self._suffix
 
     def output(self, file: str) -> str:
         return paths.STUDY.format(study=self.name, file=file)
@@ -103,12 +154,16 @@ class Study(ReleasedProperties):
         return next((path for path in places if path.is_file()), places[0])
 
     def _sources_in(self, name: str, key: str) -> dict[str | None, Source]:
+        if self._listed and key == "stimuli":
+            return self._loaded.setdefault(self._listed.path, self._listed.sources)
         path = self._find(name)
         if not path.is_file():
-            raise TreeprobeError(f"{self.path}, key {key}: there is no file {path}.")
+            is_like_suite = name.partition("/")[0] in {n.split("/")[0] for n in listed_suites()}
+            mend = f" {suggest(name, listed_suites())}" * is_like_suite
+            raise TreeprobeError(f"{self.path}, key {key}: there is no file {path}.{mend}")
         if path not in self._loaded:
             self._loaded[path] = load_sources(
-                path, self.file.decimal, self._homes, self.file.factors
+                path, self.file.decimal, self._homes, self.file.factors, self.file.layout
             )
         return self._loaded[path]
 
@@ -160,6 +215,8 @@ class Study(ReleasedProperties):
     def probes(self) -> dict[str, StudyProbe]:
         """By name, the report's main probe first."""
         probes: dict[str, StudyProbe] = {}
+        if not self.file.pairs:
+            return probes
         for number, choice in enumerate(self.file.probes, start=1):
             for probe in self._resolve(choice, f"{self.path}, key probes[{number}]"):
                 if probes.setdefault(probe.name, probe) != probe:
@@ -220,21 +277,44 @@ class Study(ReleasedProperties):
 
     @cached_property
     def _contrasts(self) -> list[Contrast]:
+        """Those about distance."""
         stated = []
-        for number, hypothesis in enumerate(self.file.hypotheses, start=1):
-            place = f"{self.path}, key hypotheses[{number}]"
-            if (pair := hypothesis.pair or next(iter(self.pairs))) not in self.pairs:
-                raise TreeprobeError(
-                    f"{place}: there is no pair '{pair}'. {suggest(pair, self.pairs)}"
-                )
+        for place, hypothesis in self._hypotheses(of_surprisal=False):
+            if (pair := hypothesis.pair or next(iter(self.pairs), "")) not in self.pairs:
+                cause = f"there is no pair '{pair}'. {suggest(pair, self.pairs)}"
+                raise TreeprobeError(f"{place}: {cause if pair else 'distance needs pairs.'}")
             stated.append((hypothesis.claim, pair, place))
+        contrasts = read_hypotheses(stated, self.conditions, self._factors)
+        for each in contrasts:
+            if lacking := each.weights.keys() & self.file.pairs[each.pair].absent:
+                raise TreeprobeError(
+                    f"{self.path}, key hypotheses: {each.condition} against {each.baseline} needs "
+                    f"{min(lacking)}, from which the pair {each.pair} is absent."
+                )
+        return contrasts
+
+    @cached_property
+    def _surprisal_contrasts(self) -> list[Contrast]:
+        stated = []
+        for place, hypothesis in self._hypotheses(of_surprisal=True):
+            if not self._surprisal:
+                raise TreeprobeError(f"{place}: it is about surprisal, which is switched off.")
+            stated.append((hypothesis.claim, hypothesis.region or self._surprisal.region, place))
         return read_hypotheses(stated, self.conditions, self._factors)
+
+    def _hypotheses(self, of_surprisal: bool) -> Iterator[tuple[str, Hypothesis]]:
+        """One that names no measure is about distance, if the study has any."""
+        for number, each in enumerate(self.file.hypotheses, start=1):
+            is_of_distance = bool(each.measure or each.pair or self.file.pairs)
+            if of_surprisal == (each._is_of_surprisal or not is_of_distance):
+                yield f"{self.path}, key hypotheses[{number}]", each
 
     @cached_property
     def _factors(self) -> Factors:
         """The conditions' predictors, and a table's columns that have one level in each."""
         factors = constant_columns({name: own.rows.values() for name, own in self.sources.items()})
         factors.pop(SENTENCE, None)
+        factors = {} if self._has_suite else factors
         for condition, predictors in self.predictors.items():
             for name, level in predictors.items():
                 factors.setdefault(name, {})[condition] = level
@@ -292,7 +372,7 @@ class Study(ReleasedProperties):
         """For each condition with a tree, the nodes between each pair's words."""
         counts: dict[str, dict[str, int]] = {name: {} for name in self.conditions}
         for name, condition in self.conditions.items():
-            for label, pair in self.file.pairs.items() if condition.tree else ():
+            for label, pair in self._pairs_in(name).items() if condition.tree else ():
                 try:
                     counts[name][label] = len(parse_brackets(condition.tree).between(*pair.words))
                 except ValueError as error:
@@ -301,7 +381,23 @@ class Study(ReleasedProperties):
 
     @property
     def pairs(self) -> dict[str, Pair]:
-        return {name: Pair(*pair.words, pair.expected) for name, pair in self.file.pairs.items()}
+        """`expected` is 0 where it differs by condition."""
+        return {
+            name: Pair(*pair.words, pair.expected if isinstance(pair.expected, int) else 0)
+            for name, pair in self.file.pairs.items()
+        }
+
+    def _pairs_in(self, condition: str) -> dict[str, Pair]:
+        pairs = self.file.pairs.items()
+        return {name: pair._in(condition) for name, pair in pairs if condition not in pair.absent}
+
+    @property
+    def _probed_folders(self) -> list[str]:
+        return [folder for folder, name in self.folders.items() if self._pairs_in(name)]
+
+    @property
+    def _absent(self) -> dict[str, list[str]]:
+        return {name: pair.absent for name, pair in self.file.pairs.items() if pair.absent}
 
     @property
     def predictors(self) -> dict[str, dict[str, str]]:

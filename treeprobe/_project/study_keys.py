@@ -1,16 +1,19 @@
 """The keys of study.yaml. docs/study-format.md describes each one."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
 
-from treeprobe._project.config import Count, Layers, Seeds, _HeadWeight, _OverTraining
+from treeprobe._project.config import Count, Layers, Seeds, _HeadWeight, _OverTraining, _Surprisal
 from treeprobe.core._design import defaults
 from treeprobe.core._design.columns import column_name, reserved_names
 from treeprobe.core._design.contrasts import steps_of
 from treeprobe.core._design.formula import Coding, parse_formula
+from treeprobe.core._design.materials import Layout, TargetKeys
 from treeprobe.core._design.objectives import Loss, Objective
+from treeprobe.core._design.pairs import Pair
 from treeprobe.core._design.study import SmallestEffect
+from treeprobe.core._design.surprisal import JOIN, WHOLE_SENTENCE
 from treeprobe.core._language.constituency_trees import parse_brackets
 from treeprobe.core._user_files.numbers import Decimal
 from treeprobe.core._user_files.validation import OneOrMore, Settings
@@ -64,6 +67,25 @@ FormulaText = Annotated[str, AfterValidator(_formula)]
 Target = Annotated[str, AfterValidator(str.lower)]
 
 
+_COUNT: TypeAdapter[int] = TypeAdapter(Count)
+_COUNTS = TypeAdapter(dict[str, Count])
+
+
+def _count_or_counts(value: Any) -> Any:
+    """A plain union would report a fault once for each of its branches."""
+    return (_COUNTS if isinstance(value, dict) else _COUNT).validate_python(value)
+
+
+def _regions(value: Any) -> Any:
+    names = value if isinstance(value, list) else [value]
+    if not names or not all(isinstance(name, str) for name in names):
+        raise ValueError("expected a region's name or number, or a list of them.")
+    return JOIN.join(dict.fromkeys(map(column_name, names)))
+
+
+_Regions = Annotated[str, BeforeValidator(_regions)]
+
+
 class Condition(Settings):
     file: str = ""
     description: str = ""
@@ -73,8 +95,13 @@ class Condition(Settings):
 
 class PairKeys(Settings):
     words: tuple[Target, Target]
-    expected: Count = 1
+    expected: Annotated[Count | dict[str, Count], BeforeValidator(_count_or_counts)] = 1
     relation: str = ""
+    absent: OneOrMore[str] = []  # the conditions that lack it
+
+    def _in(self, condition: str) -> Pair:
+        expected = self.expected
+        return Pair(*self.words, expected if isinstance(expected, int) else expected[condition])
 
     @model_validator(mode="after")
     def _two_words(self) -> Self:
@@ -147,10 +174,18 @@ class AnalysisKeys(Settings):
 class Hypothesis(Settings):
     claim: str
     pair: str = ""
+    measure: Literal["distance", "surprisal"] | None = None
+    region: _Regions = ""
+
+    @property
+    def _is_of_surprisal(self) -> bool:
+        return self.measure == "surprisal" or bool(self.region)
 
     @model_validator(mode="after")
     def _an_ordering(self) -> Self:
         steps_of(self.claim)
+        if self._is_of_surprisal and (self.pair or self.measure == "distance"):
+            raise ValueError("a 'pair' is for distance, and a 'region' for surprisal.")
         return self
 
     @property
@@ -167,6 +202,19 @@ class Quick(Settings):
     cells: OneOrMore[_Column] = ["length"]
 
 
+class _SurprisalKeys(_Surprisal):
+    region: _Regions = WHOLE_SENTENCE
+    covariate: bool = False
+    smallest_effect: Annotated[str, AfterValidator(_smallest_effect)] = ""
+
+
+def _switch_or_keys(value: Any) -> Any:
+    """Accept `true`, `false`, or just the models."""
+    if isinstance(value, str) and value.lower() in ("true", "yes", "", "false", "no"):
+        return None if value.lower() in ("false", "no") else {}
+    return {"models": value} if isinstance(value, str | list) else value
+
+
 class StudyFile(Settings):
     extends: str = ""
     title: str = ""
@@ -174,7 +222,10 @@ class StudyFile(Settings):
     stimuli: str = ""
     factors: OneOrMore[_Column] = []
     conditions: Annotated[dict[str, Condition], BeforeValidator(_conditions)] = {}
-    pairs: Annotated[dict[str, PairKeys], Field(min_length=1)]
+    layout: Layout | None = None
+    targets: dict[_Column, TargetKeys] = {}
+    pairs: dict[str, PairKeys] = {}
+    surprisal: Annotated[_SurprisalKeys | None, BeforeValidator(_switch_or_keys)] = None
     probes: Annotated[OneOrMore[ProbeChoice], Field(min_length=1)] = [
         ProbeChoice(model=defaults.MODEL, layers=[defaults.LAYER], rank=defaults.SHIPPED_RANK)
     ]

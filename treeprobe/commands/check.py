@@ -7,11 +7,14 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from treeprobe._project.briefs import design_of, plan_of, reading_of
+from treeprobe._project.briefs import design_of, plan_of, reading_of, surprisal_of
 from treeprobe._project.config import load_config, local_config
 from treeprobe._project.study import Study, find_study
+from treeprobe._project.suites import find_suite
 from treeprobe.core._design.pairs import Pair
 from treeprobe.core._design.study import AnalysisPlan
+from treeprobe.core._design.surprisal import SurprisalPlan
+from treeprobe.core._user_files.conditions import load_sources
 from treeprobe.core._user_files.numbers import Decimal
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.corpora.check import (
@@ -22,6 +25,7 @@ from treeprobe.corpora.check import (
     describe,
 )
 from treeprobe.corpora.design_faults import Conditions
+from treeprobe.corpora.download import download
 from treeprobe.neural.fetch import _tokenizer_folders
 
 _TREEBANK_NAME = re.compile(r"\.(conll\w*|gz)$", re.IGNORECASE)
@@ -41,6 +45,8 @@ def main(path: Path, as_json: bool, decimal: Decimal) -> int:
 
 
 def _check(path: Path, decimal: Decimal) -> Findings:
+    if find_suite(str(path)):
+        return _check_study(path)
     if not path.is_file():
         if not (found := find_study(str(path))):
             cause = "the folder has no study.yaml" if path.is_dir() else "there is no such file"
@@ -57,10 +63,23 @@ def _check(path: Path, decimal: Decimal) -> Findings:
 def _check_study(path: Path) -> Findings:
     study = Study(path, load_config(local_config()))
     plan, files = plan_of(study), {name: source.path for name, source in study.sources.items()}
+    design, surprisal, loaded = design_of(study), surprisal_of(study), study._loaded
+    if listed := study._listed:
+        download(listed.url(study.config), listed.sha256, listed.path)
+        loaded = loaded | {listed.path: load_sources(listed.path)}
+    suites = (source.suite for own in loaded.values() for source in own.values())
+    suite = next(filter(None, suites), None)
     folders, unchecked = _tokenizer_folders(study.origins)
-    forecast = partial(_forecast, pairs=study.pairs, plan=plan, predictors=study.predictors)
+    if surprisal and suite:
+        surprisal.analysis.hypotheses = [
+            *surprisal.analysis.hypotheses,
+            *(claim for claim, sides in suite.claims() if not sides),
+        ]
+    forecast = partial(
+        _forecast, pairs=study.pairs, plan=plan, predictors=study.predictors, surprisal=surprisal
+    )
     findings = _check_conditions(
-        path, files, study._loaded, design_of(study), reading_of(study), folders, forecast
+        path, files, loaded, design, reading_of(study), folders, forecast, surprisal
     )
     findings.add("warning", unchecked)
     return findings
@@ -72,10 +91,11 @@ def _forecast(
     pairs: Mapping[str, Pair],
     plan: AnalysisPlan,
     predictors: Mapping[str, Mapping[str, str]],
+    surprisal: SurprisalPlan | None = None,
 ) -> None:
     from treeprobe.stats._forecast import add_forecasts  # SciPy is slow to load, so errors go first
 
-    add_forecasts(findings, conditions, pairs, plan, predictors)
+    add_forecasts(findings, conditions, pairs, plan, predictors, surprisal)
 
 
 def _forecast_alone(findings: Findings, conditions: Conditions) -> None:

@@ -1,34 +1,47 @@
-"""treeprobe init: a new project, with an example study and the profiles."""
+"""treeprobe init: a new project, with a study and the profiles."""
 
 import shlex
 from pathlib import Path
+from textwrap import indent
 
 from treeprobe._project.paths import WORKFLOW
 from treeprobe.core.errors import TreeprobeError
 
 CONFIG = """\
 # Folders under studies/. The studies that ship with treeprobe can be listed too.
-studies: [example]
+studies: [{name}]
 
 # auto takes an NVIDIA GPU when there is one, else the CPU. Also: cpu, cuda, mps.
 device: auto
 """
 
 
-def main(folder: Path) -> int:
-    files = {Path("config.yaml"): CONFIG.encode()}
-    for part in ("studies/example", "profiles"):
+def main(folder: Path, source: Path | None = None) -> int:
+    name, files, made = "example", dict[Path, bytes](), "an example study"
+    if source:
+        from treeprobe.commands._first_study import study_from
+
+        name, own, shown = study_from(source)
+        files = {Path("studies", name, file): content for file, content in own.items()}
+        made = (
+            f"the study {name}, whose study.yaml is:\n\n{indent(own['study.yaml'].decode(), '  ')}"
+        )
+        made += (
+            f"\nIt reads the sentences like this:\n\n{indent(shown, '  ')}\n\nMend what is wrong"
+        )
+    files[Path("config.yaml")] = CONFIG.format(name=name).encode()
+    for part in ("profiles",) if source else ("studies/example", "profiles"):
         originals = [path for path in (WORKFLOW / part).rglob("*") if path.is_file()]
         files |= {path.relative_to(WORKFLOW): path.read_bytes() for path in originals}
-    if taken := [name for name in files if (folder / name).exists()]:
+    if taken := sorted(path for path in files if (folder / path).exists()):
         raise TreeprobeError(
             f"{folder / taken[0]} exists, so nothing was written. Use a new folder."
         )
     if not (folder / ".gitignore").exists():
         files[Path(".gitignore")] = b"/results/\n/.snakemake/\n"
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    print(f"Made a project with an example study. Next:\n\n  cd {shlex.quote(str(folder))}")
-    print("  treeprobe check studies/example\n  treeprobe run")
+    for path, content in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(content)
+    print(f"Made a project with {made}. Next:\n\n  cd {shlex.quote(str(folder))}")
+    print(f"  treeprobe check studies/{name}\n  treeprobe run")
     return 0

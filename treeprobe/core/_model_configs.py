@@ -12,6 +12,7 @@ _DECODER_TYPE = re.compile(
     "|mamba|rwkv|mpt$|stablelm|starcoder|codegen|cohere|granite|deepseek|xglm|biogpt|ctrl$|lfm"
 )
 _UNGATED_TYPE = re.compile("gpt(?!_oss)|opt$|bloom|falcon$|mpt$|phi$|starcoder|codegen|xglm")
+_WITH_HEAD = re.compile("ForCausalLM|LMHead|ForMaskedLM|ForPreTraining|ForConditionalGeneration")
 USUAL_VOCABULARY = 100_000
 
 
@@ -28,6 +29,16 @@ def is_decoder(described: Described) -> bool:
     return any(name.endswith("ForCausalLM") for name in classes) or bool(
         _DECODER_TYPE.match(text.get("model_type", ""))
     )
+
+
+def why_no_head(described: Described) -> str:
+    """What shows that it predicts no words, if anything does. Its weights may still show it."""
+    if described.get("is_encoder_decoder"):
+        return "it is an encoder with a decoder, which predicts no word of its input"
+    classes = described.get("architectures") or ()
+    if classes and not any(map(_WITH_HEAD.search, classes)):
+        return f"it was saved as a {classes[0]}, which has no language-model head"
+    return ""
 
 
 def shape_of(described: Described) -> tuple[int, int]:

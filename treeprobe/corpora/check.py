@@ -9,6 +9,7 @@ from tabulate import tabulate
 
 from treeprobe.core._design.formula import parse_formula
 from treeprobe.core._design.study import QuickSample, Reading, StudyDesign
+from treeprobe.core._design.surprisal import SurprisalPlan
 from treeprobe.core._findings.design_check import SAMPLES as SAMPLES
 from treeprobe.core._findings.design_check import Findings as Findings
 from treeprobe.core._findings.design_check import Forecast
@@ -26,8 +27,10 @@ from treeprobe.core._user_files.conditions import (
 from treeprobe.core._user_files.numbers import Decimal
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.corpora import design_faults
+from treeprobe.corpora._regions import region_faults, unseen_regions
+from treeprobe.corpora._targets import unknown_columns
 from treeprobe.corpora._unseen import unseen_differences
-from treeprobe.corpora.stimuli import Stimuli, quick_sample, require_size
+from treeprobe.corpora.stimuli import Stimuli, _stimuli_of, quick_sample, require_size
 from treeprobe.corpora.treebank import read_treebank
 
 # Further checks of the conditions' sentences, once these have found no error.
@@ -56,7 +59,8 @@ def _check_file(path: Path, decimal: Decimal, go_on: _GoOn | None = None) -> Fin
     findings = Findings()
     conditions = _expand({n or path.stem: Stimuli(s) for n, s in sources.items()}, findings, path)
     everything = [sentence for sentences in conditions.values() for sentence in sentences]
-    marks = list(dict.fromkeys(name for sentence in everything for name in sentence.targets))
+    regions = {name for sentence in everything for name in sentence.regions}
+    marks = list(dict.fromkeys(n for each in everything for n in each.targets if n not in regions))
     findings.add(
         "warning", missing_targets(everything, marks) + design_faults.duplicates(conditions)
     )
@@ -96,24 +100,32 @@ def _check_conditions(
     reading: Reading,
     tokenizers: Sequence[Path],
     go_on: _GoOn | None = None,
+    surprisal: SurprisalPlan | None = None,
 ) -> Findings:
     """The same for files that are `loaded` already."""
     findings = Findings()
     stimuli = {}
     for name, path in files.items():
         try:
-            source = pick_source(loaded[path], name)
-            stimuli[name] = Stimuli(
-                source, reading.spaces, final_punctuation=reading.final_punctuation
-            )
+            stimuli[name] = _stimuli_of(pick_source(loaded[path], name), reading, name)
         except TreeprobeError as error:
             findings.add("error", error.problems)
     conditions = _expand(stimuli, findings, study_file, reading.quick)
     pairs = {name: pair.words for name, pair in design.pairs.items()}
     everything = [sentence for sentences in conditions.values() for sentence in sentences]
-    marked = [name for pair in (*pairs.values(), design.placebo) for name in pair]
-    findings.add("error", missing_targets(everything, marked))
+    having = {
+        pair: {n: own for n, own in conditions.items() if n not in design.absent.get(pair, ())}
+        for pair in pairs
+    }
+    columns = {name for each in findings.conditions.values() for name in each["covariates"]}
+    unknown = unknown_columns(reading.targets, columns) if everything else []
+    findings.add("error", [f"{study_file}, {fault}" for fault in unknown])
+    for name, sentences in () if unknown else conditions.items():
+        marked = [mark for pair in pairs if name in having[pair] for mark in pairs[pair]]
+        findings.add("error", missing_targets(sentences, marked and [*marked, *design.placebo]))
     if conditions and all(conditions.values()):
+        if surprisal:
+            findings.add("error", list(region_faults(study_file, conditions, surprisal)))
         tables = [name for name, each in stimuli.items() if each.source.templates is None]
         errors, warnings = design_faults.formula_faults(study_file, conditions, design, tables)
         findings.add("error", errors)
@@ -121,7 +133,7 @@ def _check_conditions(
     if findings.messages("error"):
         return findings
 
-    findings.cells = {name: design_faults.cells(conditions, pair) for name, pair in pairs.items()}
+    findings.cells = {name: design_faults.cells(having[name], pair) for name, pair in pairs.items()}
     unused = [
         f"{path}: the rows of '{name}' are not used, as the study has no such condition."
         for path, sources in loaded.items()
@@ -134,11 +146,17 @@ def _check_conditions(
         findings.add("warning", design_faults.cell_faults(name, cells))
     numbers = [c for text in design.formulas for c in parse_formula(text)._values]
     findings.add("warning", design_faults.nested_factors(conditions, numbers))
-    findings.add("warning", list(unseen_differences(conditions, pairs, design.decoders)))
+    warnings = []
+    for name, pair in pairs.items():
+        warnings += unseen_differences(having[name], {name: pair}, design.decoders)
+        for folder in tokenizers:
+            warnings += design_faults.piece_differences(having[name], {name: pair}, folder)
+    if surprisal and surprisal.decoder:
+        warnings += unseen_regions(conditions, surprisal, surprisal.decoder)
+    findings.add("warning", warnings)
     for folder in tokenizers:
-        findings.add("warning", design_faults.piece_differences(conditions, pairs, folder))
         findings.add("warning", design_faults._unknown_targets(conditions, pairs, folder))
-    findings.estimate = _estimate(findings.words, design)
+    findings.estimate = _estimate(findings.words, design) if pairs else {}
     if go_on:
         go_on(findings, conditions)
     return findings

@@ -8,7 +8,14 @@ from itertools import chain, combinations
 from pathlib import Path
 from typing import Any
 
-from treeprobe.core._design.columns import BUILT_IN, CONDITION, NODE_COUNT, column_name
+from treeprobe.core._design.columns import (
+    BUILT_IN,
+    CONDITION,
+    NODE_COUNT,
+    SENTENCE,
+    SURPRISAL,
+    column_name,
+)
 from treeprobe.core._design.formula import Formula, Variable, parse_formula
 from treeprobe.core._design.study import StudyDesign
 from treeprobe.core._language.sentences import Sentence
@@ -137,6 +144,8 @@ def formula_faults(
     for condition in design.trees:
         levels[NODE_COUNT][condition]["1"] = len(conditions.get(condition, ()))
     known = [*levels, *(name for name in BUILT_IN if name != NODE_COUNT)]
+    if design.has_only_surprisal:
+        known = [*levels, CONDITION, SENTENCE, SURPRISAL, "region_words"]
     errors += [
         f"{study_file}, key analysis.items: '{name}' is no covariate. {suggest(name, covariates)}"
         for name in dict.fromkeys([*design.units, *filter(None, [design.items])])

@@ -25,7 +25,7 @@ def download(url: str, sha256: str, output: Path) -> None:
             raise
         raise TreeprobeError(
             f"{url} could not be downloaded ({error}). Check the network, or download it "
-            "yourself and give the treebank's 'folder' in config.yaml."
+            "yourself. In config.yaml, give a treebank's 'folder', or list a suite's file."
         ) from error
     except ValueError as error:
         raise TreeprobeError(

@@ -1,6 +1,8 @@
 """Turns a typed sentence, with target words marked as [name: word], into words."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Sequence
 
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._language.words import clean_text, cut_spans, is_punctuation, word_spans
@@ -9,25 +11,58 @@ MOST_CHARACTERS = 20_000
 _MARK = re.compile(r"\[ ?(\w+) ?[:：] ?([^\[\]]*?) ?\]")
 _BROKEN_MARK = re.compile(r"\[ ?\w+ ?[:：]|\w: ?\S+\]")
 
+_Span = tuple[int, int]
+
 
 def parse_sentence(text: str, place: str = "", spaces: bool = True, marks: bool = True) -> Sentence:
     """Raises ValueError with the cause. Without `spaces`, spaces only separate the words."""
-    if len(text) > MOST_CHARACTERS:
-        raise ValueError(f"the sentence has over {MOST_CHARACTERS:,} characters.")
+    _require_length(len(text))
     text, marked = _strip_marks(clean_text(text)) if marks else (clean_text(text), {})
-    spans = cut_spans(word_spans(text), {edge for span in marked.values() for edge in span})
+    return _sentence(text, marked, {}, place, spaces)
+
+
+def _parse_regions(regions: Sequence[tuple[str, str]], place: str, spaces: bool) -> Sentence:
+    """The same from each region's name and clean text, which begins with any space before it."""
+    _require_length(sum(len(own) for _, own in regions))
+    text, marked, declared = "", dict[str, _Span](), dict[str, _Span]()
+    for name, own in regions:
+        plain, marks = _strip_marks(own)
+        if twice := marked.keys() & marks:
+            raise ValueError(f"two words are marked '{min(twice)}'. Mark one.")
+        marked |= {mark: (len(text) + low, len(text) + high) for mark, (low, high) in marks.items()}
+        declared[name] = len(text), len(text := text + plain)
+    declared.pop("", None)
+    return _sentence(text, marked, declared, place, spaces)
+
+
+def _require_length(characters: int) -> None:
+    if characters > MOST_CHARACTERS:
+        raise ValueError(f"the sentence has over {MOST_CHARACTERS:,} characters.")
+
+
+def _sentence(
+    text: str, marked: dict[str, _Span], declared: dict[str, _Span], place: str, spaces: bool
+) -> Sentence:
+    """The marks and regions are in characters. Either is a target if it has one word."""
+    edges = {edge for span in (*marked.values(), *declared.values()) for edge in span}
+    spans = cut_spans(word_spans(text), edges)
     if not spans:
         raise ValueError("the sentence is empty.")
     words = [text[start:end] for start, end in spans]
     punctuation = [is_punctuation(word) for word in words]
-    targets = {}
-    for name, (low, high) in marked.items():
-        inside = [i for i, (at, _) in enumerate(spans) if low <= at < high and not punctuation[i]]
-        if len(inside) != 1:
-            raise ValueError(f"[{name}: {text[low:high]}] must mark exactly one word.")
-        targets[name] = inside[0]
+    targets, regions = {}, {}
+    for name, (low, high) in (declared | marked).items():
+        span = bisect_left(spans, (low,)), bisect_left(spans, (high,))
+        if len(inside := _words_of(punctuation, span)) == 1:
+            targets[name] = inside[0]
+        if name in declared or name not in targets or span[1] - span[0] > 1:
+            regions[name] = span
     spaced = [spaces and i > 0 and text[start - 1] == " " for i, (start, _) in enumerate(spans)]
-    return Sentence(words, spaced, punctuation, place, targets=targets)
+    return Sentence(words, spaced, punctuation, place, targets=targets, regions=regions)
+
+
+def _words_of(punctuation: Sequence[bool], span: _Span) -> list[int]:
+    return [at for at in range(*span) if not punctuation[at]]
 
 
 def _strip_marks(text: str) -> tuple[str, dict[str, tuple[int, int]]]:

@@ -6,13 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from treeprobe.core._design.columns import reserved_names
+from treeprobe.core._design.materials import TargetKeys
 from treeprobe.core._design.study import QuickSample, Reading
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._user_files.conditions import Source, load_sources, pick_source
 from treeprobe.core._user_files.numbers import Decimal
+from treeprobe.core._user_files.passages import Regions
 from treeprobe.core._user_files.validation import validate
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
-from treeprobe.corpora.markup import parse_sentence
+from treeprobe.corpora._targets import place_targets
+from treeprobe.corpora.markup import _parse_regions, parse_sentence
 from treeprobe.corpora.sampling import balanced_sample
 from treeprobe.corpora.template_schema import TemplateFile
 from treeprobe.corpora.templates import MOST_SENTENCES, Grid
@@ -26,6 +29,8 @@ class Stimuli:
     spaces: bool = True
     problems: list[str] = field(default_factory=list)
     final_punctuation: bool = True
+    targets: Mapping[str, TargetKeys] = field(default_factory=dict)
+    condition: str = ""
 
     def __post_init__(self) -> None:
         self.problems += self.source.problems
@@ -50,23 +55,30 @@ class Stimuli:
         names: dict[str, None] = {}
         for place, text, covariates in self._texts():
             try:
-                sentence = parse_sentence(text, place, self.spaces)
+                if isinstance(text, str):
+                    sentence = parse_sentence(text, place, self.spaces)
+                else:
+                    sentence = _parse_regions(text, place, self.spaces)
+                sentence.covariates = covariates
+                place_targets(sentence, self.targets, self.condition)
             except ValueError as error:
                 faults.setdefault(place, str(error))
                 continue
             if not self.final_punctuation:
                 _drop_final_punctuation(sentence)
-            sentence.covariates = covariates
             names |= dict.fromkeys(covariates)
             sentences.append(sentence)
         self.problems += [f"{place}: {cause}" for place, cause in faults.items()]
         self.problems += [f"{self.source.path}: {cause}" for cause in reserved_names(names)]
         return sentences
 
-    def _texts(self) -> Iterator[tuple[str, str, dict[str, str]]]:
+    def _texts(self) -> Iterator[tuple[str, str | Regions, dict[str, str]]]:
         for number, row in self.source.rows.items():
             covariates = {name: value for name, value in row.items() if name != "sentence"}
-            yield f"{self.source.path}, row {number}", row.get("sentence", ""), covariates
+            if passage := self.source.passages.get(number):
+                yield f"{self.source.path}, {passage.place}", passage.regions, covariates
+            else:
+                yield f"{self.source.path}, row {number}", row.get("sentence", ""), covariates
         for place, grid in self._grids.items():
             yield from ((place, text, covariates) for text, covariates in grid.expand())
 
@@ -75,6 +87,8 @@ def _drop_final_punctuation(sentence: Sentence) -> None:
     least = max(sentence.targets.values(), default=0) + 1
     while len(sentence.words) > least and sentence.punctuation[-1]:
         del sentence.words[-1], sentence.spaced[-1], sentence.punctuation[-1]
+    size = len(sentence.words)
+    sentence.regions = {n: (min(a, size), min(b, size)) for n, (a, b) in sentence.regions.items()}
 
 
 def require_size(count: int, name: object) -> None:
@@ -122,8 +136,14 @@ def read_condition(
     )
 
 
-def _sentences_of(source: Source, reading: Reading) -> list[Sentence]:
-    stimuli = Stimuli(source, reading.spaces, final_punctuation=reading.final_punctuation)
+def _stimuli_of(source: Source, reading: Reading, condition: str) -> Stimuli:
+    return Stimuli(
+        source, reading.spaces, [], reading.final_punctuation, reading.targets, condition
+    )
+
+
+def _sentences_of(source: Source, reading: Reading, condition: str = "") -> list[Sentence]:
+    stimuli = _stimuli_of(source, reading, condition)
     sentences = stimuli.expand()
     raise_if_any(stimuli.problems)
     quick = reading.quick

@@ -98,13 +98,7 @@ class Embedder:
         depend on the thread count. `advance` is told of the words done, in place of a bar.
         """
         self.network.require_layers(layers)
-        highest = max((max(item.ids) for item in pieces.values()), default=0)
-        if highest >= self.network.vocabulary:
-            raise TreeprobeError(
-                f"{self.network.name} cannot be used: its tokenizer gives the piece {highest:,}, "
-                f"and it has vectors for only {self.network.vocabulary:,}. Save the model with "
-                "its own tokenizer."
-            )
+        self._require_known(pieces)
 
         def embed(batch: list[int]) -> int:
             for part, states in self._fitting_parts(batch, pieces, layers):
@@ -128,6 +122,15 @@ class Embedder:
                     advance(done)
         finally:
             pool.shutdown(cancel_futures=True)
+
+    def _require_known(self, pieces: Mapping[int, Pieces]) -> None:
+        highest = max((max(item.ids) for item in pieces.values()), default=0)
+        if highest >= self.network.vocabulary:
+            raise TreeprobeError(
+                f"{self.network.name} cannot be used: its tokenizer gives the piece {highest:,}, "
+                f"and it has vectors for only {self.network.vocabulary:,}. Save the model with "
+                "its own tokenizer."
+            )
 
     def _batches(self, pieces: Mapping[int, Pieces]) -> Iterator[list[int]]:
         """Sentences that are computed well together: of one length, or with one beginning."""

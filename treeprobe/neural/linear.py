@@ -40,7 +40,7 @@ def _speed_up(model: torch.nn.Module) -> None:
     """Its weights are not rearranged, as a model's own code may read them."""
     for part in model.modules():
         if type(part) is torch.nn.Linear and _suits_onednn(part.weight):
-            part.forward = partial(_by_onednn, part.weight, part.bias)  # type: ignore[assignment]
+            part.forward = partial(_by_onednn, part.weight, part.bias)  # type: ignore[method-assign]
 
 
 def _suits_onednn(weight: torch.Tensor) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from treeprobe._project.config_file import read_config_file
 
-TORCH_RULES = ("embed", "train_probe")
+TORCH_RULES = ("embed", "train_probe", "measure_surprisal")
 
 
 def with_config_file(

@@ -24,6 +24,9 @@ _THREADS, _BATCH_BYTES_BY_WIDTH = (
     4,
     100_000,
 )  # the profile's threads, and what each one's batch takes
+_LOGIT_BYTES = 150_000_000
+_PIECES = 20  # of a sentence, each of which a masked model needs a pass for
+_REGIONS = 4  # of a sentence
 _RELATIONS = 64  # about the width of a label probe
 
 
@@ -73,6 +76,16 @@ def needs(project: Project, rule: str, wildcards: dict[str, str]) -> tuple[float
         )
         batches = _THREADS * _BATCH_BYTES_BY_WIDTH * width
         return 1200 + (_SPARE_MEMORY * weights + batches) / 1e6 + size / 2000, 10 + seconds / 60
+    if rule == "measure_surprisal":
+        model, study = project.model(wildcards["model"]), project.study(wildcards["study"])
+        size, (depth, width) = words(*map(study.corpus, study.folders)), model.shape
+        # The head is loaded apart, with its table and one block.
+        weights = sum(
+            weight_bytes(model._description, n, project.config.precision) for n in (depth, 0, 0)
+        )
+        seconds = cpu_core_seconds(size, depth, width) * 2 * (1 if model._is_decoder else _PIECES)
+        batches = _THREADS * (_BATCH_BYTES_BY_WIDTH * width + _LOGIT_BYTES)
+        return 1200 + (_SPARE_MEMORY * weights + batches) / 1e6 + size / 1000, 10 + seconds / 60
     if rule == "train_probe":
         width, bank = (
             project.model(wildcards["model"]).shape[1],
@@ -87,7 +100,9 @@ def needs(project: Project, rule: str, wildcards: dict[str, str]) -> tuple[float
         folders = [wildcards["condition"]] if "condition" in wildcards else list(study.folders)
         size = words(*map(study.corpus, folders))
         if rule in ("collect_distances", "fit_models", "report_study"):
-            size *= len(study.probes) * len(study.pairs)
+            size *= max(1, len(study.probes) * len(study.pairs))
+        if study._surprisal and rule in ("collect_surprisal", "fit_models", "report_study"):
+            size += _REGIONS * len(study._surprisal.models) * words(*map(study.corpus, folders))
         if rule == "score_model":
             size *= sum(probe.model == wildcards["model"] for probe in study.probes.values())
         minutes = size / 500_000 * (10 if rule == "fit_models" else 1)  # the controls refit

@@ -24,6 +24,7 @@ class StudyResults:
     probes: dict[str, ProbeOrigin]  # none are known of a bare table
     with_trees: Sequence[Distances] = ()  # each condition's own table, under the first probe
     scores: Scores | None = None
+    surprisal: pd.DataFrame | None = None  # by region
 
 
 class Cell(Record):
@@ -54,6 +55,7 @@ class Examples(ConditionOutline):
 
 class Section(PairAnalysis):
     suffix: str = ""  # of its files' names
+    region: str = ""  # if it is about surprisal
     filter: bool = True
     published: Published | None = None
     findings: list[tuple[str, float | None]] = []  # each with the published difference

@@ -24,6 +24,7 @@ from treeprobe.report._attachments import attachments
 from treeprobe.report._findings import finding
 from treeprobe.report._means_figure import means_figure
 from treeprobe.report._sections import Cell, Examples, ExampleTree, Section, StudyResults
+from treeprobe.report._surprisal import surprisal_part
 from treeprobe.report._verdicts import export_verdicts, recovered_shares, with_verdict_figures
 from treeprobe.report.page import Page
 from treeprobe.report.paper import methods_paragraph, write_paper
@@ -58,15 +59,18 @@ def write_report(page: Page, results: StudyResults, paper: Path | None = None) -
         "scores": scores,
         "design": results.design,
     }
-    methods = methods_paragraph(sections, **run)
+    part = surprisal_part(page, study, fits, results.surprisal)
+    every = [*sections, *(part.sections if part else ())]
+    methods = methods_paragraph(every, **run, surprisal=fits.surprisal)
     if paper:
-        write_paper(paper, sections, methods)
+        write_paper(paper, every, methods)
     unknown = unknown_targets_in(results.with_trees)
     first, *others = study.conditions
     page.write(
         "study.html",
         title=study.title or study.name,
         methods=methods,
+        part=part,
         has_paper=bool(paper),
         rule=thresholds,
         cautions=[describe_unknown(unknown, probe.encoding.model)] if unknown and probe else [],

@@ -8,6 +8,7 @@ from treeprobe.core._design.study import StudyOutline
 from treeprobe.core._findings import thresholds
 from treeprobe.core._findings.design_check import Findings
 from treeprobe.core._findings.scores import SplitScores
+from treeprobe.core._findings.surprisal import SurprisalFindings
 from treeprobe.core._records import takes_plain
 from treeprobe.core._stored.atomic import write_text
 from treeprobe.core._stored.distances import ProbeOrigin
@@ -19,6 +20,8 @@ from treeprobe.report._templates import render
 CITATIONS = {
     "hewitt2019structural": "(Hewitt and Manning, 2019)",
     "kuznetsova2017lmertest": "(Kuznetsova et al., 2017)",
+    "pimentel2024compute": "(Pimentel and Meister, 2024)",
+    "kauf2023better": "(Kauf and Ivanova, 2023)",
     "treeprobe": "(the treeprobe developers)",
 }
 
@@ -35,9 +38,11 @@ def _methods(
     design: Findings,
     probe: ProbeOrigin | None = None,
     scores: SplitScores | None = None,
+    surprisal: SurprisalFindings | None = None,
 ) -> str:
     run = {"study": study, "design": design, "probe": probe, "scores": scores, "rule": thresholds}
-    return " ".join(render("methods.txt", sections=sections, cite=CITATIONS, **run).split())
+    text = render("methods.txt", sections=sections, cite=CITATIONS, surprisal=surprisal, **run)
+    return " ".join(text.split())
 
 
 @takes_plain

@@ -1,12 +1,13 @@
 """A condition's distance table: one row per sentence and word pair."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from treeprobe.core._design import columns
 from treeprobe.core._design.pairs import Pair
@@ -17,7 +18,7 @@ from treeprobe.core._stored.distances import Distances, ProbeOrigin
 from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.vectors import WordVectors
 from treeprobe.core.errors import TreeprobeError, raise_if_any
-from treeprobe.scoring._rotations import rotated_distances
+from treeprobe.scoring._rotations import Words, rotated_distances
 from treeprobe.scoring.batches import predict_chunks
 from treeprobe.scoring.spanning import undirected_trees
 
@@ -65,6 +66,11 @@ class PairedWords:
             for pair in pairs.values()
         ]
         self._places = [(first, second) for _, first, second in rows]
+        self._averaged = {
+            row: words
+            for row, words in enumerate(_vector_words(sentences, pairs))
+            if len(words[0]) + len(words[1]) > 2
+        }
         self._stand_ins = [_placebo(each, placebo, first, second) for each, first, second in rows]
         covariates = dict.fromkeys(name for each in sentences for name in each.covariates)
         self._schema = pa.schema([*SCHEMA, *(pa.field(name, pa.string()) for name in covariates)])
@@ -127,7 +133,10 @@ class PairedWords:
             trees += undirected_trees(distances, self._sentences[start : start + len(distances)])
             for row in range(start * per_sentence, len(trees) * per_sentence):
                 own, stand_ins = distances[row // per_sentence - start], self._stand_ins[row]
-                squared.append(own.item(self._places[row]))
+                words = self._averaged.get(row)
+                squared.append(
+                    _between_means(own, *words) if words else own.item(self._places[row])
+                )
                 placebos.append(stand_ins and own.item(stand_ins))
         trees = [tree for tree in trees for _ in range(per_sentence)]
         steps = [path_length(tree, *place) for tree, place in zip(trees, self._places, strict=True)]
@@ -146,12 +155,28 @@ class PairedWords:
         return {name: pa.array(own, self._schema.field(name).type) for name, own in values.items()}
 
 
-def with_rotations(measured: Distances, probe: Probe, vectors: WordVectors) -> Distances:
+def with_rotations(
+    measured: Distances,
+    probe: Probe,
+    vectors: WordVectors,
+    sentences: Sequence[Sentence],
+    pairs: Mapping[str, Pair],
+) -> Distances:
     """Adds each row's distance under each random rotation of the probe."""
-    table = measured.table
-    positions = np.column_stack([table["first_position"], table["second_position"]])
-    rotated = rotated_distances(probe, vectors, positions.reshape(len(vectors.offsets) - 1, -1, 2))
-    return replace(measured, table=table.append_column(columns.ROTATED, rotated))
+    rotated = rotated_distances(probe, vectors, list(_vector_words(sentences, pairs)))
+    return replace(measured, table=measured.table.append_column(columns.ROTATED, rotated))
+
+
+def _vector_words(sentences: Sequence[Sentence], pairs: Mapping[str, Pair]) -> Iterator[Words]:
+    for each in sentences:
+        for pair in pairs.values():
+            yield each._vector_words(pair.first), each._vector_words(pair.second)
+
+
+def _between_means(squared: NDArray[np.float64], first: list[int], second: list[int]) -> float:
+    """The squared distance of two mean vectors follows from those of their words."""
+    within = squared[np.ix_(first, first)].mean() + squared[np.ix_(second, second)].mean()
+    return max(0.0, float(squared[np.ix_(first, second)].mean() - within / 2))
 
 
 def _placebo(

@@ -1,8 +1,9 @@
 """Distances under random rotations of a probe, which keep its spectrum and lose its directions."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from treeprobe.core._findings.thresholds import ROTATIONS
 from treeprobe.core._stored.probes import Probe
@@ -13,20 +14,28 @@ BASES = 10
 SEED = 0  # every condition must get the same rotations
 
 
+Words = tuple[list[int], list[int]]  # those whose mean vector stands for each target of a pair
+
+
 def rotated_distances(
-    probe: Probe, vectors: WordVectors, positions: NDArray[np.integer]
+    probe: Probe, vectors: WordVectors, rows: Sequence[Words]
 ) -> pa.FixedSizeListArray:
-    """`positions` is shaped (sentences, pairs, 2), and the result has a list for each pair.
+    """`rows` has each sentence's pairs in turn, and the result has a list for each.
 
     A rotated probe weighs the axes of a random basis by the spectrum. Each order of the axes is
     another uniformly random rotation, so one projection into a basis serves for many.
     """
-    differences = []
-    for first in range(0, len(positions), SENTENCES_PER_READ):
-        stop = min(first + SENTENCES_PER_READ, len(positions))
-        starts = vectors.offsets[first:stop] - vectors.offsets[first]
-        words = vectors.read(first, stop)[(starts[:, None, None] + positions[first:stop])]
-        differences.append((words[..., 0, :] - words[..., 1, :]).reshape(-1, vectors.width))
+    differences, count = [], len(vectors.offsets) - 1
+    pairs = len(rows) // count
+    for first in range(0, count, SENTENCES_PER_READ):
+        stop = min(first + SENTENCES_PER_READ, count)
+        starts = np.repeat(vectors.offsets[first:stop] - vectors.offsets[first], pairs)
+        words, own = vectors.read(first, stop), rows[first * pairs : stop * pairs]
+        apart = (
+            words[at:][one].mean(axis=0) - words[at:][other].mean(axis=0)
+            for at, (one, other) in zip(starts, own, strict=True)
+        )
+        differences.append(np.array(list(apart)))
     draw, width = np.random.default_rng(SEED), vectors.width
     spectrum = np.linalg.svd(probe.projection, compute_uv=False) ** 2
     spectrum = np.pad(spectrum, (0, width - len(spectrum)))

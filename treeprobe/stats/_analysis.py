@@ -73,6 +73,9 @@ class _Study:
         self._table, self._plan, self._probes = table.reset_index(drop=True), plan, probes
         self._groups = self._table.groupby([PROBE, PAIR], sort=False)
         self._keys: list[tuple[str, str]] = list(self._groups.size().index)
+        if plan.pairs:  # the first condition may lack the first
+            probes_first = list(dict.fromkeys(probe for probe, _ in self._keys))
+            self._keys.sort(key=lambda key: (probes_first.index(key[0]), plan.pairs.index(key[1])))
         self._main, *self._others = kinds_of(table, probes)
         self._peers = [kind for kind in self._others if not self._is_null(kind[0])]
 
@@ -185,7 +188,7 @@ class _Study:
     def _analyse(
         self, probe: str, pair: str, hearing: Hearing, rotated: NDArray[np.float32] | None
     ) -> PairAnalysis:
-        plan, rows = self._plan, self._groups.get_group((probe, pair))
+        plan, rows = self._plan.about(pair), self._groups.get_group((probe, pair))
         analysis, own_trial = fit_own_formula(rows, plan, claims_about(pair, plan))
         analysis = analysis.but(
             **_labels(rows), claims=hearing.claims, is_null=self._is_null(probe)

@@ -20,7 +20,7 @@ COEFFICIENTS = pa.schema(
 def coefficient_table(fits: Fits) -> pa.Table:
     rows = [
         analysis.given() | analysis.fit.given() | effect.given()
-        for analysis in fits.analyses
+        for analysis in fits.analyses or fits.by_region
         for effect in analysis.fit.fixed_effects
     ]
     return pa.Table.from_pylist(rows, COEFFICIENTS)
@@ -35,7 +35,7 @@ def derived_table(fits: Fits) -> pa.Table:
     """A 0/1 response may have several models, which `fit` numbers."""
     rows = [
         analysis.given() | fit.given() | effect.given() | {"fit": number}
-        for analysis in fits.main
+        for analysis in fits.main or fits.by_region
         for number, fit in enumerate(analysis.derived.fits if analysis.derived else (), start=1)
         for effect in fit.fixed_effects
     ]
@@ -44,6 +44,7 @@ def derived_table(fits: Fits) -> pa.Table:
 
 
 def write_derived_model(coefficients: Path, rows: Path, fits: Fits) -> None:
-    pooled = {"probes": fits.main[0].derived.probes if fits.main[0].derived else []}
+    first = (fits.main or fits.by_region)[0]
+    pooled = {"probes": first.derived.probes if first.derived else []}
     write_table(coefficients, derived_table(fits), "coefficients", pooled)
     write_table(rows, pa.Table.from_pandas(fits.model_rows), "model_rows", pooled)

@@ -10,10 +10,12 @@ from treeprobe.core._design.columns import CONDITION, SENTENCE, SQUARED_DISTANCE
 from treeprobe.core._design.formula import Formula, Term, Variable, parse_formula
 from treeprobe.core._design.pairs import Pair
 from treeprobe.core._design.study import AnalysisPlan
+from treeprobe.core._design.surprisal import JOIN, SurprisalPlan
 from treeprobe.core._findings.design_check import ClaimForecast, Findings, Forecast
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._running.warnings import joined
 from treeprobe.stats._controls import rewritten
+from treeprobe.stats._counterparts import with_counterparts
 from treeprobe.stats._derived.model import DesignModel
 from treeprobe.stats._derived.trial import DesignTrial
 from treeprobe.stats._derived.units import find_units
@@ -23,6 +25,7 @@ from treeprobe.stats._power import with_power
 from treeprobe.stats._table import typed_column
 
 MOST_SENTENCES = 500_000
+POSITIONS = "first_position", "second_position"
 
 
 def add_forecasts(
@@ -31,17 +34,30 @@ def add_forecasts(
     pairs: Mapping[str, Pair],
     plan: AnalysisPlan,
     predictors: Mapping[str, Mapping[str, str]],
+    surprisal: SurprisalPlan | None = None,
 ) -> None:
     """Each pair's model and power, and as warnings, what its claims cannot match."""
     if findings.sentences > MOST_SENTENCES:
         findings.add("warning", [f"Power is not worked out past {MOST_SENTENCES:,} sentences."])
         return
+    of_surprisal = list(surprisal.analysis.hypotheses) if surprisal else []
+    if surprisal:
+        regions = surprisal.region.split(JOIN)
+        having = {name for name, own in conditions.items() if all(map(own[0]._span_of, regions))}
+        plan, added = with_counterparts(plan, list(pairs), of_surprisal, surprisal.region, having)
+        of_surprisal += added
     claims = {pair: claims_about(pair, plan) for pair in pairs}
+    measures: dict[str, tuple[Pair | None, AnalysisPlan]] = {
+        name: (pair, plan.about(name)) for name, pair in pairs.items()
+    }
+    for claim in of_surprisal:
+        claims.setdefault(name := f"surprisal in {claim.pair}", []).append(claim)
+        measures[name] = None, surprisal.analysis if surprisal else plan
     family = sum(map(len, claims.values()))
-    for name, pair in ((name, pair) for name, pair in pairs.items() if claims[name]):
-        rows = _table(conditions, pair, predictors).drop_duplicates(
-            [CONDITION, SENTENCE, "first_position", "second_position"]
-        )
+    for name, (pair, plan) in ((name, own) for name, own in measures.items() if claims[name]):
+        present = {each: own for each, own in conditions.items() if each in plan.conditions}
+        rows = _table(present, pair, predictors)
+        rows = rows.drop_duplicates(rows.columns.intersection([CONDITION, SENTENCE, *POSITIONS]))
         formula = _known_part(plan, rows)
         model = DesignModel(rows, find_units(rows, plan, formula), formula, ())
         trial = DesignTrial(
@@ -79,12 +95,12 @@ def add_forecasts(
             warnings.append(
                 f"'analysis.model' leaves out {joined(lacking)}, which makes p too small."
             )
-        findings.add("warning", [f"{name}: " * (len(pairs) > 1) + text for text in warnings])
+        findings.add("warning", [f"{name}: " * (len(measures) > 1) + text for text in warnings])
 
 
 def _table(
     conditions: Mapping[str, Sequence[Sentence]],
-    pair: Pair,
+    pair: Pair | None,
     predictors: Mapping[str, Mapping[str, str]],
 ) -> pd.DataFrame:
     """A distance table, with noise for its distances."""
@@ -92,6 +108,9 @@ def _table(
     def measures() -> Iterator[dict[str, object]]:
         for name, sentences in conditions.items():
             for each in sentences:
+                if not pair:
+                    yield {CONDITION: name, SENTENCE: each.text}
+                    continue
                 first, second = each.targets[pair.first], each.targets[pair.second]
                 yield {
                     CONDITION: name, SENTENCE: each.text,

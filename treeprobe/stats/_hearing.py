@@ -43,7 +43,7 @@ def claims_about(pair: str, plan: AnalysisPlan) -> list[Contrast]:
     """Without hypotheses: that conditions differ, if the study's formula is about them."""
     if stated := [claim for claim in plan.hypotheses if claim.pair == pair]:
         return stated
-    formula = parse_formula(plan.model or plan.formula)
+    plan, formula = plan.about(pair), parse_formula(plan.model or plan.formula)
     fixed = {column_name(c) for term in formula.fixed for each in term for c in each._columns}
     if not fixed & {CONDITION, *plan.predictors}:
         return []
@@ -53,14 +53,17 @@ def claims_about(pair: str, plan: AnalysisPlan) -> list[Contrast]:
 
 def hear(rows: Mapping[str, Sequence[pd.DataFrame]], plan: AnalysisPlan) -> dict[str, Hearing]:
     """`rows` has, by word pair, those of each seed."""
-    trials = {pair: open_trial(own, plan, claims_about(pair, plan)) for pair, own in rows.items()}
+    trials = {
+        pair: open_trial(own, plan.about(pair), claims_about(pair, plan))
+        for pair, own in rows.items()
+    }
     found = {pair: trial.evidence(trial.main) for pair, trial in trials.items()}
     whole = {pair: t.evidence(t.whole) if plan.filter else [] for pair, t in trials.items()}
-    family = sum(len(p_values(own)) for own in found.values())
+    family = sum(len(p_values(own)) for own in found.values()) + len(plan.beside)
     hearings = {}
     for pair, trial in trials.items():
         trial.beside, beside_whole = (
-            p_values(row for other in each if other != pair for row in each[other])
+            p_values(row for other in each if other != pair for row in each[other]) + plan.beside
             for each in (found, whole)
         )
         claims, unfiltered = decide(found[pair], trial.beside), decide(whole[pair], beside_whole)

@@ -23,6 +23,15 @@ def join_conditions(
     if order:
         joined = joined.take(pc.sort_indices(pc.index_in(joined[PROBE], pa.array(order))))
     frame = joined.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+    frame = with_own_columns(frame, own)
+    if any(own.node_counts.values()):
+        keys = zip(frame[CONDITION], frame[PAIR], strict=True)
+        frame[NODE_COUNT] = pd.array([own.node_counts[c].get(pair) for c, pair in keys], "Int64")
+    return Distances(pa.Table.from_pandas(frame, preserve_index=False), probes)
+
+
+def with_own_columns(frame: pd.DataFrame, own: OwnColumns) -> pd.DataFrame:
+    """Adds the conditions' predictors, and turns the covariates that are numbers into numbers."""
     for name in dict.fromkeys(name for values in own.predictors.values() for name in values):
         by_condition = {condition: values.get(name) for condition, values in own.predictors.items()}
         frame[name] = frame[CONDITION].map(by_condition).astype(str)
@@ -30,7 +39,4 @@ def join_conditions(
         tabled = [condition for condition, names in own.may_be_missing.items() if name in names]
         is_missing = frame[CONDITION].isin(tabled) & frame[name].isin(MISSING_TEXT)
         frame[name] = typed_column(frame[name].mask(is_missing), name in own.numbers)
-    if any(own.node_counts.values()):
-        keys = zip(frame[CONDITION], frame[PAIR], strict=True)
-        frame[NODE_COUNT] = pd.array([own.node_counts[c].get(pair) for c, pair in keys], "Int64")
-    return Distances(pa.Table.from_pandas(frame, preserve_index=False), probes)
+    return frame

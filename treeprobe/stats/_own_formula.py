@@ -91,6 +91,7 @@ def _notes(kept: pd.DataFrame, plan: AnalysisPlan, claimed: Formula | None) -> l
     if (
         claimed
         and is_measured(claimed)
+        and str(claimed.response) != columns.SURPRISAL
         and not _GROWS_WITH_DISTANCE.fullmatch(str(claimed.response))
     ):
         notes.append(

@@ -7,7 +7,13 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from treeprobe.core._design.columns import BUILT_IN, CONDITION, LINEAR_DISTANCE, column_name
+from treeprobe.core._design.columns import (
+    BUILT_IN,
+    CONDITION,
+    LINEAR_DISTANCE,
+    SURPRISAL,
+    column_name,
+)
 from treeprobe.core._design.formula import Formula
 from treeprobe.stats._evaluation import Evaluator
 from treeprobe.stats.design import Matrix, _as_unfittable
@@ -21,8 +27,8 @@ def response_columns(formula: Formula) -> list[str]:
 
 
 def is_measured(formula: Formula) -> bool:
-    """Whether a probe gave the response. It gives a sentence one value, and people do not."""
-    return any(name in BUILT_IN for name in response_columns(formula))
+    """Whether a model gave the response. It gives a sentence one value, and people do not."""
+    return any(name in (*BUILT_IN, SURPRISAL) for name in response_columns(formula))
 
 
 def complete_rows(rows: pd.DataFrame, formula: Formula) -> pd.DataFrame:

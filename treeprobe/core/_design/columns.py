@@ -1,6 +1,6 @@
 """The columns that treeprobe itself puts in a distance table."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from treeprobe.core._language.words import clean_text
 
@@ -17,6 +17,8 @@ PLACEBO = "placebo_squared_distance"
 NODE_COUNT = "node_count"  # only where a study gives its conditions trees
 EDGE_LABEL = "predicted_edge_label"  # these two, only where a pair states its relation
 HAS_LABEL = "has_expected_label"
+SURPRISAL = "surprisal"  # these two, in a table of their own
+REGION = "region"
 
 LABEL_COLUMNS = (EDGE_LABEL, HAS_LABEL)
 PROBE_COLUMNS = (PROBE, "model", "layer", "rank", "seed")
@@ -63,10 +65,11 @@ def label_of(column: str) -> str:
     return _LABELS.get(column, column)
 
 
-def reserved_names(names: Iterable[str]) -> list[str]:
-    """One complaint for each covariate that would hide a built-in column."""
+def reserved_names(names: Iterable[str], taken: Collection[str] = ()) -> list[str]:
+    """One complaint for each covariate that would hide a column: `taken`, or else built in."""
+    taken = taken or {*BUILT_IN, *TREE_COLUMNS} - {*LABEL_COLUMNS}
     return [
         f"'{name}' is a column that treeprobe fills in. Use another name, such as 'my_{name}'."
         for name in names
-        if name in BUILT_IN + TREE_COLUMNS and name not in LABEL_COLUMNS
+        if name in taken
     ]

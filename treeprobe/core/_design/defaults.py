@@ -17,6 +17,8 @@ BATCH_SENTENCES: Final = 20
 LEARNING_RATE: Final = 0.001
 HEAD_WEIGHT: Final = 1.0  # of the head loss, where it is asked for; chosen on dev
 
+SURPRISAL_MODEL: Final = "gpt2"
+
 RESPONSE: Final = SQUARED_DISTANCE
 FORMULA: Final = f"{RESPONSE} ~ {CONDITION}"
 CODING: Final = "simple"

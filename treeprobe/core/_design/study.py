@@ -8,6 +8,7 @@ from pydantic import Field
 from treeprobe.core._design import defaults
 from treeprobe.core._design.contrasts import Contrast
 from treeprobe.core._design.formula import Coding
+from treeprobe.core._design.materials import Layout, TargetKeys
 from treeprobe.core._design.pairs import Pair
 from treeprobe.core._records import Record
 from treeprobe.core._stored.encoding import Storage
@@ -30,6 +31,8 @@ class Reading(Record):
     decimal: Decimal = "auto"
     quick: QuickSample | None = None
     factors: list[str] = []  # the columns that make up a table's conditions
+    layout: Layout | None = None
+    targets: dict[str, TargetKeys] = {}
 
 
 class ModelUse(Record):
@@ -53,6 +56,8 @@ class StudyDesign(Record):
     labelled: list[str] = []  # the keys of `unit_labels`
     is_factorial: bool = False
     decoders: list[str] = []  # among the models
+    absent: dict[str, list[str]] = {}  # by word pair, the conditions that lack it
+    has_only_surprisal: bool = False
 
 
 class OwnColumns(Record):
@@ -104,6 +109,18 @@ class AnalysisPlan(Record):
     model: str = ""  # a formula in its place
     smallest_effect: SmallestEffect | None = None
 
+    pairs: list[str] = []  # their order, if that of the rows may be another
+    absent: dict[str, list[str]] = {}  # by word pair, the conditions that lack it
+    beside: list[float] = []  # the p values of the report's claims about another measure
+
+    def about(self, pair: str) -> "AnalysisPlan":
+        """Without the conditions that lack the pair."""
+        absent = set(self.absent.get(pair, ()))
+        return self.but(
+            conditions=[name for name in self.conditions if name not in absent],
+            compare=[each for each in self.compare if absent.isdisjoint(each)],
+        )
+
 
 class PublishedEffect(Settings):
     estimate: Number
@@ -129,7 +146,7 @@ class ConditionOutline(Record):
 
 
 class StudyOutline(Record):
-    """What the report says of it."""
+    """What the report says of it. A pair's `expected` is 0 where it differs by condition."""
 
     name: str
     title: str = ""
@@ -143,6 +160,7 @@ class StudyOutline(Record):
     final_punctuation: bool = True
     published: Published | None = None
     notes: list[str] = []
+    credit: str = ""  # for a suite from the catalog
     relations: dict[str, str] = {}  # the expected one, by word pair
     factors: dict[str, dict[str, str]] = {}  # each one's level, by condition
     checkpoints: list[str] = []  # the models that are stages of a training, in its order

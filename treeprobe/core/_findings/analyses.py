@@ -11,6 +11,7 @@ from treeprobe.core._findings.derived import VerdictModel
 from treeprobe.core._findings.evidence import Evidence, OfProbe
 from treeprobe.core._findings.fits import FitSummary, RefitInR
 from treeprobe.core._findings.probe_kinds import ProbeKind
+from treeprobe.core._findings.surprisal import SurprisalFindings
 from treeprobe.core._records import Record
 from treeprobe.core._stored.stamps import read_record, write_record
 
@@ -123,6 +124,8 @@ class Fits(Record):
     kinds: list[ProbeKind] = []  # the first one first, and no null reference
     probe_warnings: list[str] = []
     precision: dict[str, str] = {}  # of each probe's vectors
+    by_region: list[PairAnalysis] = []  # of surprisal: a region for `pair`, a model for `probe`
+    surprisal: SurprisalFindings | None = None
     model_rows: Any = Field(default=None, exclude=True)  # a DataFrame, with a file of its own
 
     @property

@@ -78,5 +78,10 @@ class Findings:
 
 
 def _marked(sentence: Sentence) -> str:
-    names = {position: name for name, position in sentence.targets.items()}
-    return " ".join(f"[{names[i]}: {w}]" if i in names else w for i, w in enumerate(sentence.words))
+    spans = {(at, at + 1): n for n, at in sentence.targets.items() if n not in sentence.regions}
+    spans |= {span: name for name, span in sentence.regions.items() if span[0] < span[1]}
+    words = list(sentence.words)
+    for (start, stop), name in sorted(spans.items(), key=lambda each: each[0][1] - each[0][0]):
+        words[start] = f"[{name}: {words[start]}"
+        words[stop - 1] += "]"
+    return " ".join(words)

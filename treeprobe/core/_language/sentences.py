@@ -25,6 +25,8 @@ class Sentence:
     targets: dict[str, int] = field(default_factory=dict)  # name to word position
     covariates: dict[str, str] = field(default_factory=dict)
     wh_words: list[int] = field(default_factory=list)  # by a treebank's tags
+    regions: dict[str, tuple[int, int]] = field(default_factory=dict)  # to start and stop, in order
+    averaged: list[str] = field(default_factory=list)  # targets whose vector is their region's mean
 
     @property
     def text(self) -> str:
@@ -38,6 +40,25 @@ class Sentence:
     @property
     def _parts(self) -> list[str]:
         return [" " + w if gap else w for w, gap in zip(self.words, self.spaced, strict=True)]
+
+    def _region_called(self, name: str) -> str:
+        """A number stands for the region in that place."""
+        is_place = name.isdecimal() and 0 < int(name) <= len(self.regions)
+        is_named = name in self.regions or name in self.targets
+        return list(self.regions)[int(name) - 1] if is_place and not is_named else name
+
+    def _span_of(self, name: str) -> tuple[int, int] | None:
+        """Of a region, a target, or `sentence`."""
+        if (name := self._region_called(name)) in self.regions:
+            return self.regions[name]
+        if name in self.targets:
+            return self.targets[name], self.targets[name] + 1
+        return (0, len(self.words)) if name == "sentence" else None
+
+    def _vector_words(self, target: str) -> list[int]:
+        if target not in self.averaged:
+            return [self.targets[target]]
+        return [at for at in range(*self.regions[target]) if not self.punctuation[at]]
 
     def words_between(self, first: int, second: int) -> int:
         """The linear distance of two positions: the words between them, punctuation aside."""
@@ -56,6 +77,8 @@ SCHEMA = pa.schema(
         "targets": pa.map_(pa.string(), pa.int32()),
         "covariates": pa.map_(pa.string(), pa.string()),
         "wh_words": pa.list_(pa.int32()),
+        "regions": pa.map_(pa.string(), pa.list_(pa.int32())),
+        "averaged": pa.list_(pa.string()),
     }
 )
 
@@ -89,7 +112,8 @@ def write_counts(path: Path, sentences: Sequence[Sentence]) -> None:
 
 def read_sentences(path: Path) -> list[Sentence]:
     table, _ = read_table(path, "sentences")
-    return [
-        Sentence(**row | {"targets": dict(row["targets"]), "covariates": dict(row["covariates"])})
-        for row in table.to_pylist()
-    ]
+    rows = table.to_pylist()
+    for row in rows:
+        row["targets"], row["covariates"] = dict(row["targets"]), dict(row["covariates"])
+        row["regions"] = {name: tuple(span) for name, span in row.get("regions", ())}
+    return [Sentence(**row) for row in rows]

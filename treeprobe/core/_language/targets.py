@@ -9,7 +9,7 @@ from treeprobe.core._running.warnings import counted, listed
 
 def missing_targets(sentences: Sequence[Sentence], targets: Sequence[str]) -> list[str]:
     problems = (
-        f"{sentence.place}: no word is marked '{name}'. Write [{name}: word]."
+        f"{sentence.place}: {_why_missing(sentence, name)}"
         for sentence in sentences
         for name in targets
         if name not in sentence.targets
@@ -17,9 +17,24 @@ def missing_targets(sentences: Sequence[Sentence], targets: Sequence[str]) -> li
     return list(dict.fromkeys(problems))
 
 
+def _why_missing(sentence: Sentence, name: str) -> str:
+    span = sentence.regions.get(name, (0, 0))
+    if sentence.punctuation[slice(*span)].count(False) > 1:
+        return (
+            f"'{name}' is several words, '{' '.join(sentence.words[slice(*span)])}'. Say whose "
+            f"vector is its own, under 'targets': {name}: {{vector: last}}; or first, or mean."
+        )
+    if not sentence.regions:
+        return f"no word is marked '{name}'. Write [{name}: word]."
+    return (
+        f"no word is marked '{name}'. Say where it is under 'targets', or list the condition as "
+        "'absent' from the pair."
+    )
+
+
 def count_targets(sentences: Iterable[Sentence], names: Collection[str]) -> Counter[str]:
     """How often each word bears one of the marks."""
-    return Counter(s.words[s.targets[name]] for s in sentences for name in set(names))
+    return Counter(s.words[s.targets[name]] for s in sentences for name in s.targets.keys() & names)
 
 
 def describe_unknown(counts: Mapping[str, int], model: str) -> str:

@@ -4,16 +4,22 @@ The planner hashes this to decide what reruns, and the stimulus job expands it.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from treeprobe.core._design.columns import CONDITION, SENTENCE, column_name
 from treeprobe.core._design.factors import cell_name
+from treeprobe.core._design.materials import Layout
+from treeprobe.core._design.suites import SuiteOutline
 from treeprobe.core._language.words import look_of
 from treeprobe.core._stored.hashes import digest_of
+from treeprobe.core._user_files.layouts import guess_keys, passages_in, spelled_keys
 from treeprobe.core._user_files.numbers import Decimal
+from treeprobe.core._user_files.passages import Passage
 from treeprobe.core._user_files.sheets import Sheet, read_sheet
+from treeprobe.core._user_files.suites import SUITE_SUFFIXES, read_suite
 from treeprobe.core._user_files.yaml_files import read_yaml
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
 
@@ -28,14 +34,28 @@ class Source:
     rows: dict[int, dict[str, str]] = field(default_factory=dict)  # by row number
     problems: list[str] = field(default_factory=list)
     word_lists: Path | None = None
+    passages: dict[int, Passage] = field(default_factory=dict)  # of the rows of a suite or layout
+    suite: SuiteOutline | None = None
+
+    @property
+    def is_download(self) -> bool:
+        """Such a file is named by its checksum, which the planner knows before it is there."""
+        return self.path.parent.name == "downloads" and len(self.path.stem) == 64
 
     @property
     def digest(self) -> str:
-        return digest_of([self.templates, list(self.rows.values())])
+        if self.is_download:
+            return self.path.stem
+        regions = [passage.regions for passage in self.passages.values()]
+        return digest_of([self.templates, list(self.rows.values()), *regions])
 
 
 def load_sources(
-    path: Path, decimal: Decimal = "auto", homes: Sequence[Path] = (), factors: Sequence[str] = ()
+    path: Path,
+    decimal: Decimal = "auto",
+    homes: Sequence[Path] = (),
+    factors: Sequence[str] = (),
+    layout: Layout | None = None,
 ) -> dict[str | None, Source]:
     """A file's conditions, by name. A file with no condition column has one, under None.
 
@@ -44,8 +64,21 @@ def load_sources(
     """
     if path.suffix.lower() in TEMPLATE_SUFFIXES:
         return {None: _with_word_lists(path, homes)}
-    sheet = read_sheet(path, [SENTENCE], decimal)
-    names = _with_factors(path, sheet, sheet.columns.pop(CONDITION, None), factors)
+    if path.suffix.lower() in SUITE_SUFFIXES:
+        suite = read_suite(path)
+        return _from_passages(path, suite.passages, [], suite.outline)
+    if layout and layout.conditions:
+        sheet = read_sheet(path, layout.text_columns, decimal)
+        if taken := [name for name in factors if name in sheet.columns]:
+            raise TreeprobeError(
+                f"{path}: the columns are the conditions, so '{taken[0]}' cannot make them up. "
+                "Give each condition its 'predictors'."
+            )
+        return _from_passages(path, passages_in(sheet, layout, ()), sheet.problems)
+    sheet = _long_sheet(path, decimal, layout)
+    given = sheet.columns.pop((layout and layout.condition) or CONDITION, None)
+    names = _with_factors(path, sheet, given, factors)
+    passages = list(passages_in(sheet, layout, names or ())) if layout else []
     sources: dict[str | None, Source] = {}
     spellings: dict[str, str] = {}
     for index, number in enumerate(sheet.row_numbers):
@@ -58,11 +91,55 @@ def load_sources(
                 "Spell them alike."
             )
         else:
-            row = {key: values[index] for key, values in sheet.columns.items() if values[index]}
-            sources.setdefault(name, Source(path, problems=sheet.problems)).rows[number] = row
+            source = sources.setdefault(name, Source(path, problems=sheet.problems))
+            if passages:
+                _add(source, number, passages[index])
+            else:
+                source.rows[number] = {k: v[index] for k, v in sheet.columns.items() if v[index]}
     if not sources:
         raise TreeprobeError(*sheet.problems or [f"{path}: the table has no sentences."])
     return sources
+
+
+def _long_sheet(path: Path, decimal: Decimal, layout: Layout | None) -> Sheet:
+    """One with a row for each sentence. If it seems to be another kind, the error has its keys."""
+    if layout:
+        return read_sheet(path, [*layout.text_columns, *filter(None, [layout.condition])], decimal)
+    try:
+        return read_sheet(path, [SENTENCE], decimal)
+    except TreeprobeError as error:
+        if not (keys := guessed_keys(path, decimal)):
+            raise
+        raise TreeprobeError(
+            f"{error} To read it as it is, run 'treeprobe init DIR --from FILE', or put this into "
+            f"study.yaml and mend what is guessed wrongly:\n\n"
+            + spelled_keys({"stimuli": path.name, **keys})
+        ) from error
+
+
+def guessed_keys(path: Path, decimal: Decimal = "auto") -> dict[str, object]:
+    """Those of study.yaml that a table with no `sentence` column seems to need."""
+    with suppress(TreeprobeError):
+        sheet = read_sheet(path, [], decimal)
+        return {} if SENTENCE in sheet.columns else guess_keys(sheet)
+    return {}
+
+
+def _from_passages(
+    path: Path, passages: Iterable[Passage], problems: list[str], suite: SuiteOutline | None = None
+) -> dict[str | None, Source]:
+    sources: dict[str | None, Source] = {}
+    for passage in passages:
+        source = sources.setdefault(passage.condition, Source(path, problems=problems, suite=suite))
+        _add(source, len(source.rows) + 1, passage)
+    if not sources:
+        raise TreeprobeError(*problems or [f"{path}: the table has no sentences."])
+    return sources
+
+
+def _add(source: Source, number: int, passage: Passage) -> None:
+    source.rows[number] = {SENTENCE: passage.text, **passage.covariates}
+    source.passages[number] = passage
 
 
 def _with_factors(
@@ -96,6 +173,9 @@ def digest_of_files(files: Iterable[Mapping[str | None, Source]]) -> str:
     return digest_of(
         [
             (name, source.digest, list(source.rows), len(source.problems))
+            + ((source.suite.plain(),) if source.suite else ())
+            if not source.is_download
+            else (name, source.digest)
             for sources in files
             for name, source in sources.items()
         ]

@@ -106,8 +106,12 @@ def _matches(cells: list[str], headings: set[str]) -> int:
 def _find_header(rows: list[Row], headings: set[str]) -> int | None:
     top = rows[:ROWS_ABOVE_HEADER]
     found = [i for i, (_, cells) in enumerate(top) if _matches(cells, headings) == len(headings)]
+    found = [i for i in found if any(top[i][1])]
     # A title may itself be the word "sentence"; the header is the wider row.
-    return max(found, key=lambda i: sum(map(bool, top[i][1])), default=None)
+    widths = {i: sum(map(bool, top[i][1])) for i in found}
+    # With no heading to go by, it is the first wide row, as an index column may have none.
+    least = max(widths.values(), default=0) - (not headings and max(widths.values(), default=0) > 2)
+    return next((i for i in found if widths[i] >= least), None)
 
 
 def _no_header(path: Path, rows: list[Row], headings: set[str]) -> TreeprobeError:
@@ -205,7 +209,7 @@ def _workbook_rows(path: Path, headings: set[str]) -> list[Row]:
             values, formulas = load(data_only=True), load()
         except (zipfile.BadZipFile, KeyError, OSError, ValueError, SyntaxError) as error:
             raise TreeprobeError(f"{path}: not a readable xlsx file ({error}).") from error
-        tables = [
+        tables = [  # with no headings wanted, any sheet that has cells
             sheet
             for sheet in values.worksheets
             if sheet.sheet_state == "visible"

@@ -1,0 +1,37 @@
+from dataclasses import replace
+
+from pydantic import Json
+
+from treeprobe.core._language.sentences import read_sentences
+from treeprobe.core._running.scripts import Input, Output
+from treeprobe.core._stored.encoding import Device, Encoding, Precision
+from treeprobe.core._stored.hashes import digest_of
+from treeprobe.core._stored.identity import note_content, running_job
+from treeprobe.core._stored.stamps import read_record
+from treeprobe.neural._surprisal_job import measure_words
+from treeprobe.neural.store import model_folder
+
+
+def main(
+    sentences: list[Input],
+    conditions: Json[list[str]],
+    manifest: Input,
+    encoding: Json[Encoding],
+    boundaries: bool,
+    start_token: bool,
+    precision: Precision,
+    remote_code: bool,
+    device: Device,
+    threads: int,
+    words: Output,
+) -> None:
+    fetched = replace(encoding, revision=read_record(manifest, "model")["revision"])
+    note_content("manifest", fetched.revision)
+    code = job.code if (job := running_job.get()) else ""
+    name = digest_of([fetched._plain(), boundaries, start_token, precision, code])
+    measure_words(
+        dict(zip(conditions, map(read_sentences, sentences), strict=True)),
+        words.parent / ".kept" / words.stem / name, model_folder(manifest), fetched,
+        boundaries=boundaries, start_token=start_token, precision=precision,
+        remote_code=remote_code, device=device, threads=threads,
+    ).save(words)  # fmt: skip

@@ -1,0 +1,58 @@
+title: A filler and its gap, with and without an island
+description: >-
+  "I know what the guard said that the cook devoured" needs its gap, and with "that" for "what" it
+  cannot have one. Inside "asked whether", an island, that dependency should weaken. Each of 24 items
+  crosses filler, gap and island at one length, and is measured by both surprisal and probe distance.
+
+# One row per item. Each condition takes its regions from some of the columns.
+stimuli: items.csv
+layout:
+  regions: [intro, comp, matrix, subject, verb, object, end]
+  conditions:
+    what_gap:           [intro, what, bridge, subject, verb, '', end]
+    that_gap:           [intro, that, bridge, subject, verb, '', end]
+    what_filled:        [intro, what, bridge, subject, verb, object, end]
+    that_filled:        [intro, that, bridge, subject, verb, object, end]
+    what_gap_island:    [intro, what, island, subject, verb, '', end]
+    that_gap_island:    [intro, that, island, subject, verb, '', end]
+    what_filled_island: [intro, what, island, subject, verb, object, end]
+    that_filled_island: [intro, that, island, subject, verb, object, end]
+
+conditions:
+  what_gap:           {predictors: {filler: what, gap: gap, structure: bridge}}
+  that_gap:           {predictors: {filler: that, gap: gap, structure: bridge}}
+  what_filled:        {predictors: {filler: what, gap: filled, structure: bridge}}
+  that_filled:        {predictors: {filler: that, gap: filled, structure: bridge}}
+  what_gap_island:    {predictors: {filler: what, gap: gap, structure: island}}
+  that_gap_island:    {predictors: {filler: that, gap: gap, structure: island}}
+  what_filled_island: {predictors: {filler: what, gap: filled, structure: island}}
+  that_filled_island: {predictors: {filler: that, gap: filled, structure: island}}
+
+# A region of one word is a target. "What" depends on the last verb, and "that" on the verb above it.
+pairs:
+  comp-verb:
+    words: [comp, verb]
+    expected:
+      {what_gap: 1, what_filled: 1, what_gap_island: 1, what_filled_island: 1,
+       that_gap: 2, that_filled: 2, that_gap_island: 2, that_filled_island: 2}
+
+probes: {model: bert-base-cased, layers: 7}
+surprisal: {models: [bert-base-cased, gpt2], region: end}
+
+analysis:
+  items: item
+  formula: squared_distance ~ condition + (1 | item)
+  filter: false
+  compare: [[what_gap, that_gap], [what_gap_island, what_gap]]
+
+hypotheses:
+  # A filler makes a gap less surprising: outside an island, and inside one; but less so inside.
+  - {claim: (what_gap - that_gap) < (what_filled - that_filled), measure: surprisal}
+  - {claim: (what_gap_island - that_gap_island) < (what_filled_island - that_filled_island), measure: surprisal}
+  - {claim: (what_gap_island - that_gap_island) > (what_gap - that_gap), measure: surprisal}
+  - {claim: what_filled > that_filled, region: object}
+  # A filler lies nearer to the verb than "that" does, and less so across an island.
+  - (what_gap - that_gap) < (what_filled - that_filled)
+  - (what_gap_island - that_gap_island) > (what_gap - that_gap)
+
+notes: The items are model-written, and the design was fixed before its first run.

@@ -1,0 +1,127 @@
+"""A table of surprisals in bits, one row per word, and the model that gave them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from treeprobe.core._design.columns import CONDITION, REGION, SENTENCE_ID, SURPRISAL
+from treeprobe.core._design.suites import SuiteOutline
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._records import Record
+from treeprobe.core._stored.parquet import read_table, write_table
+
+PIECE_BITS, KEY = "piece_surprisals", "sentence_key"
+
+
+class PieceBits(NamedTuple):
+    """Of one sentence. A first piece that nothing comes before has NaN."""
+
+    bits: NDArray[np.float64]
+    counts: NDArray[np.integer]  # each word's number of pieces
+
+    def of_words(self, start: int, stop: int) -> NDArray[np.float64]:
+        first = int(self.counts[:start].sum())
+        return self.bits[first : first + int(self.counts[start:stop].sum())]
+
+
+class SurprisalOrigin(Record):
+    model: str
+    revision: str = ""
+    is_masked: bool = False
+    boundaries: bool = False
+    start_token: bool = False
+    precision: str = "float32"
+    made_with: dict[str, str] = {}
+
+
+def word_table(sentences: Sequence[Sentence], found: Sequence[PieceBits]) -> pa.Table:
+    """Sentences count from 1, and their words from 0."""
+    sizes = np.array([len(each.words) for each in sentences], int)
+    counts = np.concatenate([np.empty(0, int), *(each.counts for each in found)])
+    bits = np.concatenate([np.empty(0), *(each.bits for each in found)])
+    offsets = np.append(0, counts.cumsum())
+    regions = [name for each in sentences for name in _regions_by_word(each)]
+    return pa.table(
+        {
+            SENTENCE_ID: np.repeat(np.arange(1, len(sizes) + 1), sizes),
+            "position": np.arange(len(counts)) - np.repeat(sizes.cumsum() - sizes, sizes),
+            "word": pa.array([word for each in sentences for word in each.words], pa.string()),
+            REGION: pa.array(regions, pa.string()),
+            "pieces": counts,
+            SURPRISAL: np.add.reduceat(bits, offsets[:-1]),
+            PIECE_BITS: pa.ListArray.from_arrays(offsets.astype(np.int32), bits),
+        }
+    )
+
+
+def _regions_by_word(sentence: Sentence) -> list[str | None]:
+    """Its first region, or else its mark."""
+    names: list[str | None] = [None] * len(sentence.words)
+    for name, at in sentence.targets.items():
+        names[at] = name
+    for name, (start, stop) in reversed(sentence.regions.items()):
+        names[start:stop] = [name] * (stop - start)
+    return names
+
+
+@dataclass
+class WordSurprisals:
+    table: pa.Table
+    origin: SurprisalOrigin
+
+    @classmethod
+    def of(
+        cls,
+        conditions: Mapping[str, Sequence[Sentence]],
+        found: Mapping[bytes, PieceBits],
+        origin: SurprisalOrigin,
+    ) -> "WordSurprisals":
+        """`found` is by each sentence's key."""
+        parts = []
+        for name, sentences in conditions.items():
+            keys = [each.key for each in sentences]
+            table = word_table(sentences, [found[key] for key in keys])
+            own = pa.array(keys, pa.binary(16)).take(table[SENTENCE_ID].to_numpy() - 1)
+            table = table.add_column(0, CONDITION, pa.repeat(name, len(table)))
+            parts.append(table.append_column(KEY, own))
+        return cls(pa.concat_tables(parts), origin)
+
+    def by_key(self) -> dict[bytes, PieceBits]:
+        starts = np.flatnonzero(self.table["position"].to_numpy() == 0)
+        pieces, counts = self.table[PIECE_BITS].combine_chunks(), self.table["pieces"].to_numpy()
+        bits = np.split(pieces.flatten().to_numpy(), counts.cumsum()[starts[1:] - 1])
+        found = map(PieceBits, bits, np.split(counts, starts[1:]))
+        return dict(zip(self.table[KEY].take(starts).to_pylist(), found, strict=True))
+
+    def save(self, path: Path) -> None:
+        write_table(path, self.table, "word_surprisals", {"origin": self.origin.plain()})
+
+    @classmethod
+    def load(cls, path: Path) -> "WordSurprisals":
+        table, stamp = read_table(path, "word_surprisals")
+        return cls(table, SurprisalOrigin(**stamp["origin"]))
+
+
+@dataclass
+class RegionSurprisals:
+    """One row per model, sentence and region. The region `sentence` is all of it."""
+
+    table: pa.Table
+    origins: dict[str, SurprisalOrigin]  # by the model's name in the config
+    suite: SuiteOutline | None = None
+
+    def save(self, path: Path) -> None:
+        origins = {name: origin.plain() for name, origin in self.origins.items()}
+        suite = self.suite and self.suite.plain()
+        write_table(path, self.table, "surprisals", {"origins": origins, "suite": suite})
+
+    @classmethod
+    def load(cls, path: Path) -> "RegionSurprisals":
+        table, stamp = read_table(path, "surprisals")
+        origins = {name: SurprisalOrigin(**own) for name, own in stamp["origins"].items()}
+        return cls(table, origins, stamp["suite"] and SuiteOutline(**stamp["suite"]))

@@ -1,0 +1,251 @@
+"""Reads a SyntaxGym suite or a BLiMP file."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+from typing import Any, get_args
+
+from treeprobe.core._design.predictions import WHOLE, parse_prediction
+from treeprobe.core._design.suites import ITEM, Metric, SuiteOutline
+from treeprobe.core._language.words import clean_text
+from treeprobe.core._user_files.decoding import decode
+from treeprobe.core._user_files.passages import Passage, Regions, region_names
+from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
+
+SUITE_SUFFIXES = (".json", ".jsonl")
+MOST_BYTES = 200_000_000
+PAIR_CONDITIONS = "good", "bad"
+PAIR_REGIONS = ["prefix", "critical", "rest"]
+_RELATIONS = {"lessthan": "<", "greaterthan": ">", "equals": "="}  # of the first suites
+_KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
+_SPACE = re.compile(r"\s*")
+
+
+@dataclass
+class Suite:
+    outline: SuiteOutline
+    passages: list[Passage]
+
+
+def read_suite(path: Path) -> Suite:
+    if path.stat().st_size > MOST_BYTES:
+        raise TreeprobeError(f"{path}: a suite may have {MOST_BYTES // 10**6} MB. Use a sample.")
+    values = dict(_values_in(path))
+    first = next(iter(values.values()), None)
+    if isinstance(first, list) and len(values) == 1:
+        values = {f"entry {number}": each for number, each in enumerate(first, start=1)}
+    objects = [each for each in values.values() if isinstance(each, dict)]
+    if any("sentence_good" in each or "sentence_bad" in each for each in objects):
+        return _minimal_pairs(path, values)
+    if len(values) == 1 and objects and objects[0].keys() & {"items", "region_meta"}:
+        return _syntaxgym(path, objects[0])
+    raise TreeprobeError(
+        f"{path}: this is neither a SyntaxGym suite, which has 'items', nor a BLiMP file, whose "
+        "lines have 'sentence_good' and 'sentence_bad'."
+    )
+
+
+def _values_in(path: Path) -> Iterator[tuple[str, Any]]:
+    """One, or one on each line."""
+    text, decoder, at, line = decode(path.read_bytes(), path), json.JSONDecoder(), 0, 1
+    while (gap := _SPACE.match(text, at)) and gap.end() < len(text):
+        try:
+            value, end = decoder.raw_decode(text, gap.end())
+        except json.JSONDecodeError as error:
+            cause = f"line {error.lineno}: not valid JSON ({error.msg})"
+            raise TreeprobeError(f"{path}, {cause}.") from error
+        except (RecursionError, ValueError) as error:
+            raise TreeprobeError(
+                f"{path}: the JSON nests too deeply or has a vast number."
+            ) from error
+        first_line = line + gap[0].count("\n")
+        yield f"line {first_line}", value
+        at, line = end, line + text.count("\n", at, end)
+
+
+def _field(owner: Any, key: str, kind: type, default: Any = None) -> Any:
+    """Raises ValueError. A whole number serves as text."""
+    if not isinstance(owner, dict):
+        raise ValueError(f"expected an object with '{key}', found {owner!r:.40}.")
+    if (value := default if owner.get(key) is None else owner[key]) is None:
+        raise ValueError(f"'{key}' is missing.")
+    if kind is str and type(value) in (int, float) and value % 1 == 0:
+        return str(int(value))
+    if not isinstance(value, kind):
+        raise ValueError(f"'{key}' must be {_KINDS[kind]}, and is {value!r:.40}.")
+    return clean_text(value) if isinstance(value, str) else value
+
+
+def _syntaxgym(path: Path, content: dict[str, Any]) -> Suite:
+    try:
+        meta, labels = _field(content, "meta", dict, {}), _field(content, "region_meta", dict)
+        numbers = [str(number) for number in range(1, len(labels) + 1)]
+        if set(labels) != set(numbers):
+            raise ValueError(f"'region_meta' must number its regions from 1 to {len(labels)}.")
+        outline = SuiteOutline(
+            name=_field(meta, "name", str, path.stem),
+            kind="SyntaxGym",
+            reference=_field(meta, "reference", str, ""),
+            metric=_metric(meta.get("metric") or "sum"),
+            regions=region_names(_field(labels, number, str) for number in numbers),
+            formulas=[],
+        )
+        predictions = _field(content, "predictions", list, [])
+        if not (items := _field(content, "items", list)):
+            raise ValueError("the suite has no items.")
+    except ValueError as error:
+        raise TreeprobeError(f"{path}: {error}") from error
+    passages, problems, seen = list[Passage](), [], set()
+    for position, item in enumerate(items, start=1):
+        place = f"entry {position} of 'items'"
+        try:
+            place = f"item {(number := _field(item, 'item_number', str))}"
+            if number in seen:
+                raise ValueError("an earlier item has this number too.")
+            seen.add(number)
+            if not (conditions := _field(item, "conditions", list)):
+                raise ValueError("it has no conditions.")
+            for condition in conditions:
+                place = f"item {number}"
+                place += f", condition {(name := _field(condition, 'condition_name', str))}"
+                regions = _regions(_field(condition, "regions", list), outline.regions)
+                passages.append(Passage(name, place, {ITEM: number}, regions))
+        except ValueError as error:
+            problems.append(f"{path}, {place}: {error}")
+    raise_if_any(problems or [f"{path}, {fault}" for fault in _uneven_items(passages)])
+    known = list(dict.fromkeys(passage.condition for passage in passages))
+    for position, prediction in enumerate(predictions, start=1):
+        try:
+            outline.formulas.append(_formula(prediction, known, numbers))
+        except ValueError as error:
+            problems.append(f"{path}, prediction {position}: {error}")
+    raise_if_any(problems)
+    return Suite(outline, passages)
+
+
+def _metric(given: object) -> Any:
+    """Where a suite asks for several, its predictions are about the sum."""
+    names = given if isinstance(given, list) else ["sum" if given == "all" else given]
+    for name in names:
+        if name not in get_args(Metric):
+            raise ValueError(f"there is no metric '{name}'. {suggest(str(name), get_args(Metric))}")
+    return "sum" if names[1:] else names[0]
+
+
+def _regions(given: list[Any], names: list[str]) -> Regions:
+    """With a space before each, even before a comma, as in the published results."""
+    contents: dict[str, str] = {}
+    numbers = {str(number): name for number, name in enumerate(names, start=1)}
+    for region in given:
+        if (number := _field(region, "region_number", str)) not in numbers:
+            raise ValueError(f"'region_meta' has no region {number}.")
+        if number in contents:
+            raise ValueError(f"region {number} appears twice.")
+        try:
+            contents[number] = _field(region, "content", str)
+        except ValueError as error:
+            raise ValueError(f"in region {number}, {error}") from error
+    if absent := [number for number in numbers if number not in contents]:
+        raise ValueError(f'region {absent[0]} is missing. If it is empty, give it the content "".')
+    return [(name, f" {contents[number]}".rstrip()) for number, name in numbers.items()]
+
+
+def _uneven_items(passages: list[Passage]) -> Iterator[str]:
+    """Each must have the conditions that most have, once."""
+    items: dict[str, list[str]] = {}
+    for passage in passages:
+        items.setdefault(passage.covariates[ITEM], []).append(passage.condition)
+    [(usual, _)] = Counter(frozenset(own) for own in items.values()).most_common(1)
+    for number, own in items.items():
+        for name in sorted(usual.union(own)):
+            if name not in usual:
+                yield f"item {number}: few have the condition '{name}'. {suggest(name, usual)}"
+            elif (count := own.count(name)) != 1:
+                fault = "appears twice" if count else "is missing"
+                yield f"item {number}: the condition '{name}' {fault}."
+
+
+def _formula(prediction: Any, conditions: list[str], numbers: list[str]) -> str:
+    if isinstance(prediction, str):
+        formula = clean_text(prediction)
+    elif isinstance(prediction, dict) and "relation" in prediction:
+        keys = "region_number", "l_operand", "relation", "r_operand"
+        number, left, relation, right = (_field(prediction, key, str) for key in keys)
+        if relation not in _RELATIONS:
+            raise ValueError(f"there is no relation '{relation}'. {suggest(relation, _RELATIONS)}")
+        formula = f"({number};%{left}%) {_RELATIONS[relation]} ({number};%{right}%)"
+    elif (kind := _field(prediction, "type", str, "formula")) != "formula":
+        raise ValueError(f"its type is '{kind}', and only 'formula' is known.")
+    else:
+        formula = _field(prediction, "formula", str)
+    for comparison in parse_prediction(formula).comparisons():
+        for name, number in comparison.left.weights | comparison.right.weights:
+            if name not in conditions:
+                raise ValueError(f"there is no condition '{name}'. {suggest(name, conditions)}")
+            if number not in (*numbers, WHOLE):
+                raise ValueError(f"there is no region {number or 0}: they are 1 to {len(numbers)}.")
+    return str(formula)
+
+
+def _minimal_pairs(path: Path, lines: dict[str, Any]) -> Suite:
+    passages, problems, seen = [], [], set()
+    kinds = {str(line.get("UID") or "") for line in lines.values() if isinstance(line, dict)}
+    for position, (place, line) in enumerate(lines.items()):
+        try:
+            good, bad = (_field(line, f"sentence_{name}", str) for name in PAIR_CONDITIONS)
+            item = _field(line, "pairID", str, _field(line, "pair_id", str, position))
+            item = f"{_field(line, 'UID', str, '')} {item}" if len(kinds) > 1 else item
+            if item in seen:
+                raise ValueError(f"an earlier pair has the pairID {item} too.")
+            seen.add(item)
+            parts = _stated_parts(line, good, bad) or _differing_parts(good, bad)
+        except ValueError as error:
+            problems.append(f"{path}, {place}: {error}")
+            continue
+        for name, own in zip(PAIR_CONDITIONS, parts, strict=True):
+            regions = list(zip(PAIR_REGIONS, own, strict=True))
+            passages.append(Passage(name, f"{place}, sentence_{name}", {ITEM: item}, regions))
+    raise_if_any(problems)
+    name = (kinds.pop() if len(kinds) == 1 else "") or path.stem
+    formulas = ["(*;%good%) < (*;%bad%)"]
+    outline = SuiteOutline(name=name, kind="BLiMP", regions=PAIR_REGIONS, formulas=formulas)
+    return Suite(outline, passages)
+
+
+def _stated_parts(line: dict[str, Any], *sentences: str) -> list[list[str]]:
+    """By the file's one-prefix or two-prefix fields, if they fit its sentences."""
+    parts = []
+    for name, sentence in zip(PAIR_CONDITIONS, sentences, strict=True):
+        prefix, word = (
+            _field(line, one, str, "") or _field(line, two, str, "")
+            for one, two in (
+                ("one_prefix_prefix", f"two_prefix_prefix_{name}"),
+                (f"one_prefix_word_{name}", "two_prefix_word"),
+            )
+        )
+        rest = sentence.removeprefix(f"{prefix} {word}")
+        if not word or rest == sentence or rest[:1].isalnum():
+            return []
+        parts.append([prefix, f" {word}", rest])
+    return parts
+
+
+def _differing_parts(*sentences: str) -> list[list[str]]:
+    """What comes before the words that differ, those words, and what follows them."""
+    words = [re.findall(r" ?\S+?(?=[.?!]*$)| ?\S+", sentence) for sentence in sentences]
+
+    def alike(first: list[str], second: list[str]) -> int:
+        return len(
+            list(takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False)))
+        )
+
+    start = alike(*words)
+    end = alike(*(own[start:][::-1] for own in words))
+    return [
+        list(map("".join, (own[:start], own[start : len(own) - end], own[len(own) - end :])))
+        for own in words
+    ]

@@ -1,0 +1,110 @@
+"""The part of a study's report that is about surprisal, and the report of one that has no more."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from treeprobe.core._design.columns import REGION, SURPRISAL
+from treeprobe.core._design.study import StudyOutline
+from treeprobe.core._design.surprisal import JOIN
+from treeprobe.core._findings import thresholds
+from treeprobe.core._findings.analyses import Fits
+from treeprobe.core._findings.design_check import Findings
+from treeprobe.core._findings.surprisal import SurprisalFindings
+from treeprobe.core._records import plain_rows
+from treeprobe.report._findings import finding
+from treeprobe.report._sections import Section
+from treeprobe.report._surprisal_figures import agreement_figure, region_figure
+from treeprobe.report.page import Page
+from treeprobe.report.paper import methods_paragraph, write_paper
+from treeprobe.report.style import figure_style
+
+
+@dataclass
+class SurprisalPart:
+    found: SurprisalFindings
+    sections: list[Section]  # one for each region that has claims
+    images: dict[str, str] = field(default_factory=dict)
+
+
+def surprisal_part(
+    page: Page, study: StudyOutline, fits: Fits, table: pd.DataFrame | None
+) -> SurprisalPart | None:
+    """It also saves the figures and tables."""
+    if not (found := fits.surprisal):
+        return None
+    sections = [
+        Section(
+            **each.but(pair=f"{SURPRISAL}: " * bool(fits.analyses) + each.pair).given(),
+            region=each.pair,
+            suffix=f"-{SURPRISAL}" * bool(fits.analyses) + f"-region{number}" * (number > 1),
+            filter=False,
+            findings=[(finding(row, each.response, each.label), None) for row in each.claims],
+            has_model_rows=fits.model_rows is not None,
+        )
+        for number, each in enumerate(fits.by_region, start=1)
+    ]
+    part = SurprisalPart(found, sections)
+    tested = {name for each in sections for name in each.region.split(JOIN)}
+    figures = {}
+    with figure_style():
+        figures["regions"] = region_figure(found.means, list(study.conditions), tested)
+        if related := [each for each in found.comparisons if each.correlation is not None]:
+            figures["both-measures"] = agreement_figure(related)
+        part.images = {name: page.figure(name, figure) for name, figure in figures.items()}
+    _export(page, found, table)
+    return part
+
+
+def _export(page: Page, found: SurprisalFindings, table: pd.DataFrame | None) -> None:
+    page.table(SURPRISAL, table)
+    page.table("surprisal_verdicts", verdict_rows(found))
+    page.table("surprisal_means", plain_rows(found.means))
+    page.table("surprisal_as_covariate", plain_rows(found.adjusted))
+    page.table("outcomes", outcome_rows(found))
+    page.table(
+        "item_effects",
+        [
+            {"condition": each.distance.condition, "baseline": each.distance.baseline}
+            | {"pair": each.distance.pair, REGION: each.surprisal.pair, "unit": each.unit}
+            | {"level": level, "distance": distance, SURPRISAL: bits}
+            for each in found.comparisons
+            for level, (distance, bits) in each.effects.items()
+        ],
+    )
+
+
+def verdict_rows(found: SurprisalFindings) -> list[dict[str, object]]:
+    return [
+        {"model": model, REGION: row.pair} | row.model_dump(exclude_unset=True, exclude={"pair"})
+        for model, rows in found.by_model.items()
+        for row in rows
+    ]
+
+
+def outcome_rows(found: SurprisalFindings) -> list[dict[str, object]]:
+    return [
+        {
+            "model": each.model,
+            "suite": found.suite and found.suite.name,
+            "item": item,
+            "correct": is_right,
+        }
+        for each in found.accuracies
+        for item, is_right in each.outcomes.items()
+    ]
+
+
+def write_surprisal_report(
+    page: Page, study: StudyOutline, design: Findings, fits: Fits, table: pd.DataFrame, paper: Path
+) -> None:
+    part = surprisal_part(page, study, fits, table)
+    assert part
+    page.table("model_rows", fits.model_rows)
+    methods = methods_paragraph(part.sections, study=study, design=design, surprisal=part.found)
+    write_paper(paper, part.sections, methods)
+    page.write(
+        "surprisal.html", title=study.title or study.name, study=study, design=design, part=part,
+        methods=methods, rule=thresholds,
+    )  # fmt: skip

@@ -1,0 +1,150 @@
+"""A study's analysis under distance, surprisal or both. All its claims are one family."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import stats
+from threadpoolctl import threadpool_limits
+
+from treeprobe.core._design.columns import CONDITION, PAIR, PROBE, SURPRISAL
+from treeprobe.core._design.contrasts import Contrast
+from treeprobe.core._design.formula import Variable, parse_formula
+from treeprobe.core._design.study import AnalysisPlan
+from treeprobe.core._design.surprisal import is_same_contrast
+from treeprobe.core._findings.analyses import Fits, PairAnalysis
+from treeprobe.core._findings.evidence import Evidence
+from treeprobe.core._findings.surprisal import Comparison
+from treeprobe.core._running.warnings import warn
+from treeprobe.core._stored.distances import Distances
+from treeprobe.stats._analysis import analyse_table
+from treeprobe.stats._controls import rewritten
+from treeprobe.stats._counterparts import with_counterparts
+from treeprobe.stats._evaluation import as_labels
+from treeprobe.stats._hearing import claims_about, open_trial
+from treeprobe.stats._responses import complete_rows, values_of
+from treeprobe.stats._surprisal import KEYS, SurprisalTrial, labelled_claims
+from treeprobe.stats._verdicts import p_values
+
+FEWEST_ITEMS = 4  # for a correlation with an interval
+ROUNDING = 1e-4  # of an item's effect
+
+
+def analyse_study(
+    measured: Distances | None,
+    plan: AnalysisPlan,
+    rotated: NDArray[np.float32] | None,
+    trial: SurprisalTrial | None,
+) -> Fits:
+    table = measured.table.to_pandas() if measured else pd.DataFrame(columns=[PAIR])
+    probes = measured.probes if measured else {}
+    if not trial:
+        return analyse_table(table, plan, probes, rotated)
+    pairs, having = plan.pairs or table[PAIR].unique().tolist(), trial.conditions_at_region
+    stated = trial.contrasts if measured else trial.claims
+    plan, added = with_counterparts(plan, pairs, stated, trial.region, having)
+    trial.claims += added
+    if not measured:
+        with threadpool_limits(1):
+            analyses, findings, rows = trial.judged((), with_own_formula=True)
+        _warn_of(analyses)
+        return Fits(analyses=[], by_region=analyses, surprisal=findings, model_rows=rows)
+    with threadpool_limits(1):
+        beside = p_values(labelled_claims(trial.hear(trial._plan.models[0])))
+    fits = analyse_table(table, plan.but(beside=beside), probes, rotated)
+    with threadpool_limits(1):
+        beside = p_values(row for each in fits.main for row in each.claims)
+        analyses, findings, rows = trial.judged(beside, with_own_formula=False)
+        findings.comparisons = [
+            c for each in fits.main for c in _compared(each, analyses, table, trial)
+        ]
+        if trial._plan.is_covariate:
+            findings.covariate = trial.region
+            findings.adjusted = [
+                r for each in fits.main for r in _adjusted(each, table, plan, trial)
+            ]
+    _warn_of(analyses)
+    rows[PAIR] = f"{SURPRISAL}: " + rows[PAIR]
+    rows = pd.concat([fits.model_rows, rows], ignore_index=True)
+    return fits.but(by_region=analyses, surprisal=findings, model_rows=rows)
+
+
+def _warn_of(analyses: Sequence[PairAnalysis]) -> None:
+    for caution in dict.fromkeys(t for each in analyses for c in each.claims for t in c.cautions):
+        warn(f"Surprisal: {caution}")
+
+
+def _weights(row: Evidence) -> dict[str, float]:
+    return Contrast(row.condition, row.baseline, weights=dict(row.weights)).weights
+
+
+def _seeds(analysis: PairAnalysis, table: pd.DataFrame) -> list[pd.DataFrame]:
+    rows = table[table[PAIR] == analysis.pair]
+    return [
+        rows[rows[PROBE] == name] for name in (analysis.derived.probes if analysis.derived else ())
+    ]
+
+
+def _compared(
+    analysis: PairAnalysis,
+    by_region: Sequence[PairAnalysis],
+    table: pd.DataFrame,
+    trial: SurprisalTrial,
+) -> Iterator[Comparison]:
+    formula = parse_formula(analysis.fit.formula)
+    rows = complete_rows(pd.concat(_seeds(analysis, table), ignore_index=True), formula)
+    units = [u for u in (analysis.derived.units if analysis.derived else ()) if u.name in rows]
+    for claim in analysis.claims:
+        weights = _weights(claim)
+        for region, other in ((each.pair, row) for each in by_region for row in each.claims):
+            if not is_same_contrast(weights, _weights(other)):
+                continue
+            found = Comparison(
+                distance=claim.but(pair=analysis.pair), surprisal=other.but(pair=region)
+            )
+            found.is_aligned, bits = weights == _weights(other), trial.rows_at(region)
+            measures = (rows, values_of(rows, formula)), (bits, bits[SURPRISAL].to_numpy())
+            for unit in (unit for unit in units if unit.name in bits):
+                each = [_effects(own, values, unit.name, weights) for own, values in measures]
+                both = pd.concat(each, axis=1).dropna()
+                if len(both) > max(len(found.effects), FEWEST_ITEMS - 1):
+                    found.unit = unit.plural
+                    found.effects = {item: (x, y) for item, x, y in both.itertuples()}
+            yield _correlated(found)
+
+
+def _effects(
+    rows: pd.DataFrame, values: NDArray[np.floating], unit: str, weights: dict[str, float]
+) -> pd.Series:
+    """Each level's raw contrast, if it has all the conditions."""
+    is_known = rows[unit].notna().to_numpy()
+    keys = [np.asarray(as_labels(rows[unit]))[is_known], rows[CONDITION].to_numpy()[is_known]]
+    means = pd.Series(values[is_known]).groupby(keys).mean().unstack()
+    return means.reindex(columns=list(weights)).dropna() @ pd.Series(weights)
+
+
+def _correlated(found: Comparison) -> Comparison:
+    effects = np.array(list(found.effects.values())).T
+    if not found.effects or (effects.std(axis=1) < ROUNDING).any():
+        return found
+    pearson = stats.pearsonr(*effects)
+    lower, upper = map(float, pearson.confidence_interval())
+    return found.but(
+        correlation=float(pearson.statistic), lower=lower, upper=upper,
+        rank_correlation=float(stats.spearmanr(*effects).statistic),
+    )  # fmt: skip
+
+
+def _adjusted(
+    analysis: PairAnalysis, table: pd.DataFrame, plan: AnalysisPlan, trial: SurprisalTrial
+) -> list[Evidence]:
+    """Estimates only: what the manipulation changes is no fair covariate for a verdict."""
+    bits = trial.rows_at(trial.region)[[*KEYS, SURPRISAL]]
+    seeds = [own.merge(bits, on=KEYS) for own in _seeds(analysis, table)]
+    seeds = [s.assign(**{CONDITION: pd.Categorical(s[CONDITION], plan.conditions)}) for s in seeds]
+    formula = parse_formula(plan.model or plan.formula)
+    text = rewritten(formula, fixed=(*formula.fixed, (Variable(SURPRISAL),))).text
+    plan = plan.but(formula=text, model=text if plan.model else "")
+    adjusted = open_trial(seeds, plan, claims_about(analysis.pair, plan))
+    return [row.but(pair=analysis.pair) for row in adjusted.evidence(adjusted.main)]

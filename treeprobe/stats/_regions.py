@@ -1,0 +1,76 @@
+"""Sums the words' surprisals over each sentence's regions."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from treeprobe.core._design.columns import CONDITION, REGION, SENTENCE, SENTENCE_ID, SURPRISAL
+from treeprobe.core._design.study import OwnColumns
+from treeprobe.core._design.suites import Metric, SuiteOutline
+from treeprobe.core._design.surprisal import WHOLE_SENTENCE
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._stored.surprisals import PieceBits, RegionSurprisals, WordSurprisals
+from treeprobe.stats._joining import with_own_columns
+
+MODEL, TEXT, WORDS, START = "model", "region_text", "region_words", "region_start"
+BY_METRIC = "region_metric"  # only for a suite whose predictions are not about sums
+CONTEXT = "region_context"  # a hash of the sentence up to the region's end
+OWN = (REGION, TEXT, WORDS, START, SURPRISAL, BY_METRIC, CONTEXT)
+
+_METRICS: dict[str, Callable[[NDArray[np.float64]], np.floating]] = {
+    "mean": np.mean, "median": np.median, "range": np.ptp, "max": np.max, "min": np.min,
+}  # fmt: skip
+
+
+def region_table(
+    conditions: Mapping[str, Sequence[Sentence]],
+    models: Mapping[str, WordSurprisals],
+    own: OwnColumns,
+    suite: SuiteOutline | None = None,
+) -> RegionSurprisals:
+    metric: Metric = suite.metric if suite else "sum"
+    everything = [each for sentences in conditions.values() for each in sentences]
+    of_sentences = pd.DataFrame(
+        [
+            (name, number, each.text)
+            for name, sentences in conditions.items()
+            for number, each in enumerate(sentences, start=1)
+        ],
+        columns=[CONDITION, SENTENCE_ID, SENTENCE],
+    ).join(pd.DataFrame([each.covariates for each in everything], dtype=str))
+    of_sentences, parts = with_own_columns(of_sentences, own), []
+    for model, words in models.items():
+        found = words.by_key()
+        rows = pd.DataFrame(
+            [
+                (at, model, *row)
+                for at, each in enumerate(everything)
+                for row in _regions(each, found[each.key], metric)
+            ],
+            columns=["at", MODEL, *OWN],
+        ).set_index("at")
+        shared = of_sentences.loc[rows.index]
+        parts.append(pd.concat([shared.iloc[:, :3], rows, shared.iloc[:, 3:]], axis=1))
+    table = pd.concat(parts).drop(columns=[BY_METRIC] * (metric == "sum"))
+    origins = {name: words.origin for name, words in models.items()}
+    return RegionSurprisals(pa.Table.from_pandas(table, preserve_index=False), origins, suite)
+
+
+def _regions(sentence: Sentence, found: PieceBits, metric: Metric) -> Iterator[tuple[object, ...]]:
+    """A piece that has no surprisal counts as 0 bits, and so does an empty region."""
+    parts, found = sentence._parts, PieceBits(np.nan_to_num(found.bits), found.counts)
+    total = 0.0
+    for name in dict.fromkeys([*sentence.regions, *sentence.targets, WHOLE_SENTENCE]):
+        start, stop = sentence._span_of(name) or (0, 0)
+        bits = found.of_words(start, stop)
+        by_metric = float(_METRICS[metric](bits)) if metric != "sum" and len(bits) else 0.0
+        total += by_metric * (name in sentence.regions)
+        context = hashlib.blake2b("".join(parts[:stop]).encode(), digest_size=8).hexdigest()
+        yield (
+            name, "".join(parts[start:stop]).strip(), stop - start, start, float(bits.sum()),
+            total if name == WHOLE_SENTENCE else by_metric, context,
+        )  # fmt: skip

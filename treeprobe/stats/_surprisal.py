@@ -1,0 +1,144 @@
+"""The claims about a study's surprisal, under the same model and rule as those about distance."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from treeprobe.core._design.columns import CONDITION, PAIR, PROBE, REGION, SENTENCE_ID, SURPRISAL
+from treeprobe.core._design.contrasts import Contrast
+from treeprobe.core._design.predictions import Comparison
+from treeprobe.core._design.suites import SIDES
+from treeprobe.core._design.surprisal import JOIN, WHOLE_SENTENCE, SurprisalPlan, is_same_contrast
+from treeprobe.core._findings.analyses import PairAnalysis
+from treeprobe.core._findings.evidence import Evidence
+from treeprobe.core._findings.surprisal import RegionMean, SurprisalFindings
+from treeprobe.core._stored.surprisals import RegionSurprisals
+from treeprobe.stats._accuracy import accuracy_of, side_rows
+from treeprobe.stats._description import describe_model, model_rows
+from treeprobe.stats._hearing import Hearing, hear
+from treeprobe.stats._own_formula import fit_own_formula, outline_pair
+from treeprobe.stats._regions import BY_METRIC, CONTEXT, MODEL, START, TEXT, WORDS
+from treeprobe.stats._verdicts import unless_opposed
+
+KEYS = [CONDITION, SENTENCE_ID]
+
+
+class SurprisalTrial:
+    """Each stretch of the sentence that has a claim stands where a word pair would."""
+
+    def __init__(self, measured: RegionSurprisals, plan: SurprisalPlan) -> None:
+        table, suite = measured.table.to_pandas(), measured.suite
+        if BY_METRIC in table:
+            table[SURPRISAL] = table.pop(BY_METRIC)
+        self._origins, self._suite, self._plan = measured.origins, suite, plan
+        self._by_model = {name: table[table[MODEL] == name] for name in plan.models}
+        self._first = self._by_model[plan.models[0]]
+        self._sides: dict[str, Comparison] = {}
+        self.region = self._named(plan.region)
+        self.claims = [replace(c, pair=self._named(c.pair)) for c in plan.analysis.hypotheses]
+        for claim, comparison in suite.claims() if suite else ():
+            own = (each for each in self.claims if each.pair == claim.pair)
+            if not any(is_same_contrast(claim.weights, each.weights) for each in own):
+                self.claims.append(claim)
+            self._sides |= {claim.pair: comparison} if comparison else {}
+
+    @property
+    def contrasts(self) -> list[Contrast]:
+        """The claims that are about conditions."""
+        return [claim for claim in self.claims if claim.pair not in self._sides]
+
+    @property
+    def conditions_at_region(self) -> set[str]:
+        return set(self.rows_at(self.region)[CONDITION])
+
+    def _named(self, regions: str) -> str:
+        """With a name for each number."""
+        own = self._first
+        names = own[(own[KEYS] == own[KEYS].iloc[0]).all(axis=1)][REGION].tolist()
+        known = set(own[REGION].unique())
+        return JOIN.join(n if n in known else names[int(n) - 1] for n in regions.split(JOIN))
+
+    def rows_at(self, regions: str, model: str = "") -> pd.DataFrame:
+        """One for each sentence that has them all, with their sum."""
+        table, names = self._by_model[model] if model else self._first, regions.split(JOIN)
+        if self._suite and regions in self._sides:
+            return side_rows(table, self._suite, self._sides[regions])
+        rows = table[table[REGION].isin(names)].sort_values(START, kind="stable")
+        by_sentence = rows.groupby(KEYS, sort=False)
+        rows = rows.assign(**by_sentence[[SURPRISAL, WORDS]].transform("sum"))
+        rows = rows[by_sentence[REGION].transform("size") == len(names)]
+        return rows.drop_duplicates(KEYS, keep="last").sort_index()
+
+    def _distinct(self, rows: pd.DataFrame, model: str) -> pd.DataFrame:
+        """To a decoder, sentences that part only after the region are one observation."""
+        plan = self._plan.analysis
+        if CONTEXT in rows and plan.slots and not self._origins[model].is_masked:
+            rows = rows.drop_duplicates([CONDITION, CONTEXT])
+        unused = [MODEL, REGION, TEXT, START, CONTEXT, *[WORDS] * (WORDS not in plan.formula)]
+        return rows.drop(columns=unused, errors="ignore")
+
+    def hear(self, model: str, beside: Sequence[float] = ()) -> dict[str, Hearing]:
+        conditions = [*self._plan.analysis.conditions, *SIDES * bool(self._sides)]
+        rows = {}
+        for regions in dict.fromkeys([claim.pair for claim in self.claims] or [self.region]):
+            own = self._distinct(self.rows_at(regions, model), model).reset_index(drop=True)
+            labels = {CONDITION: pd.Categorical(own[CONDITION], conditions), PAIR: regions}
+            rows[regions] = [own.assign(**labels, **{PROBE: model})]
+        return hear(rows, self._plan.analysis.but(hypotheses=self.claims, beside=list(beside)))
+
+    def judged(
+        self, beside: Sequence[float], with_own_formula: bool
+    ) -> tuple[list[PairAnalysis], SurprisalFindings, pd.DataFrame]:
+        """The first model's analyses, all else that is found, and the rows behind the verdicts."""
+        first, *others = self._plan.models
+        hearings = {model: self.hear(model, beside) for model in self._plan.models}
+        analyses, plan = [], self._plan.analysis.but(hypotheses=self.claims)
+        for regions, hearing in hearings[first].items():
+            hearing.claims = [
+                unless_opposed(row, [("model", n, hearings[n][regions].claims[at]) for n in others])
+                for at, row in enumerate(hearing.claims)
+            ]
+            rows = hearing.trial.rows
+            own = plan.but(
+                conditions=rows[CONDITION].drop_duplicates().sort_values().tolist(), compare=[]
+            )
+            analysis = outline_pair(rows, own, has_claims=False)
+            if with_own_formula:
+                analysis = fit_own_formula(rows, own, ())[0]
+            analyses.append(
+                analysis.but(
+                    probe=first, model=first, pair=regions, claims=hearing.claims,
+                    response_label=plan.label or "surprisal in bits",
+                    derived=describe_model(hearing.trial, own, [first], with_fits=True),
+                )
+            )  # fmt: skip
+        suite = self._suite
+        accuracies = [accuracy_of(own, suite, n) for n, own in self._by_model.items() if suite]
+        findings = SurprisalFindings(
+            origins=self._origins,
+            suite=suite,
+            by_model={model: labelled_claims(own) for model, own in hearings.items()},
+            means=self._means(),
+            accuracies=list(filter(None, accuracies)),
+        )
+        return analyses, findings, model_rows({n: own.trial for n, own in hearings[first].items()})
+
+    def _means(self) -> list[RegionMean]:
+        rows = self._first
+        is_whole = rows[REGION] == WHOLE_SENTENCE
+        rows = rows if is_whole.all() else rows[~is_whole]
+        places = (rows[START] + rows[WORDS] / 2).groupby(rows[REGION], sort=False).mean()
+        order = self._suite.regions if self._suite else places.sort_values(kind="stable").index
+        cells = rows.groupby([REGION, CONDITION]).agg({SURPRISAL: "mean", TEXT: "first"})
+        return [
+            RegionMean(condition=name, region=region, mean=cell[SURPRISAL], example=cell[TEXT])
+            for region in order
+            for name in self._plan.analysis.conditions
+            if (region, name) in cells.index
+            for cell in [cells.loc[region, name]]
+        ]
+
+
+def labelled_claims(hearings: dict[str, Hearing]) -> list[Evidence]:
+    return [row.but(pair=pair) for pair, own in hearings.items() for row in own.claims]
