@@ -47,8 +47,9 @@ def test_a_suites_verdicts_are_paired_tests_and_its_accuracy_counts_items(suites
     assert [claim["p_holm"] for claim in claims] == pytest.approx(
         multipletests(tests, method="holm")[1]
     )
-    right = (sides[0][0] < sides[0][1]) & (sides[1][0] > sides[1][1])
-    assert fits["surprisal"]["accuracies"][0]["outcomes"] == right.rename(str).to_dict()
+    right, [accuracy] = sides[0][0] < sides[0][1], fits["surprisal"]["accuracies"]
+    assert accuracy["outcomes"] == right.rename(str).to_dict()
+    assert accuracy["by_all"] == (right & (sides[1][0] > sides[1][1])).mean()
     regions = bits.drop(columns="sentence", level=0).T.groupby("condition").sum().T
     assert np.allclose(regions, bits["sentence"][regions.columns]) and not bits["adverb"].any(
         axis=None

@@ -99,7 +99,8 @@ def test_a_study_and_a_sweep_get_their_curves(project, hub_model):
     curve = pd.read_csv(results / "studies/toy/tables/over_training.csv")
     assert list(curve["checkpoint"]) == [STEPS[0], STEPS[2]]
     means = before.groupby("condition")["squared_distance"].mean()
-    assert list(curve["estimate"]) == pytest.approx([0, means["Behind"] - means["Near"]], abs=1e-3)
+    expected = [np.nan, means["Behind"] - means["Near"]]  # the first has no variation to fit
+    assert list(curve["estimate"]) == pytest.approx(expected, abs=1e-3, nan_ok=True)
     assert curve["verdict"][0] == "undecided"
     swept = pd.read_csv(results / "sweeps/s/tables/scores.csv").dropna(subset="model")
     assert list(swept["uuas"]) == pytest.approx(list(curve["uuas"]))

@@ -22,11 +22,16 @@ def accuracy_of(rows: pd.DataFrame, suite: SuiteOutline, model: str) -> Accuracy
     }
     if not held or not predictions:
         return None
-    outcomes = {item: all(own) for item, own in held.items()}
+    outcomes = {item: own[0] for item, own in held.items()}
     lower, upper = proportion_confint(sum(outcomes.values()), len(outcomes), method="wilson")
     by_prediction = np.mean(list(held.values()), axis=0).tolist()
     return Accuracy(
-        model=model, outcomes=outcomes, by_prediction=by_prediction, lower=lower, upper=upper
+        model=model,
+        outcomes=outcomes,
+        by_prediction=by_prediction,
+        by_all=float(np.mean(list(map(all, held.values())))),
+        lower=lower,
+        upper=upper,
     )
 
 

@@ -14,11 +14,12 @@ class RegionMean(Record):
 
 
 class Accuracy(Record):
-    """Of one model on a suite. An item is right if every prediction holds for it."""
+    """Of one model on a suite. As in the published results, its first prediction decides."""
 
     model: str
     outcomes: dict[str, bool]  # by item
     by_prediction: list[float]
+    by_all: float  # the share of items for which every prediction holds
     lower: float  # Wilson's 95% interval
     upper: float
 
