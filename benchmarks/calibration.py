@@ -107,3 +107,26 @@ def splits(options: Options) -> None:
             every.append(np.array(list(pool.map(one_split, tasks, chunksize=10)), float))
             show(f"{study}, by {kind}", rates(every[-1]) + " ", "10%, 10%, 80%")
     show("pooled", rates(np.concatenate(every)) + " ", "7%, 7%, 80%")
+
+
+def one_surprisal_split(task: tuple[Path, str, int]) -> float:
+    results, kind, seed = task
+    table = pd.read_parquet(results / "studies/agreement/surprisal.parquet")
+    table = table[table["region"] == "verb"].drop_duplicates(["condition", "region_context"])
+    draw = np.random.default_rng([seed, *kind.encode()])
+    rows, claim, units = split(table, SLOTS["agreement"], kind, draw)
+    units = [name for name in units if rows[name].nunique() > 1]
+    found = treeprobe.judge(rows[["condition", "surprisal", *units]], claim, units, "surprisal")
+    row = found.verdicts.iloc[0]
+    return np.nan if row["reason"] == "untestable" else row["verdict"] != "undecided"
+
+
+def surprisal_splits(options: Options) -> None:
+    """The same on the agreement study's surprisal at the verb."""
+    every = []
+    with ProcessPoolExecutor(CORES) as pool:
+        for kind in (*SLOTS["agreement"], "2 x 2"):
+            tasks = [(options.results, kind, seed) for seed in range(40 if options.quick else 200)]
+            every += (found := list(pool.map(one_surprisal_split, tasks, chunksize=10)))
+            show(f"by {kind}", f"{np.nanmean(found):.1%} of {np.isfinite(found).sum()}", "10%")
+    show("pooled", f"{np.nanmean(every):.1%} of {np.isfinite(every).sum()}", "7%")

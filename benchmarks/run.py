@@ -16,6 +16,7 @@ BENCHMARKS = {
     "training": "training", "scoring": "stages", "fitting": "stages", "stimuli": "stages",
     "int8": "forward", "large": "large", "probes": "workflow",
     "prober": "calls", "head": "training", "surprisal": "surprisal", "many": "surprisal",
+    "surprisal_splits": "calibration",
     "scaling": "workflow", "precision": "accuracy", "float16": "accuracy",
     "workflow": "workflow", "null": "stages", "splits": "calibration", "analysis": "verdicts",
 }  # fmt: skip
@@ -30,6 +31,7 @@ LONG = (
     "large",
     "probes",
     "many",
+    "surprisal_splits",
 )
 
 

@@ -17,7 +17,7 @@ rule measure_surprisal:
         conditions=lambda w: as_json(list(study(w).folders.values())),
         encoding=lambda w: as_json(model(w).encoding._plain()),
         boundaries=lambda w: surprisal_keys(w).boundaries,
-        start_token=lambda w: surprisal_keys(w).start_token,
+        start_token=lambda w: surprisal_keys(w).start_token and model(w).config.start_token is not False,
         precision=project.config.precision,
         remote_code=lambda w: model(w).config.trust_remote_code,
         device=placement.device,

@@ -31,6 +31,11 @@ BY_REGION = "item,Wh,Gap,Intro,Comp,Subj,Verb,Obj,End\n" + "".join(
     for wh in ("what", "that")
     for gap in ("yes", "no")
 )
+WITH_ASIDES = "Item,Number,NP,Adverb,Verb,End,Rating,Notes\n" + "".join(
+    f"{n},{number},The {noun}{s},-,is,here.,high,{'ask Ann' * (n == 2)}\n"
+    for n, noun in enumerate(["dog", "cat", "chef"], start=1)
+    for number, s in (("Singular", ""), ("Plural", "s"))
+)
 RENAMED = "id;Cond;Stimulus;Question\n" + "".join(
     f"{n};{name};The {noun} {verb} the ball.;Was it a {noun}?\n"
     for n, noun in enumerate(["dog", "cat", "chef"], start=1)
@@ -154,6 +159,7 @@ def predicting(formula):
         (predicting("(3;%mach%) < 1"), "prediction 1: there is no condition 'mach'"),
         (predicting("(7;%match%) < 1"), "prediction 1: there is no region 7"),
         (predicting("[(3;%match%) < 1"), "prediction 1: expected '\\]' at the end"),
+        (predicting("(3;%match%) < (3;%match%)"), "have the same regions"),
         (predicting("(3;%match%)"), "a number stands where a comparison"),
         (predicting("__import__('os').getpid() > 0"), "expected a number, or a region"),
         (predicting("(" * 2000), "nests too deeply"),
@@ -207,6 +213,7 @@ def test_blimps_sentences_come_out_as_they_were_written():
             "[intro: I know] [comp: what] [subj: the dog] [verb: ate] [end: .]",
         ),
         (RENAMED, ["a", "b"], "The dog sees the ball ."),
+        (WITH_ASIDES, ["Singular", "Plural"], "[np: The dog] [verb: is] [end: here .]"),
     ],
 )
 def test_the_keys_that_check_prints_read_a_wide_sheet_as_init_does(

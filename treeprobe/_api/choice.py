@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from treeprobe._project import paths
-from treeprobe._project.config import Config, load_config
+from treeprobe._project.config import Config, catalog, load_config
 from treeprobe._project.models import Model, model_for
 from treeprobe._project.probes import _file_or_shipped, _objective_of, read_header, shipped_probes
 from treeprobe.core._design import defaults
@@ -154,8 +154,12 @@ def _probed(settings: Config) -> list[str]:
 
 def _no_probe(model: Model, layer: int | None) -> str:
     encodings = [header["encoding"] for header in shipped_probes().values()]
-    shipped = dict.fromkeys(f"{e.model.rpartition('/')[2]} at layer {e.layer}" for e in encodings)
+    keys = {own["source"]: key for key, own in catalog()["models"].items()}
+    shipped = dict.fromkeys(f"{keys[each.model]} at layer {each.layer}" for each in encodings)
     wanted = model._name if layer is None else f"{model._name} at layer {layer}"
+    for usual in [each for each in encodings if each.model == model.encoding.model][:1]:
+        own = asdict(replace(model.encoding, layer=usual.layer)).items() - asdict(usual).items()
+        wanted += "".join(f" with {key} {str(value).lower()}" for key, value in sorted(own))
     return (
         f"No distance probe ships for {wanted}. Give a probe's file, which a sweep trains, or take "
         f"one of these with its usual settings: {'; '.join(shipped)}."

@@ -170,6 +170,7 @@ class Prober:
         self._chosen.model._require_head("The model")
         own = own_columns(sentences := as_table(sentences), WORD_COLUMNS)
         corpus, reader = read_texts(texts_of(sentences), spaces), self._reader
+        start_token = start_token and self._chosen.model.config.start_token is not False
         with redrawn_progress("Surprisal", sum(len(s.words) for s in corpus), "words") as bar:
             found = reader.read(corpus, bool(boundaries), bool(start_token), advance=bar.update)
         words = word_table(corpus, found).drop_columns(PIECE_BITS)

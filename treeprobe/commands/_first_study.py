@@ -23,7 +23,6 @@ FOR_DISTANCE = """
 #   second: {position: -1}
 # pairs:
 #   first-second: {words: [first, second]}
-# analysis: {filter: false}
 """
 FOR_CLAIMS = """
 # Without claims, each condition is compared with the first.
@@ -36,7 +35,8 @@ def study_from(source: Path) -> tuple[str, dict[str, bytes], str]:
     """Its name, its files by name, and a sentence of each condition as it is read."""
     name = paths.slug(source.stem)
     if listed := listed_suites().get(str(source)):
-        text = spelled_keys({"stimuli": str(source), "surprisal": defaults.SURPRISAL_MODEL})
+        measures = {"surprisal": defaults.SURPRISAL_MODEL, "analysis": {"filter": "false"}}
+        text = spelled_keys({"stimuli": str(source), **measures})
         shown = f"(once it is downloaded, in the conditions {', '.join(listed.conditions)})"
         return name, {"study.yaml": f"{text}\n{FOR_DISTANCE}".encode()}, shown
     if not source.is_file():
@@ -53,12 +53,14 @@ def study_from(source: Path) -> tuple[str, dict[str, bytes], str]:
         conditions = _read(source, keys)
     if None in conditions or len(conditions) < 2:
         raise TreeprobeError(
-            f"{source}: no column seems to hold two or more conditions. Head one 'condition'."
+            f"{source}: no column seems to hold two or more conditions. Head one 'condition'. If "
+            "each row is an item, write study.yaml yourself, and list each condition's columns: "
+            "layout: {conditions: {A: [start, verb_a, end], B: [start, verb_b, end]}}"
         )
     require_few_conditions(conditions, source)
     everything = [each for own in conditions.values() for each in own]
     marks = dict.fromkeys(tuple(n for n in s.targets if n not in s.regions) for s in everything)
-    analysis: dict[str, object] = {}
+    analysis: dict[str, object] = {"filter": "false"}
     if not is_suite and all(ITEM in each.covariates for each in everything):
         analysis["items"] = ITEM
     if (
@@ -66,13 +68,14 @@ def study_from(source: Path) -> tuple[str, dict[str, bytes], str]:
         and len(words := next(iter(marks))) == 2
     ):
         keys |= {"pairs": {"-".join(words): {"words": list(words)}}}
-        analysis["filter"] = "false"
     else:
         keys |= {"surprisal": defaults.SURPRISAL_MODEL}
     file = source.name if paths.is_plain_name(source.name) else f"stimuli{source.suffix}"
-    text = spelled_keys({"stimuli": file, **keys} | ({"analysis": analysis} if analysis else {}))
+    text = spelled_keys({"stimuli": file, **keys} | {"analysis": analysis})
     text += "\n" + FOR_CLAIMS * (not is_suite) + FOR_DISTANCE * (not has_pair)
     shown = "\n".join([f"{n}: {_marked(own[0])}" for n, own in conditions.items()][:MOST_SHOWN])
+    if others := dict.fromkeys(column for each in everything for column in each.covariates):
+        shown += f"\n(These columns are no part of them: {', '.join(others)}.)"
     return name, {"study.yaml": text.encode(), file: source.read_bytes()}, shown
 
 

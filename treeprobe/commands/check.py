@@ -1,19 +1,24 @@
 """treeprobe check: what a study, stimulus file or treebank holds, and what is wrong with it."""
 
 import json
+import os
 import re
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
 from treeprobe._project.briefs import design_of, plan_of, reading_of, surprisal_of
 from treeprobe._project.config import load_config, local_config
+from treeprobe._project.models import Model
 from treeprobe._project.study import Study, find_study
 from treeprobe._project.suites import find_suite
 from treeprobe.core._design.pairs import Pair
 from treeprobe.core._design.study import AnalysisPlan
 from treeprobe.core._design.surprisal import SurprisalPlan
+from treeprobe.core._model_configs import weight_bytes
+from treeprobe.core._running.gpus import listed_gpus
 from treeprobe.core._user_files.conditions import load_sources
 from treeprobe.core._user_files.numbers import Decimal
 from treeprobe.core.errors import TreeprobeError
@@ -81,8 +86,23 @@ def _check_study(path: Path) -> Findings:
     findings = _check_conditions(
         path, files, loaded, design, reading_of(study), folders, forecast, surprisal
     )
-    findings.add("warning", unchecked)
+    findings.add("warning", [*unchecked, *_too_large(study)])
     return findings
+
+
+def _too_large(study: Study) -> Iterator[str]:
+    """For this machine's memory, if it has no GPU. A cluster's may well suffice."""
+    room = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    uses = [(probe.model, probe.layer) for probe in study.probes.values()]
+    uses += [(name, sys.maxsize) for name in (study._surprisal.models if study._surprisal else ())]
+    for name, layer in dict(sorted(uses)).items():
+        model = Model.named(name, study.config)
+        size = weight_bytes(model._description, layer, study.config.precision)
+        if size > room and not model.config.hdf5 and not listed_gpus():
+            yield (
+                f"{name} needs about {size / 1e9:,.0f} GB for its weights, and this machine has "
+                f"{room / 1e9:,.0f} GB. Run it on a cluster, or see 'precision'."
+            )
 
 
 def _forecast(

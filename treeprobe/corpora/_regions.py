@@ -1,5 +1,6 @@
 """Checks that a study's regions are there, and that a decoder can tell its conditions apart."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from treeprobe.core._design.surprisal import JOIN, WHOLE_SENTENCE, SurprisalPlan
@@ -31,8 +32,11 @@ def region_faults(study_file: object, conditions: Conditions, plan: SurprisalPla
 def unseen_regions(conditions: Conditions, plan: SurprisalPlan, decoder: str) -> Iterator[str]:
     for claim in plan.analysis.hypotheses:
         regions = claim.pair.split(JOIN)
-        seen = [{_through(each, regions) for each in conditions[name]} for name in claim.weights]
-        if all(own == seen[0] for own in seen):
+        balance: dict[tuple[object, ...], float] = defaultdict(float)
+        for name, weight in claim.weights.items():
+            for beginning in {_through(each, regions) for each in conditions[name]}:
+                balance[beginning] += weight
+        if all(abs(weight) < 1e-9 for weight in balance.values()):
             yield (
                 f"{claim.condition} and {claim.baseline} differ only after the region "
                 f"{claim.pair}. A decoder ({decoder}) cannot see that far, so it gives them the "

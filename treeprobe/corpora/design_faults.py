@@ -164,6 +164,13 @@ def formula_faults(
         if name in covariates and max(map(len, levels[name].values())) == 1
     ]
 
+    unnumbered = [s for own in conditions.values() for s in own if not s.covariates.get("item")]
+    if "item" in covariates and unnumbered:
+        warnings.append(
+            f"{len(unnumbered):,} sentences have no item, the first in {unnumbered[0].place}. If "
+            "the column has merged cells, unmerge them and fill in each row."
+        )
+
     for formula in map(parse_formula, design.formulas):
         if formula.response.function == "cbind":
             errors.append(f"{study_file}, key analysis: cbind() is for 'treeprobe fit' only.")

@@ -36,13 +36,16 @@ def explaining_memory(failure: str, mend: str) -> Iterator[None]:
 
 
 def ways_to_fit(device: torch.device, precision: Precision) -> str:
-    ways = ["Probe an earlier layer, as the later ones are not loaded"]
+    ways = ["Take a smaller model, or for a probe an earlier layer, as later ones are not loaded"]
     if precision != "bf16":
         ways.append("set 'precision: bf16', which halves the weights")
     if device.type == "cuda":
         ways.append("offer more GPUs (on a cluster, raise the embed rule's 'gpu')")
     if device.type == "cpu":
-        ways += ["lower --cores", "give the job more memory (on a cluster, raise its 'mem_mb')"]
+        ways += [
+            "in a run, lower --cores",
+            "give the job more memory (on a cluster, raise its 'mem_mb')",
+        ]
     else:
         ways.append("set 'device: cpu'")
     return f"{'; '.join(ways[:-1])}; or {ways[-1]}."

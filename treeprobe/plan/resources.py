@@ -11,6 +11,8 @@ from typing import Any
 
 from treeprobe._project import paths
 from treeprobe._project.project import Project
+from treeprobe._project.study import Study
+from treeprobe.core._design.columns import SENTENCE
 from treeprobe.core._model_configs import block_weights, weight_bytes
 from treeprobe.core._running.cost import cpu_core_seconds, vector_bytes
 from treeprobe.core._running.gpus import listed_gpus
@@ -52,7 +54,13 @@ def corpus_words(project: Project, corpus: str) -> int | None:
     try:
         return int(json.loads(Path(paths.COUNTS.format(corpus=corpus)).read_bytes())["words"])
     except (OSError, ValueError):
-        return None
+        return _words_in_rows(project.study(name), split) if kind == "studies" else None
+
+
+def _words_in_rows(study: Study, folder: str) -> int | None:
+    """A table's size is known before its job has run, and a template's is not."""
+    rows = study.sources[study.folders[folder]].rows if folder in study.folders else {}
+    return sum(len(row.get(SENTENCE, "").split()) for row in rows.values()) or None
 
 
 def needs(project: Project, rule: str, wildcards: dict[str, str]) -> tuple[float, float]:

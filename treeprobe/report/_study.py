@@ -60,8 +60,10 @@ def write_report(page: Page, results: StudyResults, paper: Path | None = None) -
         "design": results.design,
     }
     part = surprisal_part(page, study, fits, results.surprisal)
-    every = [*sections, *(part.sections if part else ())]
-    methods = methods_paragraph(every, **run, surprisal=fits.surprisal)
+    every, described = sections, sections
+    if part:
+        every, described = [*sections, *part.sections], [*sections, part.as_one]
+    methods = methods_paragraph(described, **run, surprisal=fits.surprisal)
     if paper:
         write_paper(paper, every, methods)
     unknown = unknown_targets_in(results.with_trees)
@@ -222,6 +224,8 @@ def _examples(
     firsts = rows.drop_duplicates([CONDITION, IN_MST]).sort_values(IN_MST, ascending=False)
     found = []
     for number, (name, condition) in enumerate(study.conditions.items(), start=1):
+        if not (firsts[CONDITION] == name).any():  # the pair is absent from it
+            continue
         examples = Examples(name=name, parses=[], **condition.given())
         for row in firsts[firsts[CONDITION] == name].to_dict("records"):
             edges = [(word, head) for word, head in enumerate(row["tree"]) if head >= 0]

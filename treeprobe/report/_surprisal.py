@@ -1,18 +1,21 @@
 """The part of a study's report that is about surprisal, and the report of one that has no more."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 
 from treeprobe.core._design.columns import REGION, SURPRISAL
 from treeprobe.core._design.study import StudyOutline
-from treeprobe.core._design.surprisal import JOIN
+from treeprobe.core._design.suites import SIDES
+from treeprobe.core._design.surprisal import JOIN, WHOLE_SENTENCE
 from treeprobe.core._findings import thresholds
 from treeprobe.core._findings.analyses import Fits
 from treeprobe.core._findings.design_check import Findings
 from treeprobe.core._findings.surprisal import SurprisalFindings
 from treeprobe.core._records import plain_rows
+from treeprobe.core._running.warnings import joined
 from treeprobe.report._findings import finding
 from treeprobe.report._sections import Section
 from treeprobe.report._surprisal_figures import agreement_figure, region_figure
@@ -26,6 +29,21 @@ class SurprisalPart:
     found: SurprisalFindings
     sections: list[Section]  # one for each region that has claims
     images: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def as_one(self) -> Section:
+        """For the methods, which are the same in every region."""
+        tested = [[c for c in each.claims if c.p is not None] for each in self.sections]
+        modelled = [any(not claim.scored_items for claim in own) for own in tested]
+        first = self.sections[modelled.index(True) if any(modelled) else 0]
+        regions = [
+            s.region for s in self.sections if not any(c.condition in SIDES for c in s.claims)
+        ]
+        regions = [
+            "the whole sentence" if n == WHOLE_SENTENCE else f"the region {n}" for n in regions
+        ]
+        regions += ["the regions of the suite's predictions"] * (len(regions) < len(self.sections))
+        return first.but(claims=list(chain(*tested)), region=joined(regions))
 
 
 def surprisal_part(
@@ -102,7 +120,7 @@ def write_surprisal_report(
     part = surprisal_part(page, study, fits, table)
     assert part
     page.table("model_rows", fits.model_rows)
-    methods = methods_paragraph(part.sections, study=study, design=design, surprisal=part.found)
+    methods = methods_paragraph([part.as_one], study=study, design=design, surprisal=part.found)
     write_paper(paper, part.sections, methods)
     page.write(
         "surprisal.html", title=study.title or study.name, study=study, design=design, part=part,

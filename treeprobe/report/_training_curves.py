@@ -46,7 +46,7 @@ def training_figure(rows: pd.DataFrame, label: str) -> Figure:
     for position, name in enumerate(names, start=1):
         axes = figure.add_subplot(lines, columns, position)
         axes.set_title(fill(name, 28) or "The probe on its treebank", fontsize=9)
-        axes.set_ylabel(fill(f"Difference in {label}", 30) if name else "UUAS (dev)")
+        axes.set_ylabel(fill(f"Difference in {label}", 24) if name else "UUAS (dev)")
         for index, ((model, layer, recipe), own) in enumerate(series):
             own, style = own[own["difference"] == (name or names[1])], series_style(index)
             steps, values = own["checkpoint"].map(places), own["estimate" if name else "uuas"]
@@ -58,6 +58,8 @@ def training_figure(rows: pd.DataFrame, label: str) -> Figure:
                 axes.vlines(steps, bounds[0], bounds[1], style["color"], linewidth=1)
         if name:
             axes.axhline(0, color="grey", linewidth=0.7)
+        else:
+            axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}")
         for chain in () if name else rows["chain_uuas"].dropna().round(3).unique():
             handles["Chain baseline"] = axes.axhline(chain, color="grey", linestyle=":")
         label_checkpoints(axes, [*places])

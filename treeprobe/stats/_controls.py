@@ -28,7 +28,7 @@ from treeprobe.core._running.progress import progress
 from treeprobe.stats._description import summary_of
 from treeprobe.stats._evaluation import is_number
 from treeprobe.stats._nulls import NOT_RUN, TITLES
-from treeprobe.stats._responses import response_columns
+from treeprobe.stats._responses import ROUNDING, response_columns
 from treeprobe.stats._seeds import aligned
 from treeprobe.stats._trial import Trial
 
@@ -136,7 +136,18 @@ class Controls:
             return control.but(skipped=f"the table has no {PLACEBO}")
         if (values := trial.kept[PLACEBO]).isna().all():
             return control.but(skipped="the first target has no neighbour to stand in")
-        return self._beyond(control, trial.kept.assign(**{SQUARED_DISTANCE: values}), "estimate")
+        found = self._beyond(control, trial.kept.assign(**{SQUARED_DISTANCE: values}), "estimate")
+        rounding = ROUNDING / 10 * values.abs().mean()
+        if all(
+            row.obstacle == "no variation"
+            or (row.estimate is not None and abs(row.estimate) <= rounding)
+            for row in found.rows
+        ):
+            return control.but(
+                skipped="its distance is the same in every condition, as when a decoder reads it "
+                "before the manipulation; name a later pair as the placebo"
+            )
+        return found
 
     def null_probe(self, kind: str, rows: pd.DataFrame | None) -> Control:
         """`rows` are the null probe's, of which those that the main model has are used."""

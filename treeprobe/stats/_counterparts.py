@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from treeprobe.core._design.contrasts import Contrast
 from treeprobe.core._design.study import AnalysisPlan
-from treeprobe.core._design.surprisal import is_same_contrast
+from treeprobe.core._design.surprisal import WHOLE_SENTENCE, is_same_contrast
 from treeprobe.stats._hearing import claims_about
 
 
@@ -18,7 +18,7 @@ def with_counterparts(
 ) -> tuple[AnalysisPlan, list[Contrast]]:
     """The plan for distance, and the claims to add to those `stated` of surprisal.
 
-    These are about `region`, which the conditions in `having` have.
+    These are about `region`, which the conditions in `having` have, or else the whole sentence.
     """
     if not pairs:
         absent: Mapping[str, list[str]] = {region: sorted(set(plan.conditions) - having)}
@@ -28,7 +28,8 @@ def with_counterparts(
         added = _unclaimed(stated, plan.hypotheses, pair, set(plan.about(pair).conditions))
         plan = plan.but(hypotheses=[*plan.hypotheses, *added])
     claims = [claim for pair in pairs for claim in claims_about(pair, plan)]
-    return plan, _unclaimed(claims, stated, region, having)
+    added = _unclaimed(claims, stated, region, having)
+    return plan, added + _unclaimed(claims, [*stated, *added], WHOLE_SENTENCE, set(plan.conditions))
 
 
 def _unclaimed(

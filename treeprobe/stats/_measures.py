@@ -146,5 +146,9 @@ def _adjusted(
     formula = parse_formula(plan.model or plan.formula)
     text = rewritten(formula, fixed=(*formula.fixed, (Variable(SURPRISAL),))).text
     plan = plan.but(formula=text, model=text if plan.model else "")
-    adjusted = open_trial(seeds, plan, claims_about(analysis.pair, plan))
+    having = trial.conditions_at_region
+    claims = [c for c in claims_about(analysis.pair, plan) if c.weights.keys() <= having]
+    if not claims:
+        return []
+    adjusted = open_trial(seeds, plan, claims)
     return [row.but(pair=analysis.pair) for row in adjusted.evidence(adjusted.main)]

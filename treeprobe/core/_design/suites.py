@@ -5,7 +5,7 @@ from typing import Literal
 
 from treeprobe.core._design.contrasts import Contrast
 from treeprobe.core._design.predictions import WHOLE, Comparison, Sum, parse_prediction
-from treeprobe.core._design.surprisal import JOIN, WHOLE_SENTENCE
+from treeprobe.core._design.surprisal import JOIN, WHOLE_SENTENCE, is_same_contrast
 from treeprobe.core._records import Record
 
 Metric = Literal["sum", "mean", "median", "range", "max", "min"]  # over a region's pieces
@@ -26,17 +26,20 @@ class SuiteOutline(Record):
         return WHOLE_SENTENCE if number == WHOLE else self.regions[int(number) - 1]
 
     def claims(self) -> Iterator[tuple[Contrast, Comparison | None]]:
-        """Each comparison once. One that is no contrast of conditions in one stretch of the
+        """Each contrast once. One that is no contrast of conditions in one stretch of the
         sentence is a claim about its two SIDES, and comes with it."""
-        seen = []
+        seen: list[Contrast] = []
         for formula in self.formulas:
             for comparison in parse_prediction(formula).comparisons():
                 claim = self._as_contrast(comparison)
                 own = None if claim else comparison
                 sides = map(self._spelled, (comparison.left, comparison.right))
                 claim = claim or Contrast(*SIDES, _sign(comparison), " against ".join(sides))
-                if (key := (claim.pair, claim.weights, claim.sign)) not in seen:
-                    seen.append(key)
+                if not any(
+                    claim.pair == c.pair and is_same_contrast(claim.weights, c.weights)
+                    for c in seen
+                ):
+                    seen.append(claim)
                     yield claim, own
 
     def _as_contrast(self, comparison: Comparison) -> Contrast | None:

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import takewhile
 from statistics import fmean
 
 from treeprobe.core._design.columns import BUILT_IN, CONDITION, TREE_COLUMNS
@@ -14,11 +13,15 @@ from treeprobe.core._user_files.passages import Passage, as_prose, region_names
 from treeprobe.core._user_files.sheets import Sheet
 
 ROWS_FOR_GUESS = 200
+LEAST_FILLED = 0.2  # of a column that is part of the sentences
 MOST_LEVELS = 12  # of a factor
 _ABOUT_THE_ITEM = re.compile(
-    r"(^|_)(cond(ition)?|item|id|list|group|type|factor|exp(t|eriment)?|question|answer|correct"
-    r"|comment|note|source)s?(_|$|\d|no|num)"
+    r"(^|_)(cond(ition)?|item|id|list|group|type|factor|exp(t|eriment)?|correct|source)s?"
+    r"(_|$|\d|no|num)"
 )
+_ASIDE = re.compile("question|answer|comment|(^|_)note|remark|translation|gloss|context")
+_FIRST_WORD = re.compile("Wh.*|How|Th(e|is|at|ese|ose|ey)|An?|S?[Hh]e|I|We|You|It|Some|All|Each|No")
+_LEFT_EMPTY = re.compile("[-_∅]+|N/?A")
 _LIKE_CONDITION = re.compile(r"(^|_)cond(ition)?s?(_|$)")
 
 
@@ -37,6 +40,7 @@ def passages_in(sheet: Sheet, layout: Layout, conditions: Sequence[str]) -> Iter
         own = layout.conditions or {conditions[index] if conditions else "": layout.text_columns}
         for condition, columns in own.items():
             cells = [sheet.columns[name][index] if name else "" for name in columns]
+            cells = ["" if _LEFT_EMPTY.fullmatch(cell) else cell for cell in cells]
             names = region_names(layout.regions or columns) if columns[1:] else [""]
             place = f"row {number}" + f", condition {condition}" * bool(layout.conditions)
             yield Passage(condition, place, covariates, as_prose(names, cells))
@@ -45,34 +49,39 @@ def passages_in(sheet: Sheet, layout: Layout, conditions: Sequence[str]) -> Iter
 def guess_keys(sheet: Sheet) -> dict[str, object]:
     """The `layout` of a table that has no `sentence` column, and any `factors`; or nothing."""
     columns = {name: own[:ROWS_FOR_GUESS] for name, own in sheet.columns.items()}
-    texts = {
+    worded = {
         name: filled
         for name, own in columns.items()
-        if (filled := [cell for cell in own if cell]) and not holds_numbers(filled)
-    }
-    worded = {
-        name: own
-        for name, own in texts.items()
-        if _share(own, r"\S*_") < 0.5 and (not _ABOUT_THE_ITEM.search(name) or _is_prose(own))
+        if len(filled := [cell for cell in own if cell]) >= max(1, LEAST_FILLED * len(own))
+        and not holds_numbers(filled)
+        and not _ASIDE.search(name)
+        and _share(filled, r"\w*[^\W_]_") < 0.5
+        and (not _ABOUT_THE_ITEM.search(name) or _is_prose(filled))
     }
     sentences = [name for name, own in worded.items() if _is_prose(own)]
-    alike = [name for name in sentences if _overlap(columns[name], columns[sentences[0]]) > 0.5]
-    names = list(worded)
-    start = next((at for at, name in enumerate(names) if _starts_sentences(worded[name])), 0)
-    regions = list(takewhile(lambda name: not re.search("question|comment", name), names[start:]))
-    layout: dict[str, object]
+    groups = (
+        [n for n in sentences if _overlap(columns[n], columns[each]) > 0.5] for each in sentences
+    )
+    alike = max(groups, key=len, default=[])
     if alike[1:]:
         return {"layout": {"conditions": alike}}
-    if sentences and (not regions[1:] or _share(worded[sentences[0]], r".*[.?!。]\W*$") > 0.8):
-        is_whole = _starts_sentences(worded[sentences[0]]) or not regions[1:]
-        regions = [] if is_whole else regions
-    if regions[1:]:
-        layout = {"regions": regions}
-    elif sentences:
-        layout, regions = {"sentence": sentences[0]}, sentences
-    else:
-        return {}
-    return guess_conditions(sheet, regions, layout)
+    names = _regions_among(worded)
+    if names[1:]:
+        return guess_conditions(sheet, names, {"regions": names})
+    names = [name for name in names if name in sentences] or sentences[:1]
+    return guess_conditions(sheet, names, {"sentence": names[0]}) if names else {}
+
+
+def _regions_among(columns: Mapping[str, Sequence[str]]) -> list[str]:
+    """From the column that starts the sentences to the one that ends them."""
+    names = list(columns)
+    starts = [name for name in names if _share(columns[name], r"\W*[^\W\da-z]") > 0.7]
+    first = next((name for name in starts if not _is_label(columns[name])), None)
+    names = (
+        names[names.index(first) :] if first else [n for n in names if not _is_label(columns[n])]
+    )
+    ends = (at for at, name in enumerate(names) if _share(columns[name], r".*[.?!。]\W*$") > 0.8)
+    return names[: next(ends, len(names)) + 1]
 
 
 def guess_conditions(
@@ -87,7 +96,8 @@ def guess_conditions(
         if all(own)
         and 1 < len(set(own)) <= min(MOST_LEVELS, len(own) / 2)
         and (not holds_numbers(own) or set(own) == {"0", "1"})
-        and not re.search("answer|correct|list|item|question", name)
+        and not re.search("correct|list|item", name)
+        and not _ASIDE.search(name)
         and not named
     ]
     layout = layout | ({CONDITION: named[0]} if named and CONDITION not in named else {})
@@ -119,10 +129,12 @@ def _is_prose(cells: Sequence[str]) -> bool:
     return fmean(len(cell.split()) for cell in cells) >= 3
 
 
-def _starts_sentences(cells: Sequence[str]) -> bool:
-    """A factor's levels may have capitals too, but they are few, and single words."""
-    is_label = len(set(cells)) > 1 and _share(cells, r"([A-Z]+|\S*\d\S*)$") == 1
-    return fmean(cell.lstrip("\"'[")[:1].isupper() for cell in cells) > 0.7 and not is_label
+def _is_label(cells: Sequence[str]) -> bool:
+    """A factor has a few levels of one word each, but so may a sentence's first region."""
+    levels = set(cells)
+    is_code = _share(cells, r"([A-Z]+|\S*\d\S*|Yes|No)$") == 1
+    is_word = _share(cells, r"\S+$") == 1 and not all(map(_FIRST_WORD.fullmatch, levels))
+    return len(levels) > 1 and (is_code or (is_word and len(levels) <= min(4, len(cells) / 3)))
 
 
 def _overlap(first: Sequence[str], second: Sequence[str]) -> float:

@@ -209,17 +209,20 @@ def _workbook_rows(path: Path, headings: set[str]) -> list[Row]:
             values, formulas = load(data_only=True), load()
         except (zipfile.BadZipFile, KeyError, OSError, ValueError, SyntaxError) as error:
             raise TreeprobeError(f"{path}: not a readable xlsx file ({error}).") from error
-        tables = [  # with no headings wanted, any sheet that has cells
+        tables = [
             sheet
             for sheet in values.worksheets
             if sheet.sheet_state == "visible"
             and _find_header(rows_of(sheet, ROWS_ABOVE_HEADER), headings) is not None
         ]
-        if len(tables) > 1:
+        if len(tables) > 1 and headings:
             raise TreeprobeError(
                 f"{path}: the sheets {', '.join(sheet.title for sheet in tables)} each hold a "
                 "table. Keep one, or save each as a file of its own."
             )
+        tables.sort(
+            key=lambda sheet: -sum(len(row) for _, row in rows_of(sheet, ROWS_ABOVE_HEADER))
+        )
         chosen = (tables or values.worksheets)[0]
         rows = rows_of(chosen)
         raise_if_any(_uncomputed(path, chosen, formulas[chosen.title]))

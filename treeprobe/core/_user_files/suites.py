@@ -99,9 +99,9 @@ def _syntaxgym(path: Path, content: dict[str, Any]) -> Suite:
             raise ValueError("the suite has no items.")
     except ValueError as error:
         raise TreeprobeError(f"{path}: {error}") from error
-    passages, problems, seen = list[Passage](), [], set()
+    passages, problems, seen, broken = list[Passage](), [], set(), set()
     for position, item in enumerate(items, start=1):
-        place = f"entry {position} of 'items'"
+        place, number = f"entry {position} of 'items'", ""
         try:
             place = f"item {(number := _field(item, 'item_number', str))}"
             if number in seen:
@@ -116,7 +116,9 @@ def _syntaxgym(path: Path, content: dict[str, Any]) -> Suite:
                 passages.append(Passage(name, place, {ITEM: number}, regions))
         except ValueError as error:
             problems.append(f"{path}, {place}: {error}")
-    raise_if_any(problems or [f"{path}, {fault}" for fault in _uneven_items(passages)])
+            broken.add(number)
+    whole = [each for each in passages if each.covariates[ITEM] not in broken]
+    raise_if_any(problems + [f"{path}, {fault}" for fault in whole and _uneven_items(whole)])
     known = list(dict.fromkeys(passage.condition for passage in passages))
     for position, prediction in enumerate(predictions, start=1):
         try:
@@ -183,6 +185,8 @@ def _formula(prediction: Any, conditions: list[str], numbers: list[str]) -> str:
     else:
         formula = _field(prediction, "formula", str)
     for comparison in parse_prediction(formula).comparisons():
+        if not comparison.left.plus(comparison.right, -1).weights:
+            raise ValueError("the two sides of a comparison have the same regions, or none.")
         for name, number in comparison.left.weights | comparison.right.weights:
             if name not in conditions:
                 raise ValueError(f"there is no condition '{name}'. {suggest(name, conditions)}")

@@ -243,7 +243,10 @@ class Comparison(Weighing):
         # As in a decoder, when the conditions part after the targets but fall in other batches.
         is_tiny = np.abs(scoring @ values).max() <= ROUNDING / 10 * np.abs(values).mean()
         if is_tiny and is_measured(self._formula) and not self._trial.is_binary:
-            row.weakness = "each item gives one value on both sides, but for rounding"
+            row.weakness = (
+                "each item gives one value on both sides, but for rounding (a decoder does if "
+                "the conditions differ only later)"
+            )
         return Weighed(row, lambda: weights)
 
     def cell_shares(self, claim: Contrast, at: int | None = None) -> Matrix:
