@@ -157,7 +157,7 @@ def test_a_listed_suite_is_fetched_and_gpt2_gives_its_published_outcomes(tmp_pat
         settings = (ROOT / "docs/syntaxgym.yaml").read_text()
         project.write("config.yaml", f"{settings}mirrors: {{syntaxgym: '{address}/syntaxgym'}}")
         project.config(studies=["syntaxgym/cleft", "syntaxgym/npz_ambig"])
-        project.run()
+        assert "Warning" not in project.run()
     assert not jobs_in(project.run("--dry-run"))
     for name, own in pd.read_csv(tmp_path / "results/summary/tables/outcomes.csv").groupby("study"):
         assert own["correct"].tolist() == published[published["suite"] == name]["correct"].tolist()

@@ -61,7 +61,8 @@ class Claim:
         # The design check's warnings are in the report.
         for message in logged_warnings(sorted(j.log for j in ran if j.rule != "check_design")):
             warn(message)
-        if edited := sorted({str(p) for job in self._jobs for p in job.sources if p in changed}):
+        sources = {path for job in self._jobs for path in job.sources if self._dates[path]}
+        if edited := sorted(map(str, sources & changed)):  # a download was not there before
             warn(f"{listed(edited)} changed during the run. Run again to be up to date.")
         for job in ran:
             if job.rule.startswith("report_") and job.outputs[0].is_file():
