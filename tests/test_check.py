@@ -151,10 +151,10 @@ def test_a_shipped_probe_stands_in_only_for_its_own_settings(change):
 
 @pytest.mark.parametrize(
     ("module", "page"),
-    [(config, "configuration"), (study_keys, "study-format"), (template_schema, "study-format")],
+    [(config, "configuration"), (study_keys, "study-format surprisal"), (template_schema, "study-format")],
 )
 def test_every_key_is_documented(module, page):
-    text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+    text = "".join((ROOT / f"docs/{name}.md").read_text(encoding="utf-8") for name in page.split())
     models = [m for m in vars(module).values() if getattr(m, "__module__", "") == module.__name__]
     models += [Published, PublishedEffect] * (module is study_keys)
     keys = {key for model in models for key in getattr(model, "model_fields", ())}

@@ -12,6 +12,7 @@ from treeprobe.core._stored.distances import Distances
 from treeprobe.core._stored.parquet import read_table
 from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.stamps import read_record
+from treeprobe.core._stored.surprisals import RegionSurprisals, WordSurprisals
 from treeprobe.core._stored.vectors import VectorFile
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.report._sections import StudyResults
@@ -63,3 +64,11 @@ def test_another_kind_or_a_newer_version_is_refused(tmp_path):
     (tmp_path / "new.json").write_text('{"kind": "fits", "format_version": 99}')
     with pytest.raises(TreeprobeError, match="format version 99"):
         read_record(tmp_path / "new.json", "fits")
+
+
+def test_surprisals_still_open():
+    words = WordSurprisals.load(STORED / "word_surprisals.parquet")
+    assert words.table["surprisal"].to_pylist() == [1, 5, 4, 5]
+    assert [found.counts.tolist() for found in words.by_key().values()] == [[1, 2, 1, 1]]
+    regions = RegionSurprisals.load(STORED / "surprisal.parquet")
+    assert regions.table["surprisal"].to_pylist() == [6, 15] and regions.origins["m"].start_token

@@ -106,7 +106,7 @@ def test_what_cannot_be_read_is_named(tmp_path, data, message):
 
 def test_all_problems_come_at_once_with_their_rows(tmp_path):
     with pytest.raises(TreeprobeError) as caught:
-        read(tmp_path / "t.csv", "Title\nsentence,item\nfine,1\n\nwell, no,2\n[a: x y],3\n,4\n")
+        read(tmp_path / "t.csv", "Title\nsentence,item\nfine,1\n\nwell, no,2\n[a: x,3\n,4\n")
     assert [p.split(": ")[0][-5:] for p in caught.value.problems] == ["row 5", "row 6", "row 7"]
 
 

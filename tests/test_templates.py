@@ -168,7 +168,12 @@ def test_marks_tell_repeated_words_apart():
     assert parse_sentence("[s: 猫] が [v: 寝る]。", spaces=False).text == "猫が寝る。"
 
 
-@pytest.mark.parametrize("text", ["[a: x] [a: y]", "[a: two words]", "[a: open", "[a: ?] x", ""])
+@pytest.mark.parametrize("text", ["[a: x] [a: y]", "[a: open", ""])
 def test_unclear_marks_are_refused(text):
     with pytest.raises(ValueError, match=r"mark|empty"):
         parse_sentence(text)
+
+
+def test_a_mark_of_several_words_or_none_is_a_region_and_no_target():
+    sentence = parse_sentence("[a: two words] [b: ] go[c: ?]")
+    assert (sentence.targets, sentence.regions) == ({}, {"a": (0, 2), "b": (2, 2), "c": (3, 4)})
