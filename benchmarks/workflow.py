@@ -35,7 +35,10 @@ def probes(options: Options) -> None:
     folder, bank = options.scratch, material.ewt_file
     (study := folder / "studies/s").mkdir(parents=True)
     config = {"studies": ["s"], "training": {"epochs": 8}, "device": options.device}
-    config["treebanks"] = {"small": {"train": bank(options, "test"), "dev": bank(options, "dev")}}
+    config["treebanks"] = {"small": {"train": "test.conllu", "dev": "dev.conllu"}}
+    for split in ("test", "dev"):
+        sentences = bank(options, split).read_text(encoding="utf-8").split("\n\n")[:300]
+        (folder / f"{split}.conllu").write_text("\n\n".join(sentences) + "\n\n", encoding="utf-8")
     (folder / "config.yaml").write_text(json.dumps(config, default=str))
     choice = {"model": "pythia-70m", "treebank": "small", "layers": [3, 1, 2, 4, 5]}
     choice["seeds"] = [0, 1, 2, 3]

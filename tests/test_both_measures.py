@@ -34,6 +34,7 @@ def suites(tmp_path_factory):
     return project
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("suites")
 def test_a_suites_verdicts_are_paired_tests_and_its_accuracy_counts_items(suites):
     table, fits = suites.table("surprisal", "one"), fits_of(suites, "one")
@@ -56,6 +57,7 @@ def test_a_suites_verdicts_are_paired_tests_and_its_accuracy_counts_items(suites
     )
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("suites")
 def test_the_workflow_gives_what_prober_gives_and_one_page_sums_up_the_run(suites):
     words = suites.table("word-surprisals/bert-tiny", "two").query("condition == 'bad'")
@@ -67,6 +69,7 @@ def test_the_workflow_gives_what_prober_gives_and_one_page_sums_up_the_run(suite
     assert "&lt;b&gt;&amp;" in report and MARKUP not in report
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 @pytest.mark.xdist_group("suites")
 def test_an_edit_passes_only_its_sentences_through_the_model(suites, tmp_path):

@@ -151,7 +151,11 @@ def test_a_shipped_probe_stands_in_only_for_its_own_settings(change):
 
 @pytest.mark.parametrize(
     ("module", "page"),
-    [(config, "configuration"), (study_keys, "study-format surprisal"), (template_schema, "study-format")],
+    [
+        (config, "configuration"),
+        (study_keys, "study-format surprisal"),
+        (template_schema, "study-format"),
+    ],
 )
 def test_every_key_is_documented(module, page):
     text = "".join((ROOT / f"docs/{name}.md").read_text(encoding="utf-8") for name in page.split())

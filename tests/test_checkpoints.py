@@ -80,6 +80,7 @@ def test_an_earlier_checkpoint_undoes_no_verdict(other, verdict):
     assert verdicts_of(table, plan, {}).analyses[0].claims[0].verdict == verdict
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_a_study_and_a_sweep_get_their_curves(project, hub_model):
     """The checkpoints go from all zeros, which know no word, to bert-tiny itself."""

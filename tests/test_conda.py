@@ -40,6 +40,7 @@ def test_each_environment_meets_the_packages_requirements(path):
         assert {"transformers", "sentencepiece", "protobuf"} <= set(versions)
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_conda_agrees_with_pip_and_borrows_nothing_from_the_host(finished, tmp_path):
     need(shutil.which("conda"), "conda on PATH")

@@ -36,6 +36,7 @@ def test_any_editors_encoding_is_read(tmp_path, encoding):
     assert read_config_file(tmp_path / "config.yaml") == {"studies": ["étude"]}
 
 
+@pytest.mark.slow
 def test_plain_snakemake_reads_it_so_and_the_command_line_still_wins(tmp_path):
     project = Project.create(tmp_path)
     project.command = (sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile")

@@ -212,6 +212,7 @@ def test_a_shipped_probe_parses_at_once_and_sees_the_first_word(name):
     assert torch.cosine_similarity(first, second, dim=0) < 0.95
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "layer"), [("gpt2", 6), ("smollm2-135m", 16)])
 def test_500_sentences_beat_the_chain(tmp_path, hub_model, name, layer):

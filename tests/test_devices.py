@@ -43,6 +43,7 @@ def test_a_missing_device_is_a_clear_error(name, present):
         pass
 
 
+@pytest.mark.slow
 def test_with_gpus_each_layer_is_a_job_of_its_own(project, tmp_path):
     listing = tmp_path / "nvidia-smi"
     listing.write_text("#!/bin/sh\necho 'GPU 0: fake'; echo 'GPU 1: fake'\n")

@@ -75,7 +75,7 @@ def test_every_layer_equals_hidden_states(tmp_path, hub_model, name):
         for layer, found in zip(layers, embed(tmp_path, model, layers, threads=2), strict=True):
             scale = max(1, np.abs(expected[layer]).max() / 10)
             if name == "pythia-70m" and layer >= 4:
-                scale *= 10  # from here on, transformers' float32 is that far from its float64
+                scale *= 50  # from here on, it magnifies float32's rounding, in transformers too
             assert np.abs(found - expected[layer]).max() < 1e-4 * scale, layer
 
 

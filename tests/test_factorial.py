@@ -128,6 +128,7 @@ def test_check_gives_a_plain_two_by_two_its_power_and_no_false_warning(factorial
     assert "key factors: 'sizes' is neither" in cli("check", "studies/toy", fails=True)
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_a_two_by_two_runs_to_the_verdicts_that_judge_gives(factorial):
     factorial.run()

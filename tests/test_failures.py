@@ -27,6 +27,7 @@ def kill_when(project, has_happened):
     process.communicate()
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_killed_in_embedding_and_in_training_it_still_ends_with_identical_tables(
     finished, tmp_path
@@ -67,6 +68,7 @@ def test_a_full_disk(finished, project):
     assert_same_tables(project, finished)
 
 
+@pytest.mark.slow
 def test_a_truncated_embedding_is_named_and_remade(finished, project):
     os.truncate(project.folder / VECTORS, 50_000)
     assert f"Error: {VECTORS}: the file is damaged" in project.run(fails=True)[-600:]
@@ -104,6 +106,7 @@ def test_a_download_over_http_with_or_without_a_stated_length(tmp_path):
             download(f"{address}/gone", sha256, tmp_path / "gone")
 
 
+@pytest.mark.slow
 def test_a_treebank_by_url_is_fetched_and_fetched_again_if_damaged(project):
     source = project.folder / "dev.conllu"
     sha256 = hashlib.sha256(source.read_bytes()).hexdigest()

@@ -19,6 +19,7 @@ from treeprobe.neural.imported import import_vectors
 IMPORT = ("--task", "distance", "--layer", "0", "--model", "bert-tiny")
 
 
+@pytest.mark.slow
 def test_an_imported_probe_scores_a_study_by_the_originals_conventions(project, hub_model, cli):
     matrix = torch.randn(128, 32, generator=torch.manual_seed(0)) / 20
     params = project.folder / "predictor.params"
@@ -54,6 +55,7 @@ def test_a_params_file_cannot_run_code(tmp_path, cli):
     assert [path.name for path in tmp_path.iterdir()] == ["p"]
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_hdf5_vectors_can_be_swept(project):
     draw = np.random.default_rng(0)

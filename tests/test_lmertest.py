@@ -112,6 +112,7 @@ def assert_agree(fit, job, result):
     return True
 
 
+@pytest.mark.thorough
 def test_random_designs(tmp_path):
     jobs = []
     for seed in range(DESIGNS):
@@ -132,6 +133,7 @@ def test_random_designs(tmp_path):
     assert np.mean(agreed) > 0.85
 
 
+@pytest.mark.thorough
 def test_the_wh_studys_own_rows(tmp_path):
     rows = pd.read_parquet(ROOT / "tests/data/wh-complements-recovered.parquet")
     for random, own in (

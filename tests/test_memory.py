@@ -49,7 +49,9 @@ def test_running_out_says_what_to_change(saved, monkeypatch, failing, owner, nam
 def test_a_model_that_cannot_fit_is_refused_before_it_is_read(saved):
     folder, _ = saved("llama")
     transformers.LlamaConfig(hidden_size=1 << 18, intermediate_size=1 << 20).save_pretrained(folder)
-    with pytest.raises(TreeprobeError, match=r"needs [\d,.]+ GB .* on this machine. Take a smaller"):
+    with pytest.raises(
+        TreeprobeError, match=r"needs [\d,.]+ GB .* on this machine. Take a smaller"
+    ):
         Network(folder, ENCODING, CPU, deepest=16)
 
 

@@ -74,6 +74,7 @@ def test_a_table_of_odd_names_and_columns_runs_to_the_report(project):
     assert not {"Near", "Behind"} & {each.name for each in (results / "conditions").iterdir()}
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "terms", ["", "+ break + (1 | set)", "+ poly(item, 2) + I(break > 0) + offset(item/50) + kind"]
@@ -92,6 +93,7 @@ def test_the_exported_script_runs_and_agrees(project, terms):
     assert ours["se"].tolist() == pytest.approx(theirs["Std. Error"].tolist(), rel=1e-3)
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_odd_sentences_are_left_out_of_a_treebank_and_listed(project):
     long = "".join(row(n, "dog", n - 1) for n in range(1, 521))

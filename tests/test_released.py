@@ -90,6 +90,7 @@ def test_a_lock_on_an_open_file(tmp_path):
         assert (take_lock(second, wait=False), take_lock(first, wait=False)) == (False, True)
 
 
+@pytest.mark.slow
 def test_a_snakefile_on_wiring_still_runs(project):
     project.write(
         "Snakefile",

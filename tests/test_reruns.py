@@ -105,13 +105,19 @@ CHANGES = {
 }
 
 
-@pytest.mark.parametrize("name", CHANGES)
+USUAL = "nothing", "a condition edited", "a layer added", "the hypotheses"
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name not in USUAL)) for name in CHANGES]
+)
 def test_a_change_plans_exactly_its_jobs(project, name):
     change, expected = CHANGES[name]
     change(project)
     assert jobs_in(project.run("--dry-run", "--cores", "1")) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "addition", "expected"),
     [
@@ -160,6 +166,7 @@ def test_other_code_before_the_model_only_relinks_the_vectors(project, tmp_path)
     assert jobs_in(project.run("--dry-run", target)) == set()
 
 
+@pytest.mark.slow
 def test_in_a_shared_table_only_the_edited_condition_reruns(project):
     rows = [f"{name},The [subject: dog] {name} it [verb: barks]." for name in BOTH]
     project.write("studies/toy/s.csv", "\n".join(["condition,sentence", *rows]))
@@ -172,6 +179,7 @@ def test_in_a_shared_table_only_the_edited_condition_reruns(project):
     assert re.search(r"input: studies/toy/s.csv.*Updated input files: [^\n]*s.csv", output, re.S)
 
 
+@pytest.mark.slow
 def test_only_changed_sentences_pass_through_the_model(project):
     edit_condition(project)
     output = project.run()
@@ -180,6 +188,7 @@ def test_only_changed_sentences_pass_through_the_model(project):
     assert set(project.table().query("condition == 'Near'")["noun"]) == {*NOUNS[1:], "pilot"}
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "names",

@@ -54,6 +54,7 @@ def test_gpu_jobs_ask_for_one_gpu_and_short_jobs_are_grouped(cluster, finished, 
     assert_same_tables(project, finished)
 
 
+@pytest.mark.thorough
 def test_a_cluster_without_gpus(cluster, project):
     project.study(probes=[{"model": "bert-tiny", "layers": [1], "treebank": "toy", "rank": 8}])
     jobs = run_on(cluster, project, gpu=0)
@@ -62,6 +63,7 @@ def test_a_cluster_without_gpus(cluster, project):
     assert set(project.table()["rank"]) == {8}
 
 
+@pytest.mark.thorough
 def test_gres_replaces_gpus_and_the_job_turns_to_its_gpu(cluster, project):
     project.study(probes=[{"model": "bert-tiny", "layers": [1], "treebank": "toy", "rank": 8}])
     project.write("studies/toy/Near.yaml", condition_file("beside the dog"))

@@ -162,6 +162,7 @@ def as_conllu(text):
     return "".join(row(at + 1, word, at) for at, word in enumerate(text.split())) + "\n"
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_a_study_trains_on_added_sources_but_never_on_its_stimuli(project):
     stimulus = "the chef near the dog sees the cat"
@@ -218,6 +219,7 @@ def test_a_study_trains_on_added_sources_but_never_on_its_stimuli(project):
     assert "was trained on 1 of the stimuli: 'One two three.'" in project.run("--cores", "2")
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_a_sweep_gives_labelled_scores_and_selectivity(project):
     sweep = {"models": "bert-tiny", "treebank": "toy", "layers": 1, "ranks": 16}

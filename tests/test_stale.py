@@ -44,6 +44,7 @@ def test_an_edit_is_noticed_without_snakemakes_records_or_any_date(project, offs
     assert jobs_in(project.run("--dry-run")) == condition("Near")
 
 
+@pytest.mark.slow
 def test_an_edit_is_noticed_though_all_between_it_and_the_table_is_deleted(project):
     for folder in (".snakemake", "results/sentences/studies", "results/vectors"):
         shutil.rmtree(project.folder / folder)
@@ -144,6 +145,7 @@ def assert_as_from_scratch(project, folder):
     assert jobs_in(project.run("--dry-run")) == set()
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_a_draft_that_a_run_read_does_not_outlive_its_undoing(tmp_path):
     project = with_word_list(tmp_path / "project")
@@ -160,6 +162,7 @@ def test_a_draft_that_a_run_read_does_not_outlive_its_undoing(tmp_path):
     assert set(project.table()["noun"]) == set(NOUNS)
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_after_any_edits_partial_runs_and_copies_the_results_are_a_clean_runs(tmp_path, seed):

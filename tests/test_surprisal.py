@@ -104,11 +104,11 @@ def assert_like_plain_causal(prober, folder, bits=0.01):
     ("kind", "options"),
     [
         ("gpt2", {}),
-        ("llama", {}),
+        pytest.param("llama", {}, marks=pytest.mark.slow),
         ("gemma2", {"final_logit_softcapping": 2.0, "head_dim": 8}),
-        ("cohere", {"logit_scale": 0.3}),
+        pytest.param("cohere", {"logit_scale": 0.3}, marks=pytest.mark.slow),
         ("opt", {"word_embed_proj_dim": 16, "ffn_dim": 48}),
-        ("bloom", {}),
+        pytest.param("bloom", {}, marks=pytest.mark.slow),
     ],
 )
 def test_a_decoder_of_any_family_equals_transformers(

@@ -82,6 +82,7 @@ def test_users_text_stays_text(project):
     assert not jobs_in(project.run("--dry-run"))
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_the_quick_variant_is_a_balanced_sample_of_the_same_rows(project):
     project.study(quick={"per_cell": 2, "cells": "verb"})
@@ -92,6 +93,7 @@ def test_the_quick_variant_is_a_balanced_sample_of_the_same_rows(project):
     assert quick["squared_distance"].tolist() == pytest.approx(full.tolist(), rel=1e-5)
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_full_controls_in_int8_without_final_punctuation(project):
     project.config(controls="full", precision="int8")
@@ -106,12 +108,13 @@ def test_full_controls_in_int8_without_final_punctuation(project):
     table, results = project.table(study="bare"), project.folder / "results/studies/bare"
     assert table["sentence"].str.endswith("the cat").all()
     assert set(zip(table["model"], table["layer"], strict=True)) == {
-        ("bert-tiny", 1), ("bert-tiny", 0), ("bert-tiny+untrained", 1),
+        ("bert-tiny", 1), ("bert-tiny", 0),
+        *((f"bert-tiny+untrained{n}", 1) for n in ("", 2, 3, 4, 5)),
     }  # fmt: skip
     controls = pd.read_csv(results / "tables/controls.csv")
     assert {"placebo", "layer0", "untrained"} <= set(controls["control"])
-    assert pd.read_csv(results / "tables/robustness.csv")["seed"].tolist() == [0, 1]
-    for name in ("robustness", "recovery", "controls", "residuals"):
+    assert "averaged over 2 seeds" in (results / "paper/methods.txt").read_text()
+    for name in ("nulls", "controls", "residuals"):
         assert (results / f"figures/{name}.pdf").is_file()
     assert "in int8 precision" in (results / "paper/methods.txt").read_text()
     for name in ("distances", "coefficients"):
@@ -167,6 +170,7 @@ def test_a_sweep_reports_probes_against_baselines(project):
     assert "Decay0" in (project.folder / "results/sweeps/s/report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_lint_is_clean_and_snakemakes_report_has_captions(project):
     assert "in a good condition" in project.run("--lint")
     project.run("--report", "all.html")
@@ -176,6 +180,7 @@ def test_lint_is_clean_and_snakemakes_report_has_captions(project):
         assert words[0].strip() in page
 
 
+@pytest.mark.slow
 def test_another_workflow_can_use_this_one_as_a_module(project):
     project.use_as_module()
     project.study(analysis={"formula": "squared_distance ~ 1", "filter": False})
@@ -206,6 +211,7 @@ def test_a_module_with_copied_replaced_and_own_rules_plans_the_right_jobs(projec
     assert jobs_in(project.run("--dry-run", target)) == condition("Near")
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_a_module_with_a_prefix_reads_the_users_files_where_they_are(finished, project):
     project.use_as_module('    prefix: "sub"\n')
