@@ -102,9 +102,8 @@ def _suite(options: Options, name: str) -> list[Sentence]:
 
 
 def many(options: Options) -> None:
-    """GPT-2's memory on 100,000 sentences: the wh-questions, after six beginnings."""
-    starts = "", "So: ", "Now: ", "Then: ", "Well: ", "Next: "
-    texts = [start + each.text for each in material.wh_sentences() for start in starts]
+    """GPT-2's memory on 100,000 sentences: the wh-questions, each with six endings."""
+    texts = [each.text[:-1] + end for each in material.wh_sentences() for end in "?!.,;:"]
     texts, prober = texts[: 10_000 if options.quick else 100_000], treeprobe.Prober("gpt2")
     took = seconds(lambda: prober.surprisal(texts))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
