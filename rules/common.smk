@@ -173,6 +173,10 @@ def other_probes_tables(wildcards):
     ]
 
 
+def rotated_probes_tables(wildcards):
+    return other_probes_tables(wildcards) if study(wildcards)._rotated else []
+
+
 def first_probes_scores(wildcards):
     if not (probe := next(iter(study(wildcards).probes.values()), None)):
         return []

@@ -9,6 +9,7 @@ rule report_study:
         fits=rules.fit_models.output.fits,
         model_rows=rules.fit_models.output.model_rows,
         tables=first_probes_tables,
+        others=other_probes_tables,
         scores=plan.by_content("report_study", first_probes_scores),
         outdated=plan.outdated("report_study"),
     output:
@@ -33,7 +34,7 @@ rule report_study:
     shell:
         "{params.script} --log {log:q} --study {params.study:q} --design {input.design:q}"
         " --distances {input.distances:q} --fits {input.fits:q} --tables {input.tables:q}"
-        " --surprisal {input.surprisal:q}"
+        " --others {input.others:q} --surprisal {input.surprisal:q}"
         " --scores {input.scores:q} --report {output.report:q} --figures {output.figures:q}"
         " --exports {output.exports:q} --paper {output.paper:q} --model-rows {input.model_rows:q}"
 

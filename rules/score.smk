@@ -51,6 +51,7 @@ rule score_model:
         labels=lambda w: as_json(for_other_probes(row_labels)(w)),
         relations=lambda w: as_json(study(w)._relations),
         dev_scores=lambda w: as_json([study_probe(own)._dev_score for own in other_probes(w)]),
+        rotate=lambda w: [own.probe for own in other_probes(w) if own.probe in study(w)._rotated],
         with_trees=lambda w, output: condition_folder(w, output.table),
     log:
         paths.log("score_model", "study", "condition", "model"),
@@ -64,7 +65,7 @@ rule score_model:
         " --probes {input.probes:q} --pairs {params.pairs:q} --placebo {params.placebo:q}"
         " --label-probes {input.label_probes:q} --relations {params.relations:q}"
         " --dev-scores {params.dev_scores:q} --labels {params.labels:q}"
-        " --with-trees {params.with_trees:q} --table {output.table:q}"
+        " --rotate {params.rotate:q} --with-trees {params.with_trees:q} --table {output.table:q}"
 
 
 rule collect_distances:
@@ -99,6 +100,7 @@ rule fit_models:
         distances=distance_table,
         surprisal=surprisal_table,
         tables=first_probes_tables,
+        others=rotated_probes_tables,
         outdated=plan.outdated("fit_models"),
     output:
         fits=paths.fill(paths.STUDY, file="fits.json"),
@@ -124,4 +126,4 @@ rule fit_models:
         "{params.script} --log {log:q} --distances {input.distances:q} --plan {params.plan:q}"
         " --surprisal {input.surprisal:q} --surprisal-plan {params.surprisal_plan:q}"
         " --tables {input.tables:q} --fits {output.fits:q} --coefficients {output.coefficients:q}"
-        " --derived {output.derived:q} --model-rows {output.model_rows:q}"
+        " --others {input.others:q} --derived {output.derived:q} --model-rows {output.model_rows:q}"

@@ -5,7 +5,7 @@ from treeprobe.core._findings.analyses import Fits
 from treeprobe.core._findings.design_check import Findings
 from treeprobe.core._findings.scores import Scores
 from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.distances import Distances
+from treeprobe.core._stored.distances import Distances, read_trees
 from treeprobe.core._stored.parquet import read_table
 from treeprobe.core._stored.surprisals import RegionSurprisals
 from treeprobe.report._sections import StudyResults
@@ -24,6 +24,7 @@ def main(
     paper: Output,
     distances: Input | None = None,
     tables: list[Input] = [],  # noqa: B006
+    others: list[Input] = [],  # noqa: B006
     surprisal: Input | None = None,
     scores: Input | None = None,
     model_rows: Input | None = None,
@@ -43,6 +44,7 @@ def main(
         found,
         measured.probes,
         with_trees=list(map(Distances.load, tables)),
+        other_trees=read_trees(others),
         scores=Scores.load(scores) if scores else None,
         surprisal=by_region,
     )

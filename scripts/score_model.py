@@ -7,11 +7,11 @@ from treeprobe.core._findings.scores import DevScore
 from treeprobe.core._language.sentences import read_sentences
 from treeprobe.core._running.progress import progress
 from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.distances import without_trees
+from treeprobe.core._stored.distances import with_rotated_as_lists, without_trees
 from treeprobe.core._stored.hashes import file_digest
 from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.vectors import VectorFile
-from treeprobe.scoring._pairs import Labels, PairedWords
+from treeprobe.scoring._pairs import Labels, PairedWords, with_rotations
 from treeprobe.scoring._relations import with_relations
 
 
@@ -27,6 +27,7 @@ def main(
     table: Output,
     label_probes: list[Input] = [],  # noqa: B006
     relations: Json[dict[str, str]] | None = None,
+    rotate: list[str] = [],  # noqa: B006
 ) -> None:
     """Each probe has its own `vectors`, `labels` and so on, and a table in `with_trees`."""
     corpus, parts = read_sentences(sentences), []
@@ -41,6 +42,9 @@ def main(
                 labeller = Probe.load(label_probes[at])
                 measured = with_relations(measured, corpus, file, labeller, relations)
             measured.save(with_trees / f"{own.probe}.parquet")
+            if own.probe in rotate:
+                rotated = with_rotations(measured, probe, file, corpus, pairs)
+                measured = with_rotated_as_lists(rotated)
             parts.append(measured)
             bar.update()
-    without_trees(parts).save(table)
+    without_trees(parts, bulky=["words"]).save(table)

@@ -34,7 +34,7 @@ def build_parser() -> argparse.ArgumentParser:
         help="a table, a SyntaxGym suite or a BLiMP file; or a suite in the catalog",
     )  # fmt: skip
 
-    add("run", "Run the workflow in the current folder. Takes Snakemake's arguments.")
+    add("run", "Run the workflow in this folder. Takes Snakemake's arguments, and --full-output.")
 
     check = add("check", "Check a study, a stimulus file, a suite or a treebank, without a model.")
     check.add_argument("path", type=Path, metavar="PATH")

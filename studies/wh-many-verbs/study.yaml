@@ -119,6 +119,7 @@ analysis:
   # The smallest effect that the paper claims: TP over vP, at its mean linear distance.
   smallest_effect: 0.05
   compare: [[EcmTP, BareVP], [PastCP, BareVP], [ModalCP, PastCP], [ModalCP, Control]]
+  rotations: all
   unit_labels: {matrix: matrix verbs, verb: embedded verbs, agent: embedded subjects}
 
 hypotheses:

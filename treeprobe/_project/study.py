@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -226,6 +226,18 @@ class Study(ReleasedProperties):
                 for probe in self._resolve(choice, "config.yaml, key controls"):
                     probes.setdefault(probe.name, probe)
         return probes
+
+    @cached_property
+    def _rotated(self) -> list[str]:
+        """Besides the first probe: the first seed of each other kind, but for null references."""
+        kinds: dict[object, StudyProbe] = {}
+        for probe in self.probes.values() if self.file.analysis.rotations == "all" else ():
+            kinds.setdefault(replace(probe.point, seed=0) if probe.point else probe.name, probe)
+        return [
+            each.name
+            for each in list(kinds.values())[1:]
+            if each.layer and Model.named(each.model, self.config).encoding.variant == "pretrained"
+        ]
 
     @cached_property
     def _label_probes(self) -> dict[str, StudyProbe]:

@@ -151,6 +151,7 @@ class AnalysisKeys(Settings):
     model: FormulaText = ""
     smallest_effect: Annotated[str, AfterValidator(_smallest_effect)] = ""
     unit_labels: dict[_Column, str] = {}
+    rotations: Literal["first", "all"] = "first"
 
     @property
     def _units(self) -> list[str]:

@@ -27,6 +27,7 @@ FOR_DISTANCE = """
 FOR_CLAIMS = """
 # Without claims, each condition is compared with the first.
 # hypotheses:
+#   - A > B
 #   - {claim: A > B, measure: surprisal, region: sentence}
 """
 

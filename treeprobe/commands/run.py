@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from treeprobe._project.paths import WORKFLOW
@@ -10,6 +11,11 @@ from treeprobe.core._running.writable import require_writable
 
 _SETS_CORES = re.compile(r"-[cj].*|--(cores|jobs|profile|executor)(=.*)?")
 _ELSEWHERE = re.compile(r"-[dh].*|--(directory|help|version)(=.*)?")
+_FULL_OUTPUT = "--full-output"
+# These ask for Snakemake's own output, or for another than ours.
+_SHAPES_OUTPUT = re.compile(
+    r"-[hnpqv].*|--(help|version|dry-?run|printshellcmds|quiet|verbose|debug|logger)([=-].*)?"
+)
 
 
 def snakemake_command(arguments: list[str]) -> list[str]:
@@ -24,5 +30,18 @@ def snakemake_command(arguments: list[str]) -> list[str]:
 def main(arguments: list[str]) -> int:
     if not any(map(_ELSEWHERE.fullmatch, arguments)):
         require_writable([Path(".snakemake/log")])
-    command = snakemake_command(arguments)
-    os.execv(command[0], command)
+    from snakemake import cli
+
+    from treeprobe.commands._terminal.ending import print_verdicts
+    from treeprobe.commands._terminal.watch import watched
+
+    is_full = _FULL_OUTPUT in arguments or any(map(_SHAPES_OUTPUT.fullmatch, arguments))
+    is_live = sys.stderr.isatty() and not is_full
+    # As under `python -m snakemake`, since Snakemake records its command line.
+    sys.argv = snakemake_command([word for word in arguments if word != _FULL_OUTPUT])[2:]
+    try:
+        with watched() if is_live else nullcontext():
+            cli.main(sys.argv[1:])
+    finally:
+        print_verdicts()
+    return 0

@@ -8,7 +8,6 @@ import atexit
 import sys
 from collections.abc import Iterable
 from contextlib import ExitStack
-from functools import cache
 from pathlib import Path
 
 from filelock import Timeout
@@ -29,6 +28,7 @@ class Claim:
         self._dates: dict[Path, int | None] = {}
         self._jobs: dict[PlannedJob, None] = {}
         self._pending: set[PlannedJob] = set()
+        self.recalls = False  # also the reports, and their warnings, that were up to date
         try:
             self._held.enter_context(locked(results / ".lock", wait=False))
         except Timeout:
@@ -54,13 +54,24 @@ class Claim:
             if statement := require_disk(project, vectors):
                 print(statement, file=sys.stderr)
 
+    def finished(self, rule: str) -> list[PlannedJob]:
+        """The rule's jobs whose files are up to date, whether they ran or not."""
+        own = (j for j in self._jobs if j.rule.startswith(rule) and j.outputs[0].is_file())
+        return [j for j in own if _date(j.log) != self._dates[j.log] or not j.must_run]
+
     def _finish(self) -> None:
         """Repeat last what the jobs said, also those that ran on another machine."""
         changed = {path for path, date in self._dates.items() if _date(path) != date}
-        ran = [job for job in self._jobs if job.log in changed]
+        recalled = {*self.finished("fit_"), *self.finished("report_")} if self.recalls else ()
+        ran = [job for job in self._jobs if job.log in changed or job in recalled]
         # The design check's warnings are in the report.
-        for message in logged_warnings(sorted(j.log for j in ran if j.rule != "check_design")):
-            warn(message)
+        warned = sorted((j for j in ran if j.rule != "check_design"), key=lambda job: job.log)
+        studies = dict.fromkeys(job.wildcards.get("study") for job in warned)
+        is_named = len(studies.keys() - {None}) > 1
+        for study in studies:
+            logs = [job.log for job in warned if job.wildcards.get("study") == study]
+            for message in logged_warnings(logs):
+                warn(f"{study}: {message}" if study and is_named else message)
         sources = {path for job in self._jobs for path in job.sources if self._dates[path]}
         if edited := sorted(map(str, sources & changed)):  # a download was not there before
             warn(f"{listed(edited)} changed during the run. Run again to be up to date.")
@@ -72,10 +83,14 @@ class Claim:
         self._held.close()
 
 
-@cache
+CLAIMS: dict[Path, Claim] = {}
+
+
 def claim(results: Path) -> Claim:
     """One for each folder, though a workflow may use this one as a module several times."""
-    return Claim(results)
+    if results not in CLAIMS:
+        CLAIMS[results] = Claim(results)
+    return CLAIMS[results]
 
 
 def _with_upstream(

@@ -30,6 +30,7 @@ from treeprobe.plan._identities import Identities, PlannedJob
 # An input of every job. It is a folder, since Snakemake forgives a file whose bytes are the same.
 MARKER = SCRATCH / "outdated"
 MOST_WORD_LENGTH = 30_000  # a command's word may have 128 kB
+RUNS: list["Run"] = []  # each reading of the Snakefile in this process
 
 
 @contextmanager
@@ -64,7 +65,8 @@ class Run:
             MARKER.mkdir(parents=True, exist_ok=True)
             if _is_ahead(MARKER):
                 os.utime(MARKER)
-        self._workflow, self._is_module = workflow, is_module
+        self.workflow, self._is_module = workflow, is_module
+        RUNS.append(self)
         self._identities = Identities(
             workflow, lambda name: bool(self.project.model(name).config.hdf5)
         )
@@ -128,13 +130,13 @@ class Run:
         return inputs
 
     def _is_outdated(self, rule: str, wildcards: Any) -> bool:
-        if not _snakemake.is_planner(self._workflow):
+        if not _snakemake.is_planner(self.workflow):
             return False
-        is_real = _snakemake.will_run_jobs(self._workflow)
+        is_real = _snakemake.will_run_jobs(self.workflow)
         holder = claim(self._results.absolute()) if is_real else None  # before any file is judged
         job = self._identities.job(rule, dict(wildcards.items()))
         if holder:
-            _snakemake.unlimit_local_jobs(self._workflow)
+            _snakemake.unlimit_local_jobs(self.workflow)
             holder.admit(self.project, job)
         _postdate_marker(job)
         return bool(job.outdated_files)
@@ -164,7 +166,7 @@ class Run:
 
     def script(self, rule: str) -> Callable[[Any, Any], str]:
         """The start of a job's command. Snakemake tracks no param that takes `input`."""
-        return lambda wildcards, input: command_for(rule, self._workflow)
+        return lambda wildcards, input: command_for(rule, self.workflow)
 
 
 def _is_ahead(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """All that is asked of Snakemake's `workflow`: its settings, rules, and kind of process."""
 
+import logging
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -61,6 +62,15 @@ def is_planner(workflow: Any) -> bool:
 def will_run_jobs(workflow: Any) -> bool:
     """False for a dry run, a graph or a summary. It is known once the DAG is being built."""
     return is_planner(workflow) and workflow.executor_plugin is not None and not workflow.dryrun
+
+
+def jobs_to_run(workflow: Any) -> dict[int, Any]:
+    """By the number that its log events give each."""
+    return {workflow.dag.jobid(job): job for job in workflow.dag.needrun_jobs()}
+
+
+def screen_handler(logger: logging.Logger) -> logging.Handler | None:
+    return next((each for each in logger.handlers if each.name == "DefaultStreamHandler"), None)
 
 
 def unlimit_local_jobs(workflow: Any) -> None:

@@ -17,15 +17,33 @@ OBSTACLES = {
 
 
 def finding(row: Evidence, response: str, label: str) -> str:
+    words = _in_words(row, response, label)
+    if row.obstacle or (row.weakness and row.effect_size is None):  # the interval would be noise
+        return f"{words}."
+    at = row.distances
+    where = f" at linear distance{'s' * (len(at) > 1)} {span(at)}" * bool(at)
+    p = p_value(row.p_holm)
+    return (
+        f"{words}: the difference{where} is {number(row.estimate)} (95% interval {interval(row)}; "
+        f"corrected p {p if p.startswith('<') else f'= {p}'})."
+    )
+
+
+def plainly(row: Evidence, response: str, label: str) -> str:
+    """Without the numbers."""
+    if row.reason == "too uncertain":
+        return f"The data cannot tell whether {row.condition} and {row.baseline} differ."
+    return f"{_in_words(row, response, label)}."
+
+
+def _in_words(row: Evidence, response: str, label: str) -> str:
     condition, baseline = row.condition, row.baseline
     if row.obstacle:
         also = f" ({row.disagreement})" * bool(row.disagreement)
-        return f"{condition} and {baseline} cannot be compared: {OBSTACLES[row.obstacle]}{also}."
+        return f"{condition} and {baseline} cannot be compared: {OBSTACLES[row.obstacle]}{also}"
     side = "larger" if row.direction > 0 else "smaller"
     if row.weakness:
         claim = f"{condition} against {baseline} is undecided, as {row.weakness}"
-        if row.effect_size is None:  # the rows do not vary, so the interval is noise
-            return f"{claim}."
     elif row.reason.startswith("depends"):
         claim = f"{condition} against {baseline} {row.reason} ({row.disagreement})"
     elif row.reason == "negligible":
@@ -40,13 +58,7 @@ def finding(row: Evidence, response: str, label: str) -> str:
     else:
         side = "farther apart" if row.direction > 0 else "closer together"
         claim = f"The two words are {side} in {condition} than in {baseline}"
-    at = row.distances
-    where = f" at linear distance{'s' * (len(at) > 1)} {span(at)}" * bool(at)
-    p = p_value(row.p_holm)
-    return (
-        f"{claim}: the difference{where} is {number(row.estimate)} (95% interval {interval(row)}; "
-        f"corrected p {p if p.startswith('<') else f'= {p}'})."
-    )
+    return claim
 
 
 def scope(model: VerdictModel) -> str:

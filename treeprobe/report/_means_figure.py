@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from treeprobe.core._design.factors import JOIN, Factors
 from treeprobe.core._findings.derived import ConditionMean, VerdictModel
 from treeprobe.report._wording import capitalised
-from treeprobe.report.style import series_style
+from treeprobe.report.style import _legend_above, series_style
 
 MOST_LEVEL_LABELS = 8  # side by side; more are turned upright
 
@@ -45,10 +45,7 @@ def means_figure(model: VerdictModel, factors: Factors, label: str) -> Figure:
         axes.set(xlim=(-0.5, len(ticks) - 0.5), xlabel=next(iter(factors), ""), title=title)
     every[0].set_ylabel(fill(capitalised(label), 45))
     if series:
-        figure.legend(
-            handles.values(), lines, title=list(factors)[1], loc="outside upper center",
-            ncols=min(len(lines), 4),
-        )  # fmt: skip
+        _legend_above(figure, list(handles.values()), lines, title=list(factors)[1])
     return figure
 
 

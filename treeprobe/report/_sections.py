@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
+import pyarrow as pa
 
 from treeprobe.core._design.study import ConditionOutline, Published, StudyOutline
-from treeprobe.core._findings.analyses import Fits, PairAnalysis
+from treeprobe.core._findings.analyses import Control, Fits, PairAnalysis
 from treeprobe.core._findings.design_check import Findings
 from treeprobe.core._findings.evidence import Evidence
 from treeprobe.core._findings.scores import Scores
@@ -25,6 +26,7 @@ class StudyResults:
     with_trees: Sequence[Distances] = ()  # each condition's own table, under the first probe
     scores: Scores | None = None
     surprisal: pd.DataFrame | None = None  # by region
+    other_trees: Sequence[pa.Table] = ()  # under the other probes
 
 
 class Cell(Record):
@@ -67,5 +69,6 @@ class Section(PairAnalysis):
     probe_count: int = 1  # of kinds, each with its seeds
     across: list[dict[str, int]] = []  # for each claim, how many probes give each verdict
     by_kind: dict[str, list[Evidence]] = {}  # the claims, by each kind's first probe
+    nulls_by_kind: dict[str, list[Control]] = {}  # likewise
     attachments: list[Attachment] = []
     images: dict[str, str] = {}

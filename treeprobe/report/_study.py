@@ -21,16 +21,20 @@ from treeprobe.core._language.targets import describe_unknown
 from treeprobe.core._records import Record, plain_rows
 from treeprobe.core._stored.distances import unknown_targets_in
 from treeprobe.report._attachments import attachments
+from treeprobe.report._explorer import explorer_of
 from treeprobe.report._findings import finding
 from treeprobe.report._means_figure import means_figure
 from treeprobe.report._sections import Cell, Examples, ExampleTree, Section, StudyResults
 from treeprobe.report._surprisal import surprisal_part
+from treeprobe.report._verdict_figure import verdict_figure
 from treeprobe.report._verdicts import export_verdicts, recovered_shares, with_verdict_figures
 from treeprobe.report.page import Page
 from treeprobe.report.paper import methods_paragraph, write_paper
 from treeprobe.report.study_figures import contrast_figure, distance_figure
 from treeprobe.report.style import figure_style
 from treeprobe.report.tree_figures import arc_diagram, constituency_tree
+
+FEWEST_DRAWN_CLAIMS = 3  # with fewer, or with crossed factors, the means say more
 
 
 def write_report(page: Page, results: StudyResults, paper: Path | None = None) -> None:
@@ -73,6 +77,8 @@ def write_report(page: Page, results: StudyResults, paper: Path | None = None) -
         title=study.title or study.name,
         methods=methods,
         part=part,
+        every=every,
+        explorer=explorer_of(results),
         has_paper=bool(paper),
         rule=thresholds,
         cautions=[describe_unknown(unknown, probe.encoding.model)] if unknown and probe else [],
@@ -112,6 +118,13 @@ def _export_tables(page: Page, results: StudyResults, shares: pd.DataFrame) -> N
             tables.setdefault("follow_ups", []).extend(rows)
     tables["robustness"] = plain_rows(fits.robustness)
     tables["robustness_unfiltered"] = plain_rows(fits.robustness_unfiltered)
+    tables["nulls"] = [
+        row
+        for each in fits.analyses
+        for control in each.controls
+        if control.draws
+        for row in plain_rows(control.rows, probe=each.probe, pair=each.pair, null=control.name)
+    ]
     for name, rows in tables.items():
         page.table(name, rows)
     page.table("recovery_by_probe", shares)
@@ -161,6 +174,9 @@ def _section(page: Page, results: StudyResults, analysis: PairAnalysis, suffix: 
     if analysis.derived and analysis.derived.means:
         figure = means_figure(analysis.derived, study.factors, analysis.label)
         images["means"] = page.figure(f"means{suffix}", figure)
+    if len(analysis.claims) >= FEWEST_DRAWN_CLAIMS and len(study.factors) < 2:
+        figure = verdict_figure(analysis.claims, analysis.label)
+        images["verdicts"] = page.figure(f"verdicts{suffix}", figure)
     by_distance = filter(is_featured, analysis.contrasts_by_distance)
     if drawn := [row for row in by_distance if row.estimate is not None]:
         figure = contrast_figure(drawn, conditions, analysis.label)

@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 
 from treeprobe.core._findings.surprisal import Accuracy, Comparison, RegionMean
 from treeprobe.report._wording import difference, number
-from treeprobe.report.style import GOLD, PREDICTED, series_style
+from treeprobe.report.style import GOLD, PREDICTED, _legend_above, series_style
 
 MOST_PANELS, PANELS_IN_A_ROW = 9, 3
 
@@ -20,15 +20,13 @@ def region_figure(
     """The `tested` regions are shaded. Under each region stand its words in one sentence."""
     regions = list(dict.fromkeys(each.region for each in means))
     cells = {(each.region, each.condition): each for each in means}
-    columns = max(1, min(len(conditions), 4, 80 // max(map(len, conditions))))
-    height = 3.2 + 0.2 * -(-len(conditions) // columns)
-    figure = Figure(figsize=(min(10, max(6, 1.2 + 0.95 * len(regions))), height))
+    figure = Figure(figsize=(min(10, max(6, 1.2 + 0.95 * len(regions))), 3.4))
     axes = figure.add_subplot(ylabel="Mean surprisal in bits", xlim=(-0.5, len(regions) - 0.5))
     for index, name in enumerate(conditions):
         values = [cells[at, name].mean if (at, name) in cells else np.nan for at in regions]
         shift = 0.24 * (index - (len(conditions) - 1) / 2) / len(conditions)
         axes.plot(np.arange(len(regions)) + shift, values, **series_style(index))
-    figure.legend(axes.lines, conditions, loc="outside upper center", ncols=columns)
+    _legend_above(figure, list(axes.lines), conditions)
     labels, width = [], max(6, min(16, 110 // len(regions)))
     for place, region in enumerate(regions):
         words = next((each.example for each in means if each.region == region and each.example), "")
@@ -76,7 +74,7 @@ def accuracy_figure(suites: Mapping[str, Sequence[Accuracy]], models: Sequence[s
         bounds = [a.lower for _, a in own], [a.upper for _, a in own]
         axes.hlines(places, *bounds, color=style["color"], linewidth=0.8)
         axes.plot([a.share for _, a in own], places, **style)
-    figure.legend(axes.lines, models, loc="outside upper center", ncols=min(len(models), 4))
+    _legend_above(figure, list(axes.lines), models)
     axes.set_yticks(range(len(suites)), [name[:45] for name in suites])
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     return figure

@@ -1,5 +1,7 @@
 """Fills in a template. A name that it is not given is an error, and never an empty space."""
 
+import base64
+import hashlib
 import json
 from pathlib import Path
 
@@ -8,9 +10,11 @@ import jinja2
 from treeprobe import __version__
 from treeprobe.report import _findings, _wording
 
+_FOLDER = Path(__file__).with_name("templates")
+_SENTENCES = ("scope", "unmatched", "remedy", "plainly")
 _ENVIRONMENTS = {
     is_html: jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader(_FOLDER),
         undefined=jinja2.StrictUndefined,
         autoescape=is_html,
         trim_blocks=True,
@@ -22,7 +26,13 @@ _ENVIRONMENTS = {
 for _environment in _ENVIRONMENTS.values():
     # A JSON string is also an R string, so a user's text cannot become code.
     _environment.filters |= _wording.FILTERS | {"r": lambda t: json.dumps(t, ensure_ascii=False)}
-    _environment.filters |= {n: getattr(_findings, n) for n in ("scope", "unmatched", "remedy")}
+    _environment.filters |= {n: getattr(_findings, n) for n in _SENTENCES}
+
+
+def script(name: str) -> tuple[str, str]:
+    """Its text, and the hash by which a page's policy allows it and no other."""
+    text = (_FOLDER / name).read_text(encoding="utf-8")
+    return text, "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
 
 
 def render(template: str, /, **values: object) -> str:

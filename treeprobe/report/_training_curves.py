@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from treeprobe.core._findings.analyses import Fits
 from treeprobe.core._stored.encoding import split_checkpoint
 from treeprobe.report._wording import difference
-from treeprobe.report.style import series_style
+from treeprobe.report.style import _legend_above, series_style
 
 MOST_TICKS = 12
 PANELS_IN_A_ROW = 3
@@ -63,7 +63,7 @@ def training_figure(rows: pd.DataFrame, label: str) -> Figure:
         for chain in () if name else rows["chain_uuas"].dropna().round(3).unique():
             handles["Chain baseline"] = axes.axhline(chain, color="grey", linestyle=":")
         label_checkpoints(axes, [*places])
-    figure.legend(handles.values(), handles, loc="outside upper center", ncols=2)
+    _legend_above(figure, list(handles.values()), list(handles))
     return figure
 
 

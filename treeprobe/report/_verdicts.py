@@ -59,6 +59,11 @@ def with_verdict_figures(
         by_kind.setdefault(row.probe, []).append(row)
     return section.but(
         by_kind=by_kind,
+        nulls_by_kind={
+            each.probe: [control for control in each.controls if control.draws]
+            for each in fits.analyses
+            if each.pair == section.pair
+        },
         across=[
             Counter(r.verdict for r in across["robustness"] if difference(r) == difference(claim))
             for claim in section.claims

@@ -1,5 +1,6 @@
 """Numbers and claims in words."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
@@ -54,7 +55,14 @@ def capitalised(label: str) -> str:
     return label[0].upper() + label[1:] if " " in label and label.islower() else label
 
 
+def marked(sample: str) -> list[tuple[str, str]]:
+    """A design's sample sentence in stretches, each with the name of its mark if it has one."""
+    sample = re.sub(r" (?=[.,;?!]+\]?(?: |$))", "", sample)
+    found = re.findall(r"\[([^\[\]:]+): ([^\[\]]*)\]|(.[^\[]*)", sample)
+    return [(words or plain, name) for name, words, plain in found]
+
+
 FILTERS: dict[str, Callable[..., str]] = {
     "number": number, "percent": percent, "p": p_value, "span": span, "interval": interval,
-    "difference": difference, "claim": claim_text, "capitalised": capitalised,
+    "difference": difference, "claim": claim_text, "capitalised": capitalised, "marked": marked,
 }  # fmt: skip

@@ -15,7 +15,7 @@ from treeprobe.core._findings.analyses import Control, Diagnostics, RandomEffect
 from treeprobe.core._findings.evidence import Evidence
 from treeprobe.core._records import plain_rows, takes_plain
 from treeprobe.report._wording import difference
-from treeprobe.report.style import COLOURS, MARKERS, series_style
+from treeprobe.report.style import COLOURS, MARKERS, _legend_above, series_style
 
 Rows = Sequence[Mapping[str, Any]]  # of a table
 
@@ -129,8 +129,7 @@ def robustness_figure(rows: Sequence[Evidence], recipes: Mapping[str, str] | Non
             panels[0, 0].plot([], [], MARKERS[index % len(MARKERS)], color="black", markersize=5)[0]
             for index in range(len(layout.recipes))
         ]
-        columns = max(1, int(figure.get_figwidth() / (0.6 + 0.07 * max(map(len, layout.recipes)))))
-        figure.legend(handles, layout.recipes, loc="outside upper center", ncols=columns)
+        _legend_above(figure, handles, layout.recipes)
     return figure
 
 
@@ -151,7 +150,7 @@ def recovery_figure(rows: Rows, conditions: Sequence[str]) -> Figure:
     panels[0].set_ylabel("Sentences with the expected path")
     panels[0].set_ylim(bottom=0)
     panels[0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    figure.legend(handles, conditions, loc="outside upper center", ncols=min(len(conditions), 5))
+    _legend_above(figure, handles, conditions)
     return figure
 
 

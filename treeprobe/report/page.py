@@ -14,7 +14,7 @@ from matplotlib.layout_engine import PlaceHolderLayoutEngine
 from treeprobe.core._stored.atomic import write_text
 from treeprobe.core._stored.identity import running_job
 from treeprobe.report._fonts import supply_fonts
-from treeprobe.report._templates import render
+from treeprobe.report._templates import render, script
 from treeprobe.report.style import drop_layout
 
 _FORMULA_START = re.compile(r"^(?=\s*[=+\-@]|[\t\r])")
@@ -59,7 +59,9 @@ class Page:
     def write(self, template: str, **values: Any) -> None:
         job = running_job.get()
         stamp = job.record() if job else None
-        write_text(self.path, render(template, job=stamp, has_files=bool(self.tables), **values))
+        names = ["print.js", *["chart.umd.min.js", "explorer.js"] * ("explorer" in values)]
+        values |= {"has_files": bool(self.tables), "scripts": list(map(script, names))}
+        write_text(self.path, render(template, job=stamp, **values))
 
 
 def _svg_of(figure: Figure) -> bytes:

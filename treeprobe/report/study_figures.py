@@ -14,7 +14,7 @@ from treeprobe.core._findings.analyses import FittedMean
 from treeprobe.core._findings.evidence import Evidence
 from treeprobe.core._records import takes_plain
 from treeprobe.report._wording import capitalised
-from treeprobe.report.style import series_style
+from treeprobe.report.style import _legend_above, series_style
 
 _DISTANCE_AXIS = capitalised(label_of(LINEAR_DISTANCE))
 
@@ -56,9 +56,7 @@ def distance_figure(
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     panels[0].set_ylabel(capitalised(label or label_of(column)))
     if LINEAR_DISTANCE in kept:
-        figure.legend(
-            handles, conditions, loc="outside upper center", ncols=min(len(conditions), 5)
-        )
+        _legend_above(figure, handles, conditions)
     else:
         panels[0].set_xticks(shifts, [fill(name, 14) for name in conditions])
         panels[0].set_xlabel("")

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter, MaxNLocator
 
 from treeprobe.report._training_curves import label_checkpoints
-from treeprobe.report.style import PREDICTED, series_style
+from treeprobe.report.style import PREDICTED, _legend_above, series_style
 
 RELATIONS_SHOWN = 20
 LONGEST_EDGE_SHOWN = 10
@@ -39,7 +39,7 @@ def curve_figure(lines: pd.DataFrame, axis: str, metrics: Mapping[str, str]) -> 
             label_checkpoints(axes, list(lines[axis].cat.categories))
         else:
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    figure.legend(handles.values(), handles, loc="outside upper center", ncols=3)
+    _legend_above(figure, list(handles.values()), list(handles))
     return figure
 
 

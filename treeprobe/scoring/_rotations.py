@@ -1,9 +1,11 @@
 """Distances under random rotations of a probe, which keep its spectrum and lose its directions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from treeprobe.core._findings.thresholds import ROTATIONS
 from treeprobe.core._stored.probes import Probe
@@ -11,6 +13,7 @@ from treeprobe.core._stored.vectors import WordVectors
 from treeprobe.scoring.batches import SENTENCES_PER_READ, Rows
 
 BASES = 10
+MOST_KEPT_WIDTH = 2048  # a job's probes share its bases, unless they would take much memory
 SEED = 0  # every condition must get the same rotations
 
 
@@ -36,12 +39,24 @@ def rotated_distances(
             for at, (one, other) in zip(starts, own, strict=True)
         )
         differences.append(np.array(list(apart)))
-    draw, width = np.random.default_rng(SEED), vectors.width
     spectrum = np.linalg.svd(probe.projection, compute_uv=False) ** 2
-    spectrum = np.pad(spectrum, (0, width - len(spectrum)))
+    spectrum = np.pad(spectrum, (0, vectors.width - len(spectrum)))
     parts: list[Rows] = []
-    for _ in range(BASES):
-        basis = np.linalg.qr(draw.standard_normal((width, width), np.float32))[0]
-        weights = np.column_stack([draw.permutation(spectrum) for _ in range(ROTATIONS // BASES)])
+    bases = _kept_bases if vectors.width <= MOST_KEPT_WIDTH else _bases
+    for basis, orders in bases(vectors.width):
+        weights = spectrum[orders]
         parts.append(np.concatenate([np.square(each @ basis) @ weights for each in differences]))
     return pa.FixedSizeListArray.from_arrays(np.hstack(parts).ravel(), ROTATIONS)
+
+
+def _bases(width: int) -> Iterator[tuple[Rows, NDArray[np.int64]]]:
+    """Each with the orders of its axes, one to a column."""
+    draw = np.random.default_rng(SEED)
+    for _ in range(BASES):
+        basis = np.linalg.qr(draw.standard_normal((width, width), np.float32))[0]
+        yield basis, np.column_stack([draw.permutation(width) for _ in range(ROTATIONS // BASES)])
+
+
+@lru_cache(1)
+def _kept_bases(width: int) -> list[tuple[Rows, NDArray[np.int64]]]:
+    return list(_bases(width))

@@ -19,7 +19,7 @@ from treeprobe.core._stored.distances import ProbeOrigin
 from treeprobe.core._stored.encoding import split_checkpoint
 from treeprobe.stats._description import describe_model, model_rows, with_differences
 from treeprobe.stats._hearing import Hearing, claims_about, hear
-from treeprobe.stats._nulls import null_kind, nulls_among
+from treeprobe.stats._nulls import Nulls, null_distributions, null_kind, nulls_among
 from treeprobe.stats._own_formula import fit_own_formula, outline_pair
 from treeprobe.stats._probe_kinds import describe_kind, probe_warnings
 from treeprobe.stats._scrutiny import scrutinise
@@ -35,14 +35,16 @@ def analyse_table(
     plan: AnalysisPlan,
     probes: Mapping[str, ProbeOrigin],
     rotated: NDArray[np.float32] | None = None,
+    others_rotated: Mapping[str, NDArray[np.float32]] | None = None,
 ) -> Fits:
     """The verdicts and their controls, and the study's own formula under every probe.
 
     `table` needs its probe, pair and condition columns, and those of the plan's formula.
-    `rotated` has the first probe's rows' distances under each random rotation of it.
+    `rotated` has the first probe's rows' distances under each random rotation of it, and
+    `others_rotated` the same for other probes, by name.
     """
     with threadpool_limits(1):
-        fits = _Study(table, plan, probes).in_full(rotated)
+        fits = _Study(table, plan, probes).in_full(rotated, others_rotated or {})
     for message in fits.probe_warnings:
         warn(message)
     return fits.but(precision={name: origin.vector_precision for name, origin in probes.items()})
@@ -99,7 +101,11 @@ class _Study:
             analyses.append(analysis.but(**_labels(rows), claims=hearing.claims, derived=model))
         return self._with_kinds(Fits(analyses=analyses))
 
-    def in_full(self, rotated: NDArray[np.float32] | None) -> Fits:
+    def in_full(
+        self, first: NDArray[np.float32] | None, others: Mapping[str, NDArray[np.float32]]
+    ) -> Fits:
+        """Each has a probe's distances under its rotations."""
+        rotated = {self._main[0]: first, **others}
         analyses: dict[tuple[str, str], PairAnalysis] = {}
         across: list[Evidence] = []
         unfiltered: list[Evidence] = []
@@ -116,7 +122,8 @@ class _Study:
                     self._oppose(hearings, heard)
                 for probe, pair in (key for key in self._keys if key[0] in kind):
                     if pair in hearings:
-                        analyses[probe, pair] = self._analyse(probe, pair, hearings[pair], rotated)
+                        own = hearings[pair], rotated.get(probe)
+                        analyses[probe, pair] = self._analyse(probe, pair, *own)
                     bar.update()
                 if kind in self._peers:  # without their trials, which hold the rows
                     heard.append((kind, _claims(hearings)))
@@ -197,6 +204,11 @@ class _Study:
             analysis.unfiltered_claims = hearing.unfiltered
         is_first = probe == self._main[0]
         analysis = with_differences(analysis, hearing, plan, by_distance=is_first)
+        if hearing.claims and any(probe == kind[0] for kind in self._peers):
+            nulls = self._nulls(probe, pair, rotated)
+            every = null_distributions(hearing.trial, hearing.claims, nulls)
+            if controls := [control for control in every if not control.skipped]:
+                analysis.controls = controls
         if not is_first:
             return analysis
         if analysis.fit.failure:
@@ -204,13 +216,17 @@ class _Study:
             warn(f"{model} could not be fitted. {analysis.fit.failure}")
         for caution in dict.fromkeys(text for row in hearing.claims for text in row.cautions):
             warn(f"{pair}: " * bool(pair) + caution)
+        analysis.derived = describe_model(hearing.trial, plan, self._main, with_fits=True)
+        nulls = self._nulls(probe, pair, rotated)
+        return scrutinise(analysis, hearing.trial, plan.items, nulls, own_trial)
+
+    def _nulls(self, probe: str, pair: str, rotated: NDArray[np.float32] | None) -> Nulls:
         listed = {n: origin for n, origin in self._probes.items() if (n, pair) in self._keys}
         nulls = nulls_among(listed, probe, lambda name: self._groups.get_group((name, pair)))
         if rotated is not None:
             index = self._table.index[self._table[PROBE] == probe]
             nulls.rotated = pd.DataFrame(rotated, index, copy=False)
-        analysis.derived = describe_model(hearing.trial, plan, self._main, with_fits=True)
-        return scrutinise(analysis, hearing.trial, plan.items, nulls, own_trial)
+        return nulls
 
 
 def _claims(hearings: Hearings) -> dict[str, list[Evidence]]:

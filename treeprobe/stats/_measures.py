@@ -1,6 +1,6 @@
 """A study's analysis under distance, surprisal or both. All its claims are one family."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -36,11 +36,12 @@ def analyse_study(
     plan: AnalysisPlan,
     rotated: NDArray[np.float32] | None,
     trial: SurprisalTrial | None,
+    others_rotated: Mapping[str, NDArray[np.float32]] | None = None,
 ) -> Fits:
     table = measured.table.to_pandas() if measured else pd.DataFrame(columns=[PAIR])
     probes = measured.probes if measured else {}
     if not trial:
-        return analyse_table(table, plan, probes, rotated)
+        return analyse_table(table, plan, probes, rotated, others_rotated)
     pairs, having = plan.pairs or table[PAIR].unique().tolist(), trial.conditions_at_region
     stated = trial.contrasts if measured else trial.claims
     plan, added = with_counterparts(plan, pairs, stated, trial.region, having)
@@ -52,7 +53,7 @@ def analyse_study(
         return Fits(analyses=[], by_region=analyses, surprisal=findings, model_rows=rows)
     with threadpool_limits(1):
         beside = p_values(labelled_claims(trial.hear(trial._plan.models[0])))
-    fits = analyse_table(table, plan.but(beside=beside), probes, rotated)
+    fits = analyse_table(table, plan.but(beside=beside), probes, rotated, others_rotated)
     with threadpool_limits(1):
         beside = p_values(row for each in fits.main for row in each.claims)
         analyses, findings, rows = trial.judged(beside, with_own_formula=False)

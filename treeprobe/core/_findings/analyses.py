@@ -99,9 +99,10 @@ class PairAnalysis(OfProbe):
     unfiltered_claims: list[Evidence] = []
     formula_contrasts: list[Evidence] = []  # under `fit`, which decides nothing
 
+    controls: list[Control] = []  # another kind's first seed has only its nulls
+
     # For the study's first probe only.
     derived: VerdictModel | None = None
-    controls: list[Control] = []
     recovery: Recovery | None = None
     explanations: list[Explanation] = []
     explanation_notes: list[str] = []

@@ -8,10 +8,18 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pydantic import ConfigDict
 
-from treeprobe.core._design.columns import ROTATED, TREE_COLUMNS
+from treeprobe.core._design.columns import (
+    CONDITION,
+    PAIR,
+    PROBE,
+    ROTATED,
+    SENTENCE_ID,
+    TREE_COLUMNS,
+)
 from treeprobe.core._findings.scores import DevScore
 from treeprobe.core._records import Record
 from treeprobe.core._running.warnings import listed
@@ -100,12 +108,10 @@ class Distances:
         return cls(table, probes, stamp.get("corpus_hash", ""), stamp.get("unknown_targets", {}))
 
 
-def without_trees(parts: Iterable[Distances]) -> Distances:
-    """Several tables as one, without their bulky columns."""
+def without_trees(parts: Iterable[Distances], bulky: Sequence[str] = TREE_COLUMNS) -> Distances:
+    """Several tables as one, without their `bulky` columns."""
     bare = [
-        Distances(
-            part.table.drop_columns([*{*TREE_COLUMNS} & {*part.table.schema.names}]), part.probes
-        )
+        Distances(part.table.drop_columns([*{*bulky} & {*part.table.schema.names}]), part.probes)
         for part in parts
     ]
     joined = pa.concat_tables((part.table for part in bare), promote_options="default")
@@ -121,6 +127,33 @@ def read_rotated(paths: Sequence[Path]) -> NDArray[np.float32] | None:
             return None
         parts.append(table[ROTATED].combine_chunks().flatten().to_numpy().reshape(len(table), -1))
     return np.concatenate(parts) if parts else None
+
+
+def with_rotated_as_lists(part: Distances) -> Distances:
+    """Lists of any length, so that the rows of a probe that is not rotated can have none."""
+    at = part.table.schema.get_field_index(ROTATED)
+    lists = part.table[ROTATED].cast(pa.list_(pa.float32()))
+    return Distances(part.table.set_column(at, ROTATED, lists), part.probes)
+
+
+def read_rotated_by_probe(paths: Sequence[Path]) -> dict[str, NDArray[np.float32]]:
+    """The same from tables of several probes, for those that were rotated."""
+    parts: dict[str, list[NDArray[np.float32]]] = {}
+    for path in paths:
+        table, _ = read_table(path, "distances")
+        if ROTATED in table.column_names:
+            table = table.select([PROBE, ROTATED]).drop_null()
+            for name in table[PROBE].unique().to_pylist():
+                own = table[ROTATED].filter(pc.equal(table[PROBE], name)).combine_chunks()
+                parts.setdefault(name, []).append(own.flatten().to_numpy().reshape(len(own), -1))
+    return {name: np.concatenate(own) for name, own in parts.items()}
+
+
+def read_trees(paths: Sequence[Path]) -> list[pa.Table]:
+    """Each row's predicted tree, and what it is of, from the tables that have them."""
+    names = [PROBE, CONDITION, SENTENCE_ID, PAIR, "tree"]
+    tables = (read_table(path, "distances")[0] for path in paths)
+    return [table.select(names) for table in tables if "tree" in table.column_names]
 
 
 def unknown_targets_in(parts: Iterable[Distances]) -> Counter[str]:

@@ -1,0 +1,98 @@
+"""`treeprobe run` on a terminal."""
+
+import os
+import pty
+import re
+import subprocess
+import sys
+from contextlib import suppress
+
+import pandas as pd
+import pytest
+from support import ROOT, condition_file
+
+from treeprobe.commands._terminal.tasks import Task, seconds_left, spoken
+
+CONTROL = re.compile(r"\x1b\[[\d;?]*[a-zA-Z]")
+
+
+def on_a_terminal(project, *arguments, command=None):
+    """The exit status, all that was ever drawn, and the lines that are left at the end."""
+    ours, theirs = pty.openpty()
+    process = subprocess.Popen(
+        [*(command or project.command), *arguments], cwd=project.folder, stdin=theirs,
+        stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm", "COLUMNS": "100"},
+    )  # fmt: skip
+    os.close(theirs)
+    drawn = b""
+    with suppress(OSError):  # as Linux ends a terminal
+        while chunk := os.read(ours, 1 << 16):
+            drawn += chunk
+    os.close(ours)
+    lines = [""]
+    for piece in re.split(r"(\r?\n|\x1b\[1A|\x1b\[2K)", drawn.decode()):
+        if piece.endswith("\n"):
+            lines.append("")
+        elif piece == "\x1b[1A":
+            lines.pop()
+        else:
+            lines[-1] = "" if piece == "\x1b[2K" else lines[-1] + CONTROL.sub("", piece).strip("\r")
+    return process.wait(), CONTROL.sub("", drawn.decode()), list(filter(str.strip, lines))
+
+
+def test_a_run_shows_its_jobs_and_one_bar_and_leaves_only_the_result(project):
+    project.study(hypotheses=["Behind > Near"], title="[red]x")
+    status, drawn, left = on_a_terminal(project)
+    assert status == 0
+    assert "Fitting the models of toy" in drawn
+    assert re.search(r"1 of 2 jobs, about \d+ s left", drawn)
+    verdict = project.folder / "results/studies/toy/tables/verdicts.csv"
+    (row,) = pd.read_csv(verdict).itertuples()
+    (line,) = (line for line in left if line.startswith("Behind > Near"))
+    assert row.verdict in line
+    assert f"{abs(row.estimate):.3f}" in line
+    assert left[1] == "toy"
+    assert left[-1] == f"Report: {project.folder}/results/studies/toy/report.html"
+    assert all(line.startswith("Warning: ") for line in left[5:-1])
+    assert "jobid" in max((project.folder / ".snakemake/log").iterdir()).read_text()
+    assert on_a_terminal(project)[2] == left  # though nothing is left to do
+
+
+@pytest.mark.slow
+def test_a_failure_shows_its_cause_and_its_log(project):
+    project.write("studies/toy/Near.yaml", condition_file("near {nothing}"))
+    status, _, left = on_a_terminal(project, "--cores=1")
+    assert status == 1
+    log = next(line for line in left if "Its log: " in line).partition(": ")[2]
+    assert "there is no slot 'nothing'" in left[-1]
+    assert "there is no slot 'nothing'" in (project.folder / log).read_text()
+    assert len(left) < 8
+
+
+@pytest.mark.slow
+def test_snakemakes_own_output_and_errors_are_still_there(project):
+    again = "--forcerun", "report_study"
+    plain = sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "-c1"
+    assert "jobid" in on_a_terminal(project, "--full-output", *again)[1]
+    assert "This was a dry-run" in on_a_terminal(project, "-kn", *again)[1]
+    assert "digraph" in on_a_terminal(project, "--rulegraph")[1]
+    assert "No rule to produce nonsense" in " ".join(on_a_terminal(project, "nonsense")[2])
+    drawn = on_a_terminal(project, *again, command=plain)[1]
+    assert "jobid" in drawn
+    assert "Holm p" not in drawn
+
+
+def test_the_time_left_learns_from_the_jobs_so_far(tmp_path):
+    def left(tasks, now):
+        return seconds_left(tasks, lambda each: [1000] * len(each), 2, now)
+
+    tasks = [Task("embed", {"model": "m"}, threads=2, log=tmp_path / "log") for _ in range(3)]
+    assert left(tasks, 1) == 3000
+    tasks[0].started = 100
+    (tmp_path / "log").write_text("m on a:  10%|#   | 1/10\nm on a:  25%|##  | 1/4\n")
+    os.utime(tmp_path / "log", (600, 600))
+    tasks[0].read_log()
+    assert left(tasks, 600) == pytest.approx(1500 + 2 * 2000, rel=0.01)
+    assert left([Task("train_probe", {}) for _ in range(4)], 1) == 2000  # two at a time
+    assert left([Task("train_probe", {}, started=1)], 5000) > 0
+    assert [spoken(s) for s in (0, 33, 100, 4000)] == ["5 s", "35 s", "2 min", "1 h 7 min"]

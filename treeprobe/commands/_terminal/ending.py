@@ -1,0 +1,47 @@
+"""The verdicts that a run ends with. Its warnings and the reports' paths follow them."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from textwrap import fill
+
+from tabulate import tabulate
+
+from treeprobe.core._findings.analyses import Fits
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.plan._claim import CLAIMS
+from treeprobe.report._wording import claim_text, interval, number, p_value
+
+HEADS = ("Claim", "Of", "Verdict", "Difference", "95% interval", "Holm p")
+WIDEST_CELL = 36
+
+
+def print_verdicts() -> None:
+    for claim in CLAIMS.values():
+        claim.recalls = True
+        for job in sorted(claim.finished("fit_models"), key=lambda job: job.outputs[0]):
+            with suppress(TreeprobeError):  # the report's job has said what is wrong with it
+                if rows := list(_rows(Fits.load(job.outputs[0]))):
+                    print(f"\n{job.wildcards['study']}\n{_table(rows)}\n", file=sys.stderr)
+
+
+def _rows(fits: Fits) -> Iterator[tuple[str, ...]]:
+    measures = [(each, each.pair) for each in fits.main]
+    measures += [(each, f"surprisal at {each.pair}") for each in fits.by_region]
+    for analysis, measure in measures:
+        for row in analysis.claims:
+            verdict = ": ".join(filter(None, [row.verdict, row.reason]))
+            numbers = number(row.estimate), interval(row), p_value(row.p_holm)
+            yield claim_text(row), measure, verdict, *numbers
+
+
+def _table(rows: list[tuple[str, ...]]) -> str:
+    shown = [at for at in range(len(HEADS)) if at != 1 or len({row[1] for row in rows}) > 1]
+    return str(
+        tabulate(
+            [[fill(row[at], WIDEST_CELL) for at in shown] for row in rows],
+            [HEADS[at] for at in shown],
+            disable_numparse=True,
+            colalign=["left" if at < 3 else "right" for at in shown],
+        )
+    )
