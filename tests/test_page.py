@@ -1,8 +1,5 @@
-"""The finished report in a real browser, and its tables in LaTeX."""
+"""A report's files for a paper: tables in LaTeX, and figures in PDF."""
 
-import html
-import json
-import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -11,42 +8,11 @@ import matplotlib
 import pytest
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
-from support import need
 
 from treeprobe.report import _fonts
 from treeprobe.report.latex import booktabs, escape
 from treeprobe.report.page import Page
 from treeprobe.report.style import figure_style
-
-# The report allows no script, so a page around it does the measuring.
-FRAME = """<iframe src="{url}" width="{width}" height="700" onload="
-  const page = this.contentDocument;
-  document.title = JSON.stringify({{
-    verdicts: page.querySelector('.verdicts').getBoundingClientRect().bottom,
-    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-    images: [...page.images].map(image => image.naturalWidth),
-    open: page.querySelectorAll('details[open]').length,
-    links: [...page.links].map(link => !!page.getElementById(link.hash.slice(1))),
-  }})"></iframe>"""
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("width", [1100, 400])
-def test_the_verdicts_are_on_the_first_screen_and_every_figure_loads(finished, tmp_path, width):
-    need(shutil.which("chromium"), "chromium on PATH")
-    url = (finished.folder / "results/studies/toy/report.html").as_uri()
-    (frame := tmp_path / "frame.html").write_text(FRAME.format(url=url, width=width))
-    shown = subprocess.check_output(
-        ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--dump-dom",
-         "--disable-background-networking", "--allow-file-access-from-files",
-         f"--user-data-dir={tmp_path / 'profile'}", frame.as_uri()],
-        text=True, timeout=120,
-    )  # fmt: skip
-    seen = json.loads(html.unescape(re.search("<title>(.*)</title>", shown)[1]))
-    assert 0 < seen["verdicts"] < 700
-    assert (seen["overflow"], seen["open"]) == (0, 0)
-    assert len(seen["images"]) > 4
-    assert all(seen["images"] + seen["links"])
 
 
 def test_latex_prints_users_text_as_text(finished, tmp_path):

@@ -51,7 +51,7 @@ def _in_words(row: Evidence, response: str, label: str) -> str:
         claim = f"{condition} is within {size}, the smallest effect of interest, of {baseline}"
     elif not row.direction:
         claim = f"{condition} does not differ reliably from {baseline}"
-    elif row.weights:
+    elif row.weights and condition.startswith("("):  # a difference of differences
         claim = f"In {label}, {condition} is {side} than {baseline}"
     elif response != SQUARED_DISTANCE:
         claim = f"{capitalised(label)} is {side} in {condition} than in {baseline}"

@@ -1,7 +1,7 @@
 // The report's explorer. Users' text reaches the page only as text nodes, or on the canvas.
 (() => {
   "use strict";
-  const PAGE_ROWS = 15;
+  const PAGE_ROWS = 12;
   const SHAPES = ["circle", "rect", "rectRot", "triangle"];
   const part = (name) => document.getElementById(`explore-${name}`);
   const data = JSON.parse(part("data").textContent);
@@ -62,7 +62,10 @@
       return [items.join(", ") || `Row ${row + 1}`];
     }
     const words = level(data.text, row).split(" ");
-    return words.flatMap((word, at) => [isTarget(row, at) ? element("b", {}, word) : word, " "]);
+    return words.flatMap((word, at) => [
+      at && !/^[.,;?!]+$/.test(word) ? " " : "",
+      isTarget(row, at) ? element("b", {}, word) : word,
+    ]);
   }
 
   function shownValue(row) {
@@ -176,7 +179,11 @@
           max: data.condition.levels.length - 0.5,
           grid: { display: false },
           afterBuildTicks: (axis) => (axis.ticks = data.condition.levels.map((_, value) => ({ value }))),
-          ticks: { callback: (at) => data.condition.levels[at]?.replace(/^(.{24}).{2,}/u, "$1…") },
+          ticks: {
+            autoSkip: data.condition.levels.length > 16,
+            maxRotation: 90,
+            callback: (at) => data.condition.levels[at]?.replace(/^(.{24}).{2,}/u, "$1…"),
+          },
         },
         y: { title: { display: true, text: data.label } },
       },
