@@ -218,6 +218,7 @@ def test_the_reference_page_lists_the_interface():
 @pytest.mark.slow
 def test_the_example_notebook_runs_and_draws(tmp_path):
     notebook = nbformat.read(ROOT / "docs/example.ipynb", as_version=4)
+    (tmp_path / "items.csv").write_bytes((ROOT / "docs/items.csv").read_bytes())
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     shown = [
         out["data"] for cell in notebook.cells for out in cell.get("outputs", ()) if "data" in out
