@@ -215,6 +215,16 @@ def test_the_reference_page_lists_the_interface():
         ] == []
 
 
+def test_stimuli_with_only_factors_are_measured_and_judged(prober):
+    stimuli = toy_stimuli()
+    named = treeprobe.judge(prober.measure(stimuli), "Near > Behind", ["noun", "verb"])
+    table = prober.measure(stimuli.rename(columns={"condition": "place"}))
+    found = treeprobe.judge(table, "Near > Behind", ["noun", "verb"], factors="place")
+    pd.testing.assert_frame_equal(found.verdicts, named.verdicts)
+    with pytest.raises(TreeprobeError, match="name the columns that make up the conditions"):
+        treeprobe.judge(table)
+
+
 @pytest.mark.slow
 def test_the_example_notebook_runs_and_draws(tmp_path):
     notebook = nbformat.read(ROOT / "docs/example.ipynb", as_version=4)

@@ -31,7 +31,9 @@ def with_factors(table: pd.DataFrame, factors: Sequence[str]) -> pd.DataFrame:
                 f"{', '.join(map(str, table.columns[:20]))}."
             )
         return table
-    names = [CONDITION] * (heading is not None) + list(factors)
+    # `measure` leaves the column empty for stimuli that have only factors.
+    has_conditions = heading is not None and bool(required_column(CONDITION, table).notna().any())
+    names = [CONDITION] * has_conditions + list(factors)
     parts = {name: required_column(name, table) for name in names}
     labels = {}
     for name, values in parts.items():
@@ -40,7 +42,7 @@ def with_factors(table: pd.DataFrame, factors: Sequence[str]) -> pd.DataFrame:
         places = row_names(values.index) if len(empty) else []
         raise_if_any([f"{places[at]}, column {name}: it is empty. Fill it in." for at in empty])
     frame = pd.DataFrame(labels)
-    if heading is not None:
+    if has_conditions:
         splits = [
             n for n in factors if levels_of(frame, [CONDITION, n]) > frame[CONDITION].nunique()
         ]

@@ -41,7 +41,10 @@ def prepared(
     for name in (CONDITION, *numbers, *others):
         required_column(name, given)
     if required_column(CONDITION, given).isna().all():
-        raise TreeprobeError("The table's condition column is empty. Give each row its condition.")
+        raise TreeprobeError(
+            "The table's condition column is empty. Give each row its condition, or name the "
+            "columns that make up the conditions, as in factors=['gap', 'island']."
+        )
     names = [columns.column_name(str(heading)) for heading in given]
     is_measured = columns.SQUARED_DISTANCE in names
     table = {}
