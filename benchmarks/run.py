@@ -19,6 +19,7 @@ BENCHMARKS = {
     "surprisal_splits": "calibration",
     "scaling": "workflow", "precision": "accuracy", "float16": "accuracy",
     "workflow": "workflow", "null": "stages", "splits": "calibration", "analysis": "verdicts",
+    "page": "browser",
 }  # fmt: skip
 LONG = (
     "scaling",
@@ -28,6 +29,7 @@ LONG = (
     "null",
     "splits",
     "analysis",
+    "page",
     "large",
     "probes",
     "many",
@@ -49,7 +51,7 @@ def main() -> None:
     )
     parser.add_argument(
         "--results", type=Path, default=ROOT / "results", metavar="DIR",
-        help="of the shipped studies, for splits and analysis",
+        help="of the shipped studies, for splits, analysis and page",
     )  # fmt: skip
     parser.add_argument(
         "--suites", type=Path, metavar="DIR", help="with syntaxgym/ and blimp/, if not to download"
