@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
@@ -204,3 +205,17 @@ def test_each_kind_gets_the_rotations_that_it_would_get_as_the_first(opened, stu
     alone.run("--cores=2")
     assert len(both) == 2
     pd.testing.assert_frame_equal(both.iloc[1:], nulls(alone), rtol=1e-4)
+
+
+def test_nine_conditions_fit_a_laptop(opened, study, tmp_path):
+    table, names = study.table(), [f"Believe{letter}P" for letter in "ABCDEFGHI"]
+    near = table[table["condition"] == "Near"]
+    noise = np.random.default_rng(0).normal(0, 0.1, 9 * len(near))
+    rows = pd.concat([near.assign(condition=name) for name in names], ignore_index=True)
+    rows["squared_distance"] += noise
+    claims = [f"{name} > {names[0]}" for name in names[1:8]]
+    treeprobe.judge(rows, claims, ["noun", "verb"]).report(tmp_path / "r.html")
+    page = opened(path=tmp_path / "r.html")
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    boxes = "[...document.querySelectorAll('.scroll')]"
+    assert not page.evaluate(f"{boxes}.filter(box => box.scrollWidth > box.clientWidth).length")

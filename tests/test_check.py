@@ -104,10 +104,10 @@ def test_items_1_1_and_1_10_are_never_merged(check, tmp_path, cli):
 
 
 @pytest.mark.parametrize("name", known_studies())
-def test_shipped_studies_are_sound_and_only_two_need_training(cli, name):
+def test_shipped_studies_are_sound_and_only_the_wider_wh_studies_train(cli, name):
     found = cli("check", ROOT / "studies" / name, "--json")
     assert found["sentences"] > 0
-    trains = name in ("wh-robustness", "wh-no-question-mark")
+    trains = name.startswith(("wh-robustness", "wh-no-question-mark", "wh-many-verbs"))
     assert bool(found["estimate"]["probes_to_train"]) == trains
 
 

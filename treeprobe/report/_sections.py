@@ -72,3 +72,8 @@ class Section(PairAnalysis):
     nulls_by_kind: dict[str, list[Control]] = {}  # likewise
     attachments: list[Attachment] = []
     images: dict[str, str] = {}
+
+    @property
+    def is_pooled(self) -> bool:
+        """Whether the verdicts rest on several seeds."""
+        return self.derived is not None and len(self.derived.probes) > 1

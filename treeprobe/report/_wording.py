@@ -12,7 +12,7 @@ def _is_number(value: object) -> bool:
 
 
 def number(value: Any, digits: int = 3) -> str:
-    return f"{value:,.{digits}f}".replace("-", "−") if _is_number(value) else "–"
+    return f"{value:z,.{digits}f}".replace("-", "−") if _is_number(value) else "–"
 
 
 def percent(value: Any, digits: int = 1) -> str:
@@ -62,7 +62,7 @@ def marked(sample: str) -> list[tuple[str, str]]:
     return [(words or plain, name) for name, words, plain in found]
 
 
-FILTERS: dict[str, Callable[..., str]] = {
+FILTERS: dict[str, Callable[..., object]] = {
     "number": number, "percent": percent, "p": p_value, "span": span, "interval": interval,
     "difference": difference, "claim": claim_text, "capitalised": capitalised, "marked": marked,
 }  # fmt: skip

@@ -170,8 +170,8 @@ def residual_figure(diagnostics: Diagnostics) -> Figure:
 
 @takes_plain
 def random_effect_figure(effects: Sequence[RandomEffects]) -> Figure:
-    """Each level's predicted effect, in order of size."""
-    effects = effects[:MOST_EFFECT_PANELS]
+    """Each level's predicted effect, in order of size, for the terms that vary the most."""
+    effects = sorted(effects, key=lambda effect: -np.std(effect.values))[:MOST_EFFECT_PANELS]
     columns = min(len(effects), 5)
     named = min(max(len(effect.levels) for effect in effects), MOST_NAMED_LEVELS)
     figure = Figure(figsize=(1 + 1.7 * columns, (1.2 + 0.12 * named) * -(-len(effects) // columns)))

@@ -86,6 +86,7 @@ def contrast_figure(
                     markerfacecolor="white" if row.weakness else style["color"], **style,
                 )  # fmt: skip
         axes.set_title(fill(f"{name} − {baseline}", 28), fontsize=9)
+        axes.set_xmargin(0.12)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     for unused in panels[len(names) :]:
         unused.set_axis_off()
