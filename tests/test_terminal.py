@@ -1,8 +1,10 @@
 """`treeprobe run` on a terminal."""
 
+import json
 import os
 import pty
 import re
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -16,18 +18,22 @@ from treeprobe.commands._terminal.tasks import Task, seconds_left, spoken
 CONTROL = re.compile(r"\x1b\[[\d;?]*[a-zA-Z]")
 
 
-def on_a_terminal(project, *arguments, command=None):
+def on_a_terminal(project, *arguments, command=None, columns=100, interrupt_at=None):
     """The exit status, all that was ever drawn, and the lines that are left at the end."""
     ours, theirs = pty.openpty()
     process = subprocess.Popen(
         [*(command or project.command), *arguments], cwd=project.folder, stdin=theirs,
-        stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm", "COLUMNS": "100"},
+        stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm", "COLUMNS": str(columns)},
+        start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )  # fmt: skip
     os.close(theirs)
     drawn = b""
     with suppress(OSError):  # as Linux ends a terminal
         while chunk := os.read(ours, 1 << 16):
             drawn += chunk
+            if interrupt_at and interrupt_at():
+                os.killpg(process.pid, signal.SIGINT)  # as Ctrl-C does
+                interrupt_at = None
     os.close(ours)
     lines = [""]
     for piece in re.split(r"(\r?\n|\x1b\[1A|\x1b\[2K)", drawn.decode()):
@@ -56,6 +62,33 @@ def test_a_run_shows_its_jobs_and_one_bar_and_leaves_only_the_result(project):
     assert all(line.startswith("Warning: ") for line in left[5:-1])
     assert "jobid" in max((project.folder / ".snakemake/log").iterdir()).read_text()
     assert on_a_terminal(project)[2] == left  # though nothing is left to do
+
+
+@pytest.mark.slow
+def test_ctrl_c_is_no_failure_and_the_next_run_goes_on(project):
+    project.write("studies/toy/Near.yaml", condition_file("beside"))
+
+    def is_embedding():
+        return any(project.folder.glob("results/logs/embed/**/*.failure"))
+
+    status, _, left = on_a_terminal(project, interrupt_at=is_embedding)
+    assert status == 130
+    assert any(line.startswith("Interrupted.") for line in left)
+    assert not re.search("Failed|Error|memory|Traceback|Holm", " ".join(left))
+    assert on_a_terminal(project)[0] == 0
+
+
+@pytest.mark.slow
+def test_the_verdicts_fit_a_narrow_terminal_and_the_designs_warnings_follow(project):
+    project.write("studies/toy/Near.yaml", condition_file("very near"))
+    project.study(hypotheses=["Behind > Near"])
+    status, _, left = on_a_terminal(project, columns=72)
+    assert status == 0
+    (rule,) = (line for line in left if line.startswith("---"))
+    assert len(rule) <= 72
+    design = json.loads((project.folder / "results/studies/toy/design.json").read_text())
+    assert design["problems"]
+    assert all(f"Warning: {each['message']}" in left for each in design["problems"])
 
 
 @pytest.mark.slow

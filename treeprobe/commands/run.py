@@ -32,16 +32,24 @@ def main(arguments: list[str]) -> int:
         require_writable([Path(".snakemake/log")])
     from snakemake import cli
 
-    from treeprobe.commands._terminal.ending import print_verdicts
+    from treeprobe.commands._terminal.ending import print_interruption, print_verdicts
+    from treeprobe.commands._terminal.interrupt import Interrupt
     from treeprobe.commands._terminal.watch import watched
 
     is_full = _FULL_OUTPUT in arguments or any(map(_SHAPES_OUTPUT.fullmatch, arguments))
     is_live = sys.stderr.isatty() and not is_full
     # As under `python -m snakemake`, since Snakemake records its command line.
     sys.argv = snakemake_command([word for word in arguments if word != _FULL_OUTPUT])[2:]
+    interrupt = Interrupt()
     try:
-        with watched() if is_live else nullcontext():
+        with interrupt.noted(), watched(interrupt) if is_live else nullcontext():
             cli.main(sys.argv[1:])
-    finally:
-        print_verdicts()
+    except (SystemExit, KeyboardInterrupt):
+        if not interrupt.has_come:
+            print_verdicts()
+            raise
+    if interrupt.has_come:
+        print_interruption()
+        return 130
+    print_verdicts()
     return 0

@@ -28,7 +28,8 @@ class Claim:
         self._dates: dict[Path, int | None] = {}
         self._jobs: dict[PlannedJob, None] = {}
         self._pending: set[PlannedJob] = set()
-        self.recalls = False  # also the reports, and their warnings, that were up to date
+        self.recalls = False  # also the design's warnings, and the reports that were up to date
+        self.was_interrupted = False  # by the user, so that a stopped job is no failure
         try:
             self._held.enter_context(locked(results / ".lock", wait=False))
         except Timeout:
@@ -62,10 +63,12 @@ class Claim:
     def _finish(self) -> None:
         """Repeat last what the jobs said, also those that ran on another machine."""
         changed = {path for path, date in self._dates.items() if _date(path) != date}
-        recalled = {*self.finished("fit_"), *self.finished("report_")} if self.recalls else ()
+        rules = ("check_", "fit_", "report_") if self.recalls else ()
+        recalled = {job for rule in rules for job in self.finished(rule)}
         ran = [job for job in self._jobs if job.log in changed or job in recalled]
-        # The design check's warnings are in the report.
-        warned = sorted((j for j in ran if j.rule != "check_design"), key=lambda job: job.log)
+        # Plain Snakemake has shown the design check's warnings, and the report has them.
+        warned = [job for job in ran if self.recalls or job.rule != "check_design"]
+        warned.sort(key=lambda job: job.log)
         studies = dict.fromkeys(job.wildcards.get("study") for job in warned)
         is_named = len(studies.keys() - {None}) > 1
         for study in studies:
@@ -79,7 +82,8 @@ class Claim:
             if job.rule.startswith("report_") and job.outputs[0].is_file():
                 print(f"Report: {job.outputs[0].absolute()}", file=sys.stderr)
         for cause in collect_failures(self._logs):
-            print(f"\nError: {cause}", file=sys.stderr)
+            if not (self.was_interrupted and cause.startswith(STOPPED)):
+                print(f"\nError: {cause}", file=sys.stderr)
         self._held.close()
 
 

@@ -1,9 +1,10 @@
 """The verdicts that a run ends with. Its warnings and the reports' paths follow them."""
 
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from textwrap import fill
+from textwrap import TextWrapper
 
 from tabulate import tabulate
 
@@ -13,7 +14,8 @@ from treeprobe.plan._claim import CLAIMS
 from treeprobe.report._wording import claim_text, interval, number, p_value
 
 HEADS = ("Claim", "Of", "Verdict", "Difference", "95% interval", "Holm p")
-WIDEST_CELL = 36
+TEXT_COLUMNS = 3
+WIDEST_CELL, NARROWEST_CELL = 36, 10
 
 
 def print_verdicts() -> None:
@@ -23,6 +25,12 @@ def print_verdicts() -> None:
             with suppress(TreeprobeError):  # the report's job has said what is wrong with it
                 if rows := list(_rows(Fits.load(job.outputs[0]))):
                     print(f"\n{job.wildcards['study']}\n{_table(rows)}\n", file=sys.stderr)
+
+
+def print_interruption() -> None:
+    for claim in CLAIMS.values():
+        claim.was_interrupted = True
+    print("Interrupted. Finished jobs are kept; run again to go on.", file=sys.stderr)
 
 
 def _rows(fits: Fits) -> Iterator[tuple[str, ...]]:
@@ -37,11 +45,15 @@ def _rows(fits: Fits) -> Iterator[tuple[str, ...]]:
 
 def _table(rows: list[tuple[str, ...]]) -> str:
     shown = [at for at in range(len(HEADS)) if at != 1 or len({row[1] for row in rows}) > 1]
-    return str(
-        tabulate(
-            [[fill(row[at], WIDEST_CELL) for at in shown] for row in rows],
+    room = shutil.get_terminal_size((sys.maxsize, 0)).columns
+    for width in range(WIDEST_CELL, NARROWEST_CELL - 1, -1):
+        wrap = TextWrapper(width, break_long_words=False, break_on_hyphens=False).fill
+        table = tabulate(
+            [[wrap(row[at]) if at < TEXT_COLUMNS else row[at] for at in shown] for row in rows],
             [HEADS[at] for at in shown],
             disable_numparse=True,
-            colalign=["left" if at < 3 else "right" for at in shown],
+            colalign=["left" if at < TEXT_COLUMNS else "right" for at in shown],
         )
-    )
+        if max(map(len, table.splitlines())) <= room:
+            break
+    return str(table)

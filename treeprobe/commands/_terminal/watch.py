@@ -15,6 +15,7 @@ from rich.live import Live
 from snakemake.logging import logger
 
 from treeprobe.commands._terminal.display import Display
+from treeprobe.commands._terminal.interrupt import Interrupt
 from treeprobe.commands._terminal.tasks import Task
 from treeprobe.core._running.jobs import FAILURE_SUFFIX
 from treeprobe.plan import _snakemake
@@ -93,7 +94,7 @@ class _Watch:
 
 
 @contextmanager
-def watched() -> Iterator[None]:
+def watched(interrupt: Interrupt) -> Iterator[None]:
     """Snakemake's own log file still gets everything, as does each job's."""
     watch, has_failed = _Watch(), True
     logger.addFilter(watch.observe)
@@ -118,4 +119,5 @@ def watched() -> Iterator[None]:
         finally:
             os.dup2(terminal.fileno(), STDERR)
             logger.removeFilter(watch.observe)
-            watch.close(has_failed, output)
+            if not interrupt.has_come:
+                watch.close(has_failed, output)
