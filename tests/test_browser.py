@@ -180,6 +180,9 @@ def test_printing_unfolds_the_page_and_it_reads_without_scripts(opened):
     assert page.pdf().startswith(b"%PDF")
     assert page.evaluate("window.folded") == 0
     assert not page.locator("details[open]").count()
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 600, "height": 800})
+    assert page.locator("#explore-tree").evaluate("box => box.scrollWidth <= box.clientWidth")
     page = opened(java_script_enabled=False)
     expect(page.locator(".answers")).to_be_visible()
     expect(page.locator("#explore-body")).to_be_hidden()

@@ -165,7 +165,9 @@ def test_the_report_speaks_of_the_response_and_its_text_stays_text(tmp_path):
     )
     page = result.report(tmp_path / "r.html", files=tmp_path / "more").read_text(encoding="utf-8")
     assert "Time <i>ms</i> is larger in <script> than in B" in html.unescape(page)
-    assert not any(text in page + result._repr_html_() for text in ("<script", "<i>ms"))
+    assert page.count("<script") == page.count("</script>")  # only the page's own
+    assert "<script" not in result._repr_html_()
+    assert "<i>ms" not in page + result._repr_html_()
     assert "config.yaml" not in page
     assert "distance" not in (tmp_path / "more/paper/methods.txt").read_text()
     assert {"distances.pdf", "verdicts.csv", "verdicts.tex"} <= {

@@ -27,6 +27,7 @@ for _environment in _ENVIRONMENTS.values():
     # A JSON string is also an R string, so a user's text cannot become code.
     _environment.filters |= _wording.FILTERS | {"r": lambda t: json.dumps(t, ensure_ascii=False)}
     _environment.filters |= {n: getattr(_findings, n) for n in _SENTENCES}
+    _environment.filters["marked"] = _wording.marked
 
 
 def script(name: str) -> tuple[str, str]:

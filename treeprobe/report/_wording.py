@@ -58,11 +58,12 @@ def capitalised(label: str) -> str:
 def marked(sample: str) -> list[tuple[str, str]]:
     """A design's sample sentence in stretches, each with the name of its mark if it has one."""
     sample = re.sub(r" (?=[.,;?!]+\]?(?: |$))", "", sample)
+    sample = re.sub(r'" ([^"]*) "', r'"\1"', sample).replace("( ", "(").replace(" )", ")")
     found = re.findall(r"\[([^\[\]:]+): ([^\[\]]*)\]|(.[^\[]*)", sample)
     return [(words or plain, name) for name, words, plain in found]
 
 
-FILTERS: dict[str, Callable[..., object]] = {
+FILTERS: dict[str, Callable[..., str]] = {
     "number": number, "percent": percent, "p": p_value, "span": span, "interval": interval,
-    "difference": difference, "claim": claim_text, "capitalised": capitalised, "marked": marked,
+    "difference": difference, "claim": claim_text, "capitalised": capitalised,
 }  # fmt: skip

@@ -62,8 +62,11 @@
       return [items.join(", ") || `Row ${row + 1}`];
     }
     const words = level(data.text, row).split(" ");
+    let quotes = 0;
+    const opens = words.map((word) => word === "(" || (word === '"' && ++quotes % 2 === 1));
+    const closes = (word, at) => !opens[at] && /^([.,;?!]+|[)"])$/.test(word);
     return words.flatMap((word, at) => [
-      at && !/^[.,;?!]+$/.test(word) ? " " : "",
+      at && !opens[at - 1] && !closes(word, at) ? " " : "",
       isTarget(row, at) ? element("b", {}, word) : word,
     ]);
   }
