@@ -165,7 +165,7 @@ def first_probes_tables(wildcards):
 
 def other_probes_tables(wildcards):
     own = study(wildcards)
-    _, *others = own.probes.values()
+    others = list(own.probes.values())[1:]
     return [
         paths.MODEL_TABLE.format(study=own.name, condition=folder, model=model)
         for model in dict.fromkeys(probe.model for probe in others)

@@ -34,6 +34,15 @@ def suites(tmp_path_factory):
     return project
 
 
+def test_a_study_of_surprisal_alone_is_planned_with_no_probe(tmp_path):
+    project = Project(tmp_path)
+    project.write("mine/two.jsonl", minimal_pairs())
+    project.write("config.yaml", "studies: mine\nsurprisal: {models: bert-tiny}")
+    rules = {job.split("/")[0] for job in jobs_in(project.run("--dry-run"))}
+    assert {"measure_surprisal", "report_study"} <= rules
+    assert not {"embed", "train_probe"} & rules
+
+
 @pytest.mark.slow
 @pytest.mark.xdist_group("suites")
 def test_a_suites_verdicts_are_paired_tests_and_its_accuracy_counts_items(suites):

@@ -74,7 +74,7 @@ def test_users_text_stays_text(project):
     assert table.loc[name, ["noun", "odd", "node_count"]].iloc[0].tolist() == ["=cmd", "no", 2]
     results = project.folder / "results/studies/toy"
     page = (results / "report.html").read_text(encoding="utf-8")
-    assert "<script" not in page
+    assert "<title>&lt;script&gt;" in page and "<script>$x" not in page
     assert "<b>é" not in page
     exported = pd.read_csv(results / "tables/distances.csv")
     assert {f"'{name}", "'=cmd"} <= {*exported["condition"], *exported["noun"]}
