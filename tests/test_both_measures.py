@@ -159,6 +159,7 @@ def test_both_measures_are_one_family_and_stand_side_by_side(project):
     assert adjusted["estimate"] == pytest.approx(stats.linregress(effects[1], effects[0]).intercept)
     report = (project.folder / "results/studies/toy/report.html").read_text()
     assert all(text in report for text in ("Distance beside surprisal", "region by region"))
+    assert set(re.findall(r'<b title="(\w+)">', report)) == {"np", "p", "verb"}
 
 
 @pytest.mark.slow
