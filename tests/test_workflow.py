@@ -75,6 +75,7 @@ def test_users_text_stays_text(project):
     results = project.folder / "results/studies/toy"
     page = (results / "report.html").read_text(encoding="utf-8")
     assert "<title>&lt;script&gt;" in page and "<script>$x" not in page
+    assert page.count("<script") == page.count("</script>")  # only the page's own
     assert "<b>é" not in page
     exported = pd.read_csv(results / "tables/distances.csv")
     assert {f"'{name}", "'=cmd"} <= {*exported["condition"], *exported["noun"]}
