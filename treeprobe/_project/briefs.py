@@ -31,8 +31,8 @@ QUICK_ITEMS = 100
 
 def reading_of(study: Study) -> Reading:
     own = study.file.model_dump(include={"spaces", "decimal", "final_punctuation"})
-    own |= {"factors": study.file.factors} if study.file.factors else {}
-    own |= {key: value for key in ("layout", "targets") if (value := getattr(study.file, key))}
+    optional = "factors", "layout", "targets", "remove_notation"
+    own |= {key: value for key in optional if (value := getattr(study.file, key))}
     sample = QuickSample(**dict(study.file.quick))
     if study._has_suite and "quick" not in study.file.model_fields_set:
         sample = QuickSample(per_cell=QUICK_ITEMS, cells=[])  # the same items in each condition

@@ -30,6 +30,11 @@ _AS_IS = "asis"
 SUFFIXES |= {
     f"{name}+{_AS_IS}".lstrip("+"): own | {"start_token": None} for name, own in SUFFIXES.items()
 }
+# Likewise for a probe whose treebank had spaces put between its words.
+_RESPACED = "respaced"
+SUFFIXES |= {
+    f"{name}+{_RESPACED}".lstrip("+"): own | {"respaced": True} for name, own in SUFFIXES.items()
+}
 
 
 @dataclass
@@ -83,13 +88,16 @@ class Model:
         return known[source] if source in known else is_decoder(self._description)
 
     def _variant(self, name: str) -> str:
-        """Such as `untrained`, with this one's way of starting a sentence."""
-        return f"{self.base}+{name}" + f"+{_AS_IS}" * self.suffix.endswith(_AS_IS)
+        """Such as `untrained`, with this one's way of reading a sentence."""
+        kept = [part for part in self.suffix.split("+") if part in (_AS_IS, _RESPACED)]
+        return "+".join([self.base, name, *kept])
 
-    def _for_probe(self, probe: Encoding) -> "Model":
-        """The variant with no start token of ours, if the probe was trained without."""
-        is_older = probe.start_token is None and self.encoding.start_token is not None
-        return replace(self, suffix=f"{self.suffix}+{_AS_IS}".lstrip("+")) if is_older else self
+    def _for_probe(self, probe: Encoding, respaced: bool = False) -> "Model":
+        """The variant that reads a sentence as the probe's treebank was read."""
+        parts = [part for part in self.suffix.split("+") if part and part != _RESPACED]
+        parts += [_AS_IS] * (probe.start_token is None and self.encoding.start_token is not None)
+        parts += [_RESPACED] * bool(respaced or self.encoding.respaced)
+        return replace(self, suffix="+".join(parts))
 
     @cached_property
     def _description(self) -> Described:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from treeprobe._project import paths
-from treeprobe._project.config import Config, Training
+from treeprobe._project.config import Config, Training, catalog
 from treeprobe._project.models import Model
 from treeprobe._project.treebanks import Treebank
 from treeprobe.core._design.objectives import Objective
@@ -84,6 +84,15 @@ def shipped_probes() -> dict[Path, dict[str, Any]]:
 def _objective_of(header: Mapping[str, Any]) -> Objective:
     weight = header.get("recipe", {}).get("head_weight", 0)
     return Objective(header["task"], weight, header.get("control_task", False))
+
+
+def _needs_spaces_put_back(header: Mapping[str, Any]) -> bool:
+    """Whether the probe may have learnt text without spaces from vectors that had some put in.
+
+    A probe with no such record does not say its language, unless its treebank is in the catalog.
+    """
+    is_in_catalog = header.get("treebank", {}).get("name") in catalog()["treebanks"]
+    return not header.get("reads_joined_text", is_in_catalog)
 
 
 def _file_or_shipped(path: Path) -> Path:

@@ -16,6 +16,7 @@ from treeprobe._project.probes import (
     Point,
     StudyProbe,
     _label_probe_for,
+    _needs_spaces_put_back,
     _objective_of,
     find_shipped,
     read_header,
@@ -354,7 +355,8 @@ class Study(ReleasedProperties):
             if header.get("control_task"):
                 raise TreeprobeError(f"{place}: {file} learnt a control task, and not trees.")
             name = choice.model or model_for(header["encoding"], self.config, place)
-            model = Model.named(name, self.config, place)._for_probe(header["encoding"])
+            respaced = not self.file.spaces and _needs_spaces_put_back(header)
+            model = Model.named(name, self.config, place)._for_probe(header["encoding"], respaced)
             model.require_fit(header["encoding"], file)
             return [StudyProbe(model._name, header["encoding"].layer, file=file)]
         points = []

@@ -234,6 +234,7 @@ class StudyFile(Settings):
     hypotheses: OneOrMore[Annotated[Hypothesis, BeforeValidator(_claim)]] = []
     spaces: bool = True
     final_punctuation: bool = True
+    remove_notation: bool = False
     decimal: Decimal = "auto"
     quick: Quick = Quick()
     published: str = ""

@@ -127,6 +127,7 @@ def train_probe(
             "recipe": asdict(recipe) | {"whiten": False} | ({scaling: True} if scaling else {}),
             "corpus_hashes": {"train": train[1].corpus_hash, "dev": dev[1].corpus_hash},
             "precision": train[1].precision,
+            "reads_joined_text": not train[1].encoding.respaced,
             "best_epoch": best_epoch,
             "loss_curve": curve,
             **({"relations": relations} if relations else {}),

@@ -28,6 +28,7 @@ class Reading(Record):
 
     spaces: bool = True
     final_punctuation: bool = True
+    remove_notation: bool = False
     decimal: Decimal = "auto"
     quick: QuickSample | None = None
     factors: list[str] = []  # the columns that make up a table's conditions

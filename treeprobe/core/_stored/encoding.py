@@ -29,6 +29,8 @@ class Encoding:
     token_type: int = 0
     variant: Variant = "pretrained"
     start_token: bool | None = None  # None: the tokenizer's own special tokens, whatever they are
+    # True: text that has no spaces gets one wherever a piece would span two of its words.
+    respaced: bool | None = None
 
     def _plain(self) -> dict[str, Any]:
         """For files and hashes, which a setting that is not in use must leave as they were."""
@@ -40,8 +42,8 @@ class Encoding:
         differences = [
             f"{key} is {_said(mine[key])} for the probe and {_said(theirs[key])} for the vectors"
             for key in mine
-            # An imported probe does not know its model's revision.
-            if mine[key] != theirs[key] and (key != "revision" or self.revision)
+            # An imported probe does not know its model's revision, nor an old one its spacing.
+            if mine[key] != theirs[key] and (mine[key] or key not in ("revision", "respaced"))
         ]
         if differences:
             raise TreeprobeError(
