@@ -7,7 +7,8 @@ import pandas as pd
 
 from treeprobe._api.analysis import Analysis
 from treeprobe._api.cells import factors_of, with_factors, with_probes_apart
-from treeprobe._api.remarks import remarks_on
+from treeprobe._api.remarks import notation_in, remarks_on
+from treeprobe._api.surprisals import with_alike_words
 from treeprobe._api.tables import PROVENANCE, internal_name, prepared, with_formula_numbers
 from treeprobe.core._design import defaults
 from treeprobe.core._design.columns import (
@@ -106,7 +107,8 @@ def judge(
         smallest_effect=smallest,
         **measured,
     )
-    return Analysis(rows, plan, study, probes, list(remarks_on(rows, plan)))
+    remarks = [*notation_in(rows, responses), *remarks_on(rows, plan)]
+    return Analysis(with_alike_words(rows, table, responses), plan, study, probes, remarks)
 
 
 def _names(given: str | Iterable[str] | None) -> list[str]:

@@ -21,8 +21,10 @@ from treeprobe._api.stimuli import (
     read_texts,
     texts_of,
 )
+from treeprobe._api.surprisals import SURPRISAL_ORIGIN, surprisal_warnings
 from treeprobe._api.tables import PROVENANCE
 from treeprobe._project.models import Model
+from treeprobe._project.probes import _needs_spaces_put_back
 from treeprobe.core._design.columns import SENTENCE, SENTENCE_ID, TREE_COLUMNS
 from treeprobe.core._language.labels import LabelScores
 from treeprobe.core._language.sentences import Sentence
@@ -36,9 +38,10 @@ from treeprobe.core._stored.distances import (
 )
 from treeprobe.core._stored.encoding import Device, Encoding, Precision
 from treeprobe.core._stored.probes import Probe, Task
-from treeprobe.core._stored.surprisals import PIECE_BITS, word_table
+from treeprobe.core._stored.surprisals import word_table
 from treeprobe.core._stored.vectors import HeldVectors, word_offsets
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
+from treeprobe.corpora._typed_text import text_warnings
 from treeprobe.scoring._pairs import Labels, measure_pairs
 from treeprobe.scoring._relations import with_relations
 from treeprobe.scoring.batches import predict_corpus
@@ -107,6 +110,7 @@ class Prober:
         targets: Mapping[str, Mapping[str, Any]] | None = None,
         spaces: bool = True,
         final_punctuation: bool = True,
+        remove_notation: bool = False,
     ) -> pd.DataFrame:
         """One row per sentence and pair, with the columns of distances.parquet and the caller's.
 
@@ -114,7 +118,9 @@ class Prober:
         in study.yaml.
         """
         own = own_columns(stimuli := as_table(stimuli))
-        sentences = read_texts(texts_of(stimuli), spaces, final_punctuation)
+        sentences = read_texts(
+            texts_of(stimuli), spaces, final_punctuation, remove_notation=remove_notation
+        )
         if not sentences:
             raise TreeprobeError("There are no sentences to measure.")
         find_targets(sentences, targets or {}, own)
@@ -122,6 +128,7 @@ class Prober:
         [stand_ins] = [p.words for p in read_pairs([placebo], ()).values()] if placebo else [()]
         marks = [name for pair in named.values() for name in pair.words]
         raise_if_any(missing_targets(sentences, [*marks, *stand_ins]))
+        _warn_of_text(sentences, needs_words=True)
 
         choice, probe = self._choice, self._choice.distance
         labels = Labels(None, choice.probe_name, choice.model_name)
@@ -150,9 +157,11 @@ class Prober:
         }
         return table
 
-    def parse(self, sentences: Texts, *, spaces: bool = True) -> list[Parse]:
+    def parse(
+        self, sentences: Texts, *, spaces: bool = True, remove_notation: bool = False
+    ) -> list[Parse]:
         """One parse per row. Marks are optional, and are not words."""
-        return self._parse(read_texts(texts_of(sentences), spaces))
+        return self._parse(read_texts(texts_of(sentences), spaces, remove_notation=remove_notation))
 
     def surprisal(
         self,
@@ -161,22 +170,31 @@ class Prober:
         start_token: bool = True,
         *,
         spaces: bool = True,
+        remove_notation: bool = False,
     ) -> pd.DataFrame:
         """One row per word, with its `surprisal` in bits, and the caller's columns.
 
         For a decoder, `boundaries` charges each word for the space after it and not for the one
-        before it. Without a `start_token`, the first word has no surprisal.
+        before it. Without a `start_token`, the first word has no surprisal. A piece that spans two
+        words goes to the later one. `remove_notation` drops judgement marks, gaps and separators.
         """
         self._chosen.model._require_head("The model")
         own = own_columns(sentences := as_table(sentences), WORD_COLUMNS)
-        corpus, reader = read_texts(texts_of(sentences), spaces), self._reader
+        corpus = read_texts(texts_of(sentences), spaces, remove_notation=remove_notation)
+        _warn_of_text(corpus, needs_words=False)
+        reader = self._reader
         start_token = start_token and self._chosen.model.config.start_token is not False
         with redrawn_progress("Surprisal", sum(len(s.words) for s in corpus), "words") as bar:
             found = reader.read(corpus, bool(boundaries), bool(start_token), advance=bar.update)
-        words = word_table(corpus, found).drop_columns(PIECE_BITS)
+        origin = reader.origin(bool(boundaries), bool(start_token)).describing(corpus, found)
+        for message in surprisal_warnings(corpus, found, origin):
+            warn(message)
+        words = word_table(corpus, found).select([SENTENCE_ID, *WORD_COLUMNS])
         rows = words[SENTENCE_ID].to_numpy() - 1
         texts = pa.array([each.text for each in corpus], pa.string()).take(rows)
-        return with_own(words.add_column(1, SENTENCE, texts), own, rows)
+        table = with_own(words.add_column(1, SENTENCE, texts), own, rows)
+        table.attrs[SURPRISAL_ORIGIN] = origin.plain()
+        return table
 
     @cached_property
     def _reader(self) -> "Reader":
@@ -190,6 +208,7 @@ class Prober:
 
     def _parse(self, sentences: Sequence[Sentence]) -> Parses:
         probes = self._choice.probes
+        _warn_of_text(sentences, needs_words=True)
         parses, unknown = Parses(), set[str]()
         for block, vectors in self._embedded(sentences, [*probes.values()], "Parsing"):
             predicted = map(predict_corpus, probes.values(), [block] * len(probes), vectors)
@@ -223,12 +242,20 @@ class Prober:
                     yield sentences[block], [vectors[layer] for layer in layers]
 
 
+def _warn_of_text(sentences: Sequence[Sentence], needs_words: bool) -> None:
+    for message in text_warnings(sentences, needs_words):
+        warn(message)
+
+
 def _load(choice: Choice, device: Device, precision: Precision) -> "LoadedModel":
     from treeprobe.neural._loaded import LoadedModel  # torch takes seconds, so errors come first
 
     layers = {probe.encoding.layer for probe in choice.probes.values()}
     remote_code = choice.model.config.trust_remote_code
-    return LoadedModel(*_fetched(choice.model), layers, device, precision, remote_code)
+    folder, encoding = _fetched(choice.model)
+    if _needs_spaces_put_back(choice.distance.provenance):
+        encoding = replace(encoding, respaced=True)
+    return LoadedModel(folder, encoding, layers, device, precision, remote_code)
 
 
 def _fetched(model: Model) -> tuple[Path, Encoding]:

@@ -1,6 +1,6 @@
 """What may be amiss in a table that can be judged all the same."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
@@ -10,8 +10,18 @@ from treeprobe.core._design.contrasts import Contrast
 from treeprobe.core._design.formula import parse_formula
 from treeprobe.core._design.study import AnalysisPlan
 from treeprobe.core._running.warnings import counted
+from treeprobe.corpora._typed_text import notation_warnings
 from treeprobe.stats._derived.units import is_constant_by_condition
 from treeprobe.stats._seeds import kinds_of
+
+
+def notation_in(table: pd.DataFrame, responses: Sequence[str]) -> list[str]:
+    """Where a model read the table's sentences. People see no such notation."""
+    is_model = {*map(columns.column_name, responses)} & {*columns.BUILT_IN, columns.SURPRISAL}
+    if not is_model or SENTENCE not in table:
+        return []
+    texts = table[SENTENCE].dropna().astype(str).unique()
+    return list(notation_warnings(("The table", text) for text in texts))
 
 
 def remarks_on(table: pd.DataFrame, plan: AnalysisPlan) -> Iterator[str]:

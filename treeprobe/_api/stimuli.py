@@ -11,6 +11,7 @@ from treeprobe.core._design.columns import SENTENCE, column_name
 from treeprobe.core._design.pairs import Pair
 from treeprobe.core._language.relations import require_relations
 from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._language.targets import HOW_TO_SEGMENT
 from treeprobe.core._stored.probes import Probe
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe.corpora.markup import parse_sentence
@@ -63,6 +64,7 @@ def read_texts(
     spaces: bool = True,
     final_punctuation: bool = True,
     marks: bool = True,
+    remove_notation: bool = False,
 ) -> list[Sentence]:
     """One sentence for each row, or else an error that names all the faulty ones."""
     sentences, problems = [], []
@@ -75,7 +77,7 @@ def read_texts(
                     if is_missing
                     else f"expected text, found {text!r:.50}."
                 )
-            sentences.append(parse_sentence(text, place, spaces, marks))
+            sentences.append(parse_sentence(text, place, spaces, marks, remove_notation))
             if not final_punctuation:
                 _drop_final_punctuation(sentences[-1])
         except ValueError as error:
@@ -88,6 +90,8 @@ def read_pairs(given: Pairs | None, sentences: Sequence[Sentence]) -> dict[str, 
     """By name. With none given, the sentences' two marks are the pair."""
     if given is None:
         marks = list(dict.fromkeys(name for sentence in sentences for name in sentence.targets))
+        if len(marks) < 2 and any(each.spacing == "unsegmented" for each in sentences):
+            raise TreeprobeError(f"The sentences have no word breaks. {HOW_TO_SEGMENT}")
         if len(marks) != 2:
             raise TreeprobeError(
                 f"The sentences have the marks {marks}. Mark two words in each, as in "

@@ -39,8 +39,8 @@ def unseen_regions(conditions: Conditions, plan: SurprisalPlan, decoder: str) ->
         if all(abs(weight) < 1e-9 for weight in balance.values()):
             yield (
                 f"{claim.condition} and {claim.baseline} differ only after the region "
-                f"{claim.pair}. A decoder ({decoder}) cannot see that far, so it gives them the "
-                "same surprisal. Choose a later region."
+                f"{claim.pair}. A decoder ({decoder}) cannot see that far, so the claim cannot "
+                "be tested. Choose a later region."
             )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 
 from treeprobe.core._design.materials import TargetKeys, in_condition
 from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._language.targets import HOW_TO_SEGMENT
 from treeprobe.core.errors import suggest
 from treeprobe.corpora.markup import _words_of, parse_sentence
 
@@ -13,7 +14,12 @@ Span = tuple[int, int]
 
 def place_targets(sentence: Sentence, targets: Mapping[str, TargetKeys], condition: str) -> None:
     """Raises ValueError. One that is not found stays absent, and a pair that needs it says so."""
-    found = {name: _span(sentence, name, keys, condition) for name, keys in targets.items()}
+    try:
+        found = {name: _span(sentence, name, keys, condition) for name, keys in targets.items()}
+    except ValueError as error:
+        if sentence.spacing != "unsegmented":
+            raise
+        raise ValueError(f"{error} The text has no word breaks. {HOW_TO_SEGMENT}") from error
     for name, span in found.items():
         if not span:
             continue

@@ -29,6 +29,7 @@ from treeprobe.core.errors import TreeprobeError
 from treeprobe.corpora import design_faults
 from treeprobe.corpora._regions import region_faults, unseen_regions
 from treeprobe.corpora._targets import unknown_columns
+from treeprobe.corpora._typed_text import text_warnings
 from treeprobe.corpora._unseen import unseen_differences
 from treeprobe.corpora.stimuli import Stimuli, _stimuli_of, quick_sample, require_size
 from treeprobe.corpora.treebank import read_treebank
@@ -61,6 +62,7 @@ def _check_file(path: Path, decimal: Decimal, go_on: _GoOn | None = None) -> Fin
     everything = [sentence for sentences in conditions.values() for sentence in sentences]
     regions = {name for sentence in everything for name in sentence.regions}
     marks = list(dict.fromkeys(n for each in everything for n in each.targets if n not in regions))
+    findings.add("warning", text_warnings(everything, len(marks) > 1), about_text=True)
     findings.add(
         "warning", missing_targets(everything, marks) + design_faults.duplicates(conditions)
     )
@@ -133,6 +135,7 @@ def _check_conditions(
     if findings.messages("error"):
         return findings
 
+    findings.add("warning", text_warnings(everything, bool(pairs)), about_text=True)
     findings.cells = {name: design_faults.cells(having[name], pair) for name, pair in pairs.items()}
     unused = [
         f"{path}: the rows of '{name}' are not used, as the study has no such condition."

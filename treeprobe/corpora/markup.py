@@ -4,6 +4,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 
+from treeprobe.core._language.notation import without_notation
+from treeprobe.core._language.scripts import spacing_of_text
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._language.words import clean_text, cut_spans, is_punctuation, word_spans
 
@@ -14,14 +16,22 @@ _BROKEN_MARK = re.compile(r"\[ ?\w+ ?[:：]|\w: ?\S+\]")
 _Span = tuple[int, int]
 
 
-def parse_sentence(text: str, place: str = "", spaces: bool = True, marks: bool = True) -> Sentence:
+def parse_sentence(
+    text: str,
+    place: str = "",
+    spaces: bool = True,
+    marks: bool = True,
+    remove_notation: bool = False,
+) -> Sentence:
     """Raises ValueError with the cause. Without `spaces`, spaces only separate the words."""
     _require_length(len(text))
     text, marked = _strip_marks(clean_text(text)) if marks else (clean_text(text), {})
-    return _sentence(text, marked, {}, place, spaces)
+    return _sentence(text, marked, {}, place, spaces, remove_notation)
 
 
-def _parse_regions(regions: Sequence[tuple[str, str]], place: str, spaces: bool) -> Sentence:
+def _parse_regions(
+    regions: Sequence[tuple[str, str]], place: str, spaces: bool, remove_notation: bool = False
+) -> Sentence:
     """The same from each region's name and clean text, which begins with any space before it."""
     _require_length(sum(len(own) for _, own in regions))
     text, marked, declared = "", dict[str, _Span](), dict[str, _Span]()
@@ -32,7 +42,7 @@ def _parse_regions(regions: Sequence[tuple[str, str]], place: str, spaces: bool)
         marked |= {mark: (len(text) + low, len(text) + high) for mark, (low, high) in marks.items()}
         declared[name] = len(text), len(text := text + plain)
     declared.pop("", None)
-    return _sentence(text, marked, declared, place, spaces)
+    return _sentence(text, marked, declared, place, spaces, remove_notation)
 
 
 def _require_length(characters: int) -> None:
@@ -41,9 +51,20 @@ def _require_length(characters: int) -> None:
 
 
 def _sentence(
-    text: str, marked: dict[str, _Span], declared: dict[str, _Span], place: str, spaces: bool
+    text: str,
+    marked: dict[str, _Span],
+    declared: dict[str, _Span],
+    place: str,
+    spaces: bool,
+    remove_notation: bool,
 ) -> Sentence:
     """The marks and regions are in characters. Either is a target if it has one word."""
+    if remove_notation:
+        text, moved = without_notation(text)
+        marked, declared = (
+            {name: (moved(low), moved(high)) for name, (low, high) in each.items()}
+            for each in (marked, declared)
+        )
     edges = {edge for span in (*marked.values(), *declared.values()) for edge in span}
     spans = cut_spans(word_spans(text), edges)
     if not spans:
@@ -58,7 +79,10 @@ def _sentence(
         if name in declared or name not in targets or span[1] - span[0] > 1:
             regions[name] = span
     spaced = [spaces and i > 0 and text[start - 1] == " " for i, (start, _) in enumerate(spans)]
-    return Sentence(words, spaced, punctuation, place, targets=targets, regions=regions)
+    spacing = spacing_of_text(text, spaces)
+    return Sentence(
+        words, spaced, punctuation, place, targets=targets, regions=regions, spacing=spacing
+    )
 
 
 def _words_of(punctuation: Sequence[bool], span: _Span) -> list[int]:

@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from treeprobe.core._language.scripts import spacing_of_words
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._language.words import clean_text, is_punctuation
 from treeprobe.core._running.warnings import warn
@@ -66,25 +67,30 @@ def read_treebank(
         warn(describe_left_out(firsts))
     blocks = [block for block, own in zip(blocks, faults, strict=True) if not own]
     tags = punctuation_tags or _punctuation_tags([row for block in blocks for row in block.rows])
-    return [
-        Sentence(
-            words=[row[FORM] for row in block.rows],
-            spaced=_spacing(block),
-            punctuation=[
-                row[UPOS] in tags or row[XPOS] in tags if tags else is_punctuation(row[FORM])
-                for row in block.rows
-            ],
-            place=f"{path.name}, line {block.line}",
-            heads=[int(row[HEAD]) - 1 for row in block.rows],
-            relations=[row[RELATION] for row in block.rows],
-            wh_words=[
-                at
-                for at, row in enumerate(block.rows)
-                if row[XPOS] in _WH_TAGS or _WH_FEATURE.search(row[_FEATURES])
-            ],
-        )
-        for block in blocks
-    ]
+    return [_sentence(block, path, tags) for block in blocks]
+
+
+def _sentence(block: _Block, path: Path, punctuation_tags: Collection[str]) -> Sentence:
+    words, spaced = [row[FORM] for row in block.rows], _spaces_before(block)
+    return Sentence(
+        words=words,
+        spaced=spaced,
+        punctuation=[
+            row[UPOS] in punctuation_tags or row[XPOS] in punctuation_tags
+            if punctuation_tags
+            else is_punctuation(row[FORM])
+            for row in block.rows
+        ],
+        place=f"{path.name}, line {block.line}",
+        heads=[int(row[HEAD]) - 1 for row in block.rows],
+        relations=[row[RELATION] for row in block.rows],
+        wh_words=[
+            at
+            for at, row in enumerate(block.rows)
+            if row[XPOS] in _WH_TAGS or _WH_FEATURE.search(row[_FEATURES])
+        ],
+        spacing=spacing_of_words(words, spaced),
+    )
 
 
 def _read_text(path: Path) -> str:
@@ -153,7 +159,7 @@ def _tree_faults(block: _Block) -> list[tuple[int, str]]:
     return [(line, "the sentence has a second root; a tree has one.") for line in roots[1:2]]
 
 
-def _spacing(block: _Block) -> list[bool]:
+def _spaces_before(block: _Block) -> list[bool]:
     def space_after(row: list[str]) -> bool:
         return "SpaceAfter=No" not in row[MISC].split("|")
 

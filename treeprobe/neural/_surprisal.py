@@ -2,11 +2,12 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from treeprobe.core._stored.surprisals import PieceBits, SurprisalOrigin
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.neural._head import Head
 from treeprobe.neural._loaded import _cores
+from treeprobe.neural._windows import centred_window, sliding_windows
 from treeprobe.neural.checkpoint import _weight_bytes_in
 from treeprobe.neural.devices import (
     _claim_devices,
@@ -30,12 +32,20 @@ from treeprobe.neural.devices import (
 from treeprobe.neural.embedder import GPU_WORKERS, Embedder, _start_of
 from treeprobe.neural.linear import require_precision
 from treeprobe.neural.packing import Ids, shared_start
-from treeprobe.neural.pieces import Pieces, _unknown_words
+from treeprobe.neural.pieces import Pieces, _as_typed, _required, _unknown_words
 
 CPU_LOGITS, GPU_LOGITS = 16_000_000, 500_000_000  # that one thread holds at a time
 SPACES = ("Ġ", "▁", " ")  # as tokenizers spell one
+# Generous bytes of GPU memory: for a piece in a block, per unit of width; and for a logit, with
+# the copies that capping and conversion make.
+BYTES_PER_UNIT, BYTES_PER_LOGIT = 128, 16
+# The columns of a prediction, each in bits: the piece that comes, any boundary, and any piece that
+# can open a text.
+PIECE, BOUNDARY, OPENING = range(3)
 
 Bits = NDArray[np.float64]
+Advance = Callable[[int], object]
+Run = Callable[[Callable[[list[int]], int], Iterable[list[int]]], None]
 
 
 class Reader:
@@ -58,6 +68,16 @@ class Reader:
             self._head = Head(self._network._checkpoint, self.is_causal, devices[0], precision)
         if not self.is_causal and self._network.tokenizer.mask_token_id is None:
             raise TreeprobeError(f"{encoding.model} gives no surprisal, as it has no mask token.")
+        self._most_logits = CPU_LOGITS if devices[0].type == "cpu" else GPU_LOGITS
+        if devices[0].type == "cuda":
+            self._fit_batches_to(devices)
+
+    def _fit_batches_to(self, gpus: Sequence[torch.device]) -> None:
+        """Of what the weights leave, each thread has half for its states and half for logits."""
+        share = min(torch.cuda.mem_get_info(each)[0] for each in gpus) // (2 * GPU_WORKERS)
+        pieces = share // (BYTES_PER_UNIT * max(self._network.widths))
+        self._embedder.batch_pieces = max(1, min(self._embedder.batch_pieces, pieces))
+        self._most_logits = min(self._most_logits, share // BYTES_PER_LOGIT)
 
     def origin(self, boundaries: bool, start_token: bool) -> SurprisalOrigin:
         encoding = self._embedder.encoding
@@ -65,6 +85,7 @@ class Reader:
             model=encoding.model, revision=encoding.revision, is_masked=not self.is_causal,
             boundaries=self._corrects(boundaries), start_token=start_token and self.is_causal,
             precision=self._precision, made_with=self._embedder._made_with,
+            window=self._network.max_length,
         )  # fmt: skip
 
     def read(
@@ -73,53 +94,71 @@ class Reader:
         boundaries: bool,
         start_token: bool,
         workers: int = 0,
-        advance: Callable[[int], object] = lambda words: None,
+        advance: Advance = lambda words: None,
     ) -> list[PieceBits]:
         """Batches run side by side, as in embedding. `advance` is told of the words done."""
-        embedder, network = self._embedder, self._network
+        pieces = self._split(sentences, start_token)
+        run = partial(self._run, workers=workers, advance=advance)
         if self.is_causal:
-            embedder._start = _start_of(
-                network, replace(embedder.encoding, start_token=start_token)
+            corrects = self._corrects(boundaries)
+            found = self._causal(
+                pieces, [corrects and s.spacing == "spaced" for s in sentences], run
             )
-        pieces = dict(enumerate(embedder.split(sentences)))
-        embedder._require_known(pieces)
-        if unknown := _unknown_words(network.tokenizer, sentences, list(pieces.values())):
+        else:
+            found = self._masked(pieces, run)
+        results = []
+        for item, bits in zip(pieces, found, strict=True):
+            if not np.isfinite(bits[int(item._text.start == 0) :]).all():
+                raise TreeprobeError(f"{self._network.name} gives values that are not finite.")
+            # So a piece that spans two words goes to the later one.
+            counts = np.diff([*item.starts, item._text.stop])
+            is_long = len(item.ids) > self._network.max_length
+            results.append(PieceBits(bits, counts, item._shares_first, is_long))
+        return results
+
+    def _split(self, sentences: Sequence[Sentence], start_token: bool) -> list[Pieces]:
+        embedder, network = self._embedder, self._network
+        pieces = _as_typed(network.tokenizer, sentences, embedder.encoding.tokenization)
+        _required(sentences, pieces, max_length=sys.maxsize)
+        if self.is_causal:
+            encoding = replace(embedder.encoding, start_token=start_token)
+            embedder._start = _start_of(network, encoding)
+            for item in pieces:
+                del item.ids[item._text.stop :]  # any end token
+        embedder._require_known(dict(enumerate(embedder._with_start(pieces))))
+        if unknown := _unknown_words(network.tokenizer, sentences, pieces):
             warn(
                 f"{network.name} reads an unknown token such as [UNK] in: {listed(unknown)}. "
                 "Their surprisal is that token's."
             )
-        corrects, found = self._corrects(boundaries), dict[int, PieceBits]()
+        return pieces
 
-        def work(batch: list[int]) -> int:
-            own = [pieces[index] for index in batch]
-            bits = self._predicted(own, corrects) if self.is_causal else self._masked(own)
-            for index, item, values in zip(batch, own, bits, strict=True):
-                words = slice(item.starts[0], item.starts[-1] + item.counts[-1])
-                if not np.isfinite(values[1:][: words.stop - 1]).all():
-                    raise TreeprobeError(f"{network.name} gives values that are not finite.")
-                found[index] = PieceBits(values[words], np.diff([*item.starts, words.stop]))
-            return sum(len(item.counts) for item in own)
-
+    def _run(
+        self,
+        work: Callable[[list[int]], int],
+        batches: Iterable[list[int]],
+        workers: int,
+        advance: Advance,
+    ) -> None:
+        """`work` returns the number of words in its batch."""
         keep_freed_memory()
         pool = ThreadPoolExecutor(
-            {"cpu": workers or _cores(), "cuda": GPU_WORKERS}.get(network.device.type, 1)
+            {"cpu": workers or _cores(), "cuda": GPU_WORKERS}.get(self._network.device.type, 1)
         )
         try:
             with (
                 single_threaded(),
                 tensor_cores(self._precision == "tf32"),
-                network._explaining_memory("on a batch of sentences"),
+                self._network._explaining_memory("on a single sentence"),
             ):
-                batches = embedder._batches(pieces) if self.is_causal else _few(pieces)
                 for done in pool.map(work, batches):
                     advance(done)
         finally:
             pool.shutdown(cancel_futures=True)
-        return [found[index] for index in pieces]
 
     def _corrects(self, boundaries: bool) -> bool:
         """A tokenizer that puts no space before a word needs no correction."""
-        return boundaries and self.is_causal and self._is_boundary.sum() > 1
+        return boundaries and self.is_causal and bool(self._is_boundary.sum() > 1)
 
     @cached_property
     def _is_boundary(self) -> NDArray[np.bool_]:
@@ -132,66 +171,112 @@ class Reader:
 
     @cached_property
     def _summing(self) -> torch.Tensor:
-        """It sums all pieces' probabilities, and those of the boundaries."""
-        columns = np.stack([np.ones_like(self._is_boundary), self._is_boundary])
-        return torch.tensor(columns, dtype=torch.float32, device=self._network.device)
+        """It sums the probabilities of all pieces, of boundaries, and of those that open a text."""
+        is_end = np.arange(self._head.size) == self._network.tokenizer.eos_token_id
+        sets = np.stack([np.ones_like(is_end), self._is_boundary, ~self._is_boundary | is_end])
+        return torch.tensor(sets, dtype=torch.float32, device=self._network.device)
+
+    def _causal(self, pieces: Sequence[Pieces], corrects: Sequence[bool], run: Run) -> list[Bits]:
+        """Of each sentence's pieces, from those before them."""
+        windows, last_of = [], dict[int, Pieces]()
+        for item in pieces:
+            windows += sliding_windows(item, self._network.max_length)
+            last_of[len(windows) - 1] = item
+        predictions, predict = dict[int, Bits](), partial(self._predict, to_end=any(corrects))
+
+        def work(batch: list[int]) -> int:
+            texts = [windows[index].ids for index in batch]
+            parts = self._embedder._fitting_parts(texts, max(map(len, texts)), predict)
+            predictions.update(zip(batch, (each for _, own in parts for each in own), strict=True))
+            return sum(len(last_of[index].counts) for index in batch if index in last_of)
+
+        run(
+            work, self._embedder._batches({n: Pieces(w.ids, [], []) for n, w in enumerate(windows)})
+        )
+        found, first = [], 0
+        for (last, item), is_corrected in zip(last_of.items(), corrects, strict=True):
+            scored = [predictions[n][-windows[n].scored - 1 : -1] for n in range(first, last + 1)]
+            rows, first = np.concatenate([*scored, predictions[last][-1:]]), last + 1
+            found.append(self._with_boundaries(rows, item) if is_corrected else rows[:-1, PIECE])
+        return found
+
+    def _with_boundaries(self, rows: Bits, item: Pieces) -> Bits:
+        """A word pays for the space after it, and not for the one before it.
+
+        `rows` has the prediction of each of the text's pieces, and of what follows the last.
+        """
+        bits, ids, offset = rows[:-1, PIECE].copy(), item.ids[item._text], item._text.start
+        bits[0] -= rows[0, BOUNDARY if self._is_boundary[ids[0]] else OPENING]
+        for at in {start - offset for start in item.starts} - {0}:
+            if self._is_boundary[ids[at]]:
+                bits[at] -= rows[at, BOUNDARY]
+                bits[at - 1] += rows[at, BOUNDARY]
+        bits[-1] += rows[-1, BOUNDARY]
+        return bits
 
     @torch.inference_mode()
-    def _predicted(self, batch: Sequence[Pieces], corrects: bool) -> Iterator[Bits]:
-        """By position. A first piece has none. A shared beginning goes through the head once."""
-        sentences = [item.ids[: item.starts[-1] + item.counts[-1]] for item in batch]
-        read = sentences if corrects else [ids[:-1] or ids for ids in sentences]
+    def _predict(self, texts: Sequence[Ids], to_end: bool) -> list[Bits]:
+        """For each text, a row for each piece and one for what follows, with NaN where nothing
+        predicts it. A beginning that texts share goes through the head once."""
+        read = texts if to_end else [ids[:-1] or ids for ids in texts]
         rows, paths, start = list[int](), [list[int]()], 0
         for before, ids in zip([[], *read], read, strict=False):
             shared = shared_start(before, ids)
             paths.append([*paths[-1][:shared], *range(len(rows), len(rows) + len(ids) - shared)])
             rows += range(start + shared, start := start + len(ids))
-        contexts = [own[: len(ids) - 1] for own, ids in zip(paths[1:], sentences, strict=True)]
-        following, boundary = self._bits(
+        contexts = [own[: len(ids) - 1] for own, ids in zip(paths[1:], texts, strict=True)]
+        following, of_sets = self._bits(
             read,
             rows,
             np.array([row for own in contexts for row in own], int),
-            np.array([piece for ids in sentences for piece in ids[1:]], int),
+            np.array([piece for ids in texts for piece in ids[1:]], int),
         )
-        parts = np.split(following, np.cumsum([len(own) for own in contexts])[:-1])
-        found = [np.append(np.nan, part) for part in parts]
-        if corrects:
-            for bits, item, path in zip(found, batch, paths[1:], strict=True):
-                self._move_boundaries(bits, item, boundary[path])
-        return iter(found)
+        parts, found = np.split(following, np.cumsum([len(own) for own in contexts])[:-1]), []
+        for ids, path, part in zip(texts, paths[1:], parts, strict=True):
+            found.append(own := np.full((len(ids) + 1, 3), np.nan))
+            own[1:-1, PIECE], own[1 : len(path) + 1, BOUNDARY:] = part, of_sets[path]
+        return found
 
-    def _move_boundaries(self, bits: Bits, item: Pieces, boundary: Bits) -> None:
-        """A word pays for the space after it, and not for the one before it."""
-        spaced = [at for at in item.starts if at and self._is_boundary[item.ids[at]]]
-        for at in spaced:
-            bits[at] -= boundary[at - 1]
-            bits[at - 1] += boundary[at - 1]
-        bits[-1] += boundary[-1]
+    def _masked(self, pieces: Sequence[Pieces], run: Run) -> list[Bits]:
+        """Each piece is masked together with the later pieces of its word."""
+        found = [np.zeros(len(item.ids)) for item in pieces]
+
+        def work(batch: list[int]) -> int:
+            places = [
+                (index, at, stop)
+                for index in batch
+                for item in [pieces[index]]
+                for start, stop in pairwise(
+                    [*(item._tokenizer_starts or item.starts), item._text.stop]
+                )
+                for at in range(start, stop)
+            ]
+            length = min(self._network.max_length, max(len(pieces[index].ids) for index in batch))
+            step = max(1, self._embedder.batch_pieces // length)
+            for first in range(0, len(places), step):
+                own = places[first : first + step]
+                for part, bits in self._embedder._fitting_parts(own, length, fill_in):
+                    for (index, at, _), value in zip(part, bits, strict=True):
+                        found[index][at] = value
+            return sum(len(pieces[index].counts) for index in batch)
+
+        fill_in = partial(self._fill_in, pieces)
+        run(work, _few(pieces))
+        return [bits[item._text] for item, bits in zip(pieces, found, strict=True)]
 
     @torch.inference_mode()
-    def _masked(self, batch: Sequence[Pieces]) -> Iterator[Bits]:
-        """Each piece is masked together with the later pieces of its word."""
-        mask = self._network.tokenizer.mask_token_id
-        places = [
-            (number, at, start + count)
-            for number, item in enumerate(batch)
-            for start, count in zip(item.starts, item.counts, strict=True)
-            for at in range(start, start + count)
-        ]
-        found = [np.zeros(len(item.ids)) for item in batch]
-        step = max(1, self._embedder.batch_pieces // max(len(item.ids) for item in batch))
-        for part in (places[first : first + step] for first in range(0, len(places), step)):
-            copies = [
-                [*batch[number].ids[:at], *[mask] * (stop - at), *batch[number].ids[stop:]]
-                for number, at, stop in part
-            ]
-            starts = np.cumsum([0, *map(len, copies)])[:-1]
-            rows = (starts + [at for _, at, _ in part]).tolist()
-            wanted = np.array([batch[number].ids[at] for number, at, _ in part])
-            bits, _ = self._bits(copies, rows, np.arange(len(part)), wanted)
-            for (number, at, _), value in zip(part, bits, strict=True):
-                found[number][at] = value
-        return iter(found)
+    def _fill_in(self, pieces: Sequence[Pieces], places: Sequence[tuple[int, int, int]]) -> Bits:
+        """Each place is a sentence's number, a piece's position, and the end of what is masked."""
+        mask, copies, rows, size = self._network.tokenizer.mask_token_id, [], [], 0
+        for index, at, stop in places:
+            item = pieces[index]
+            masked = [*item.ids[:at], *[mask] * (stop - at), *item.ids[stop:]]
+            copy, position = centred_window(masked, item._text, at, self._network.max_length)
+            copies.append(copy)
+            rows.append(size + position)
+            size += len(copy)
+        wanted = np.array([pieces[index].ids[at] for index, at, _ in places])
+        return self._bits(copies, rows, np.arange(len(places)), wanted)[0]
 
     def _bits(
         self,
@@ -200,14 +285,15 @@ class Reader:
         asked: NDArray[np.intp],
         pieces: NDArray[np.intp],
     ) -> tuple[Bits, Bits]:
-        """The surprisal of each of the `pieces` at the row `asked`, and of a boundary at each row.
+        """The surprisal of each of the `pieces` at the row `asked`; and at each row, that of any
+        boundary and of any opening.
 
         `rows` are among all the sentences' pieces, and `asked` among the `rows`.
         """
         network = self._network
         states = network.states(sentences, [network.depth])[network.depth][rows]
-        most = (CPU_LOGITS if network.device.type == "cpu" else GPU_LOGITS) // self._head.size
-        step = math.ceil(len(rows) / math.ceil(len(rows) / max(1, most)))
+        most = max(1, self._most_logits // self._head.size)
+        step = math.ceil(len(rows) / math.ceil(len(rows) / most))
         chosen, sums = np.empty(len(asked)), []
         for first in range(0, len(rows), step):
             logits = self._head.logits(states[first : first + step])
@@ -216,8 +302,8 @@ class Reader:
             chosen[here] = logits[asked[here] - first, pieces[here]].cpu().numpy()
             sums.append((logits.exp_() @ self._summing.T).cpu().numpy())
         with np.errstate(divide="ignore"):
-            total, boundary = np.log2(np.concatenate(sums), dtype=float).T
-        return total[asked] - chosen / math.log(2), total - boundary
+            masses = np.log2(np.concatenate(sums), dtype=float)
+        return masses[asked, 0] - chosen / math.log(2), masses[:, :1] - masses[:, 1:]
 
 
 @contextmanager
@@ -228,7 +314,7 @@ def claimed_reader(
         yield Reader(folder, encoding, devices, remote_code, precision)
 
 
-def _few(pieces: dict[int, Pieces]) -> Iterator[list[int]]:
+def _few(pieces: Sequence[Pieces]) -> Iterator[list[int]]:
     """A masked model reads a sentence once for each piece, so a few of one length fill a batch."""
-    order = sorted(pieces, key=lambda index: -len(pieces[index].ids))
+    order = sorted(range(len(pieces)), key=lambda index: -len(pieces[index].ids))
     return (order[first : first + 8] for first in range(0, len(order), 8))

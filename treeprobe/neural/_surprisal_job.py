@@ -43,6 +43,7 @@ def measure_words(
             known | dict(zip(new, bits, strict=True)),
         )
     print(f"{len(new):,} of {len(every):,} sentences went through the model.")
+    origin = origin.describing(list(every.values()), [known[key] for key in every])
     found = WordSurprisals.of(conditions, known, origin)
     for outdated in set(kept.parent.glob("*")) - {kept}:
         outdated.unlink()

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import accumulate
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -15,7 +16,7 @@ from torch.nn.utils import rnn
 
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._running.progress import progress
-from treeprobe.core._running.warnings import warn
+from treeprobe.core._running.warnings import listed, warn
 from treeprobe.core._stored.encoding import Encoding, Pooling, Precision
 from treeprobe.core._stored.left_out import require_few
 from treeprobe.core.errors import TreeprobeError
@@ -33,6 +34,7 @@ MOST_SHARING = 8  # shared pieces cost no time, but each sentence's vectors stil
 GPU_WORKERS = 2  # one writes its batch while the other's is computed
 
 Sink = Callable[[int, int, NDArray[np.float32]], None]  # layer, sentence, (words, width)
+_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
 
 
 class Embedder:
@@ -66,10 +68,15 @@ class Embedder:
         return versions | {"device": self.network.device.type}
 
     def split(self, sentences: Sequence[Sentence]) -> list[Pieces]:
-        return _required(sentences, self._split(sentences), self.network.max_length)
+        pieces = _required(sentences, self._split(sentences), self.network.max_length)
+        _warn_of_shared_vectors(sentences, pieces, self.network.name)
+        return pieces
 
     def _split(self, sentences: Sequence[Sentence]) -> list[Pieces]:
-        pieces = _split(self.network.tokenizer, sentences, self.encoding.tokenization)
+        tokenization, respaced = self.encoding.tokenization, bool(self.encoding.respaced)
+        return self._with_start(_split(self.network.tokenizer, sentences, tokenization, respaced))
+
+    def _with_start(self, pieces: list[Pieces]) -> list[Pieces]:
         if self._start is not None:
             for item in pieces:
                 item._begin_with(self._start)
@@ -101,7 +108,11 @@ class Embedder:
         self._require_known(pieces)
 
         def embed(batch: list[int]) -> int:
-            for part, states in self._fitting_parts(batch, pieces, layers):
+            def compute(part: Sequence[int]) -> dict[int, list[NDArray[np.float32]]]:
+                return self._embed([pieces[index] for index in part], layers)
+
+            length = max(len(pieces[index].ids) for index in batch)
+            for part, states in self._fitting_parts(batch, length, compute):
                 for layer, sentences in states.items():
                     for index, vectors in zip(part, sentences, strict=True):
                         sink(layer, index, vectors)
@@ -124,12 +135,18 @@ class Embedder:
             pool.shutdown(cancel_futures=True)
 
     def _require_known(self, pieces: Mapping[int, Pieces]) -> None:
-        highest = max((max(item.ids) for item in pieces.values()), default=0)
-        if highest >= self.network.vocabulary:
+        name, known = self.network.name, self.network.vocabulary
+        unknown = {piece for item in pieces.values() for piece in item.ids if piece >= known}
+        if unknown and unknown <= set(self._start or ()):
             raise TreeprobeError(
-                f"{self.network.name} cannot be used: its tokenizer gives the piece {highest:,}, "
-                f"and it has vectors for only {self.network.vocabulary:,}. Save the model with "
-                "its own tokenizer."
+                f"{name} has no vector for its start token: that is piece {max(unknown):,}, and "
+                f"the model has vectors for only {known:,}. Set 'start_token: false' for the model "
+                "in config.yaml, or pass start_token=False to surprisal()."
+            )
+        if unknown:
+            raise TreeprobeError(
+                f"{name} cannot be used: its tokenizer gives the piece {max(unknown):,}, and it "
+                f"has vectors for only {known:,}. Save the model with its own tokenizer."
             )
 
     def _batches(self, pieces: Mapping[int, Pieces]) -> Iterator[list[int]]:
@@ -155,20 +172,22 @@ class Embedder:
                 start, filled, remaining = end, 0, remaining - filled
 
     def _fitting_parts(
-        self, batch: list[int], pieces: Mapping[int, Pieces], layers: Collection[int]
-    ) -> Iterator[tuple[list[int], dict[int, list[NDArray[np.float32]]]]]:
-        """Embed a batch, in smaller parts from the first time that memory runs out."""
-        length = max(len(pieces[index].ids) for index in batch)
+        self, batch: Sequence[_Item], length: int, compute: Callable[[Sequence[_Item]], _Result]
+    ) -> Iterator[tuple[Sequence[_Item], _Result]]:
+        """Compute a batch, in smaller parts from the first time that memory runs out.
+
+        `length` is the number of pieces in its longest sentence.
+        """
         while batch:
             part = batch[: max(1, self._room // length)]
             try:
-                states = self._embed([pieces[index] for index in part], layers)
+                result = compute(part)
             except Exception as error:
                 if len(part) == 1 or not is_out_of_memory(error):
                     raise
                 self._room = len(part) // 2 * length
                 continue
-            yield part, states
+            yield part, result
             batch = batch[len(part) :]
 
     @torch.inference_mode()
@@ -196,6 +215,23 @@ class Embedder:
             packed = rnn.pack_sequence(list(words.split(sizes)), enforce_sorted=False)
             return torch.cat(rnn.unpack_sequence(self._lstm(packed)[0]))
         return words
+
+
+def _warn_of_shared_vectors(
+    sentences: Sequence[Sentence], pieces: Sequence[Pieces], model: str
+) -> None:
+    places = [
+        sentence.place
+        for sentence, item in zip(sentences, pieces, strict=True)
+        if sentence.spacing != "spaced"
+        for words in [set(sentence.targets.values())]
+        if len({(item.starts[at], item.counts[at]) for at in words}) < len(words)
+    ]
+    if places:
+        warn(
+            f"{model} reads two marked words as one piece in: {listed(places)}. They then have "
+            "the same vector, and their distance is 0. Choose other words, or another model."
+        )
 
 
 def _start_of(network: Network, encoding: Encoding) -> list[int] | None:

@@ -1,9 +1,9 @@
-"""Splits sentences into a model's pieces, and tracks which word owns each piece."""
+"""Splits sentences into a model's pieces, and finds each word's pieces."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import accumulate
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
 from typing import Any
 
 from treeprobe.core._language.sentences import Sentence
@@ -15,14 +15,29 @@ SENTENCES_PER_CALL = 1000
 
 @dataclass(slots=True)
 class Pieces:
+    """A piece that spans two words is among the pieces of both."""
+
     ids: list[int]  # with the model's special tokens
     starts: list[int]  # each word's first position in `ids`
     counts: list[int]  # each word's number of pieces
+    _tokenizer_starts: list[int] = field(default_factory=list)  # only for unsegmented text
+
+    @property
+    def _text(self) -> slice:
+        """The positions between the special tokens."""
+        return slice(self.starts[0], self.starts[-1] + self.counts[-1])
+
+    @property
+    def _shares_first(self) -> list[bool]:
+        """By word: whether its first piece begins in the word before it."""
+        words = pairwise(zip(self.starts, self.counts, strict=True))
+        return [False, *(size > 0 and at < start + count for (start, count), (at, size) in words)]
 
     def _begin_with(self, start: list[int]) -> None:
         """In place of what comes before the first word."""
         self.ids[: (before := self.starts[0])] = start
         self.starts = [position - before + len(start) for position in self.starts]
+        self._tokenizer_starts = [at - before + len(start) for at in self._tokenizer_starts]
 
 
 def split_into_pieces(
@@ -38,14 +53,45 @@ def _required(sentences: Sequence[Sentence], pieces: list[Pieces], max_length: i
 
 
 def _split(
+    tokenizer: Any,
+    sentences: Sequence[Sentence],
+    tokenization: Tokenization,
+    respaced: bool = False,
+) -> list[Pieces]:
+    """For vectors. In text that has spaces, or if `respaced`, no piece spans two words."""
+    return [
+        _kept_apart(tokenizer, sentence, item) if respaced or sentence.spacing == "spaced" else item
+        for sentence, item in zip(
+            sentences, _as_typed(tokenizer, sentences, tokenization), strict=True
+        )
+    ]
+
+
+def _as_typed(
     tokenizer: Any, sentences: Sequence[Sentence], tokenization: Tokenization
 ) -> list[Pieces]:
+    """The tokenizer's own pieces for each sentence's text."""
     split = _wordpiece_only if tokenization == "wordpiece" else _as_running_text
     return [
         item
         for start in range(0, len(sentences), SENTENCES_PER_CALL)
         for item in split(tokenizer, sentences[start : start + SENTENCES_PER_CALL])
     ]
+
+
+def _kept_apart(tokenizer: Any, sentence: Sentence, item: Pieces) -> Pieces:
+    """Puts in a space where a piece spans two words, as "don" does in "do" + "n't"."""
+    shared = item._shares_first
+    if not any(shared):
+        return item
+    spaced = [gap or is_shared for gap, is_shared in zip(sentence.spaced, shared, strict=True)]
+    if spaced != sentence.spaced:
+        sentence = replace(sentence, spaced=spaced)
+        return _kept_apart(tokenizer, sentence, _as_running_text(tokenizer, [sentence])[0])
+    for word, (start, later) in enumerate(pairwise(item.starts)):
+        if shared[word + 1]:  # even across a space, so the piece goes to the later word
+            item.counts[word] = later - start
+    return item
 
 
 def _faults(
@@ -63,7 +109,7 @@ def _faults(
             word = item.counts.index(0)
             faults[index] = (
                 f"{sentence.place}: the tokenizer drops word {word + 1}, "
-                f"{sentence.words[word]!a}, so it would have no vector."
+                f"{sentence.words[word]!a}, so the model would never read it."
             )
     return faults
 
@@ -92,7 +138,11 @@ def _as_running_text(tokenizer: Any, sentences: Sequence[Sentence]) -> list[Piec
         verbose=False,
     )
     columns = batch["input_ids"], batch["offset_mapping"], batch["special_tokens_mask"]
-    return [_align(tokenizer, *row) for row in zip(sentences, *columns, strict=True)]
+    found = [_align(tokenizer, *row) for row in zip(sentences, *columns, strict=True)]
+    for number, (sentence, item) in enumerate(zip(sentences, found, strict=True)):
+        if sentence.spacing == "unsegmented":
+            item._tokenizer_starts = _word_starts(tokenizer, batch[number], item._text)
+    return found
 
 
 def _align(
@@ -104,21 +154,18 @@ def _align(
 ) -> Pieces:
     size = len(sentence.words)
     ends = list(accumulate(map(len, sentence._parts)))
-    starts, counts, spaced = [0] * size, [0] * size, list(sentence.spaced)
+    starts, counts = [0] * size, [0] * size
     for position, (begin, end) in enumerate(offsets):
         if special[position]:
             continue
         # A piece that is only a space goes with the word after it.
-        word = bisect_right(ends, end - 1 if end > begin else begin, 0, size - 1)
-        if word and begin < ends[word - 1]:
-            for straddled in range(bisect_right(ends, begin) + 1, word + 1):
-                spaced[straddled] = True
-        if not counts[word]:
-            starts[word] = position
-        counts[word] += 1
-    if spaced != sentence.spaced:
-        # A piece spans two words ("don" in "do" + "n't"); a space keeps them apart.
-        return _as_running_text(tokenizer, [replace(sentence, spaced=spaced)])[0]
+        first = last = bisect_right(ends, begin, 0, size - 1)
+        if end > ends[first]:
+            last = bisect_right(ends, end - 1, first, size - 1)
+        for word in range(first, last + 1):
+            if not counts[word]:
+                starts[word] = position
+            counts[word] += 1
     for word, text in enumerate(() if "".join(sentence.words).isprintable() else sentence.words):
         own = ids[starts[word] : starts[word] + counts[word]]
         if not text.isprintable() and not tokenizer.decode(own).strip():
@@ -126,10 +173,26 @@ def _align(
     return Pieces(ids, starts, counts)
 
 
+def _word_starts(tokenizer: Any, encoded: Any, text: slice) -> list[int]:
+    """Where the tokenizer begins a word.
+
+    Only WordPiece marks the pieces that continue a word. Any other tokenizer takes a clause for
+    one, so there each piece is a word, unless it shares a character with the piece before it.
+    """
+    later, words, offsets = range(text.start + 1, text.stop), encoded.word_ids, encoded.offsets
+    if _is_wordpiece(tokenizer):
+        return [text.start, *(at for at in later if words[at] != words[at - 1])]
+    return [text.start, *(at for at in later if offsets[at][0] >= offsets[at - 1][1])]
+
+
+def _is_wordpiece(tokenizer: Any) -> bool:
+    return type(tokenizer.backend_tokenizer.model).__name__ == "WordPiece"
+
+
 def _wordpiece_only(tokenizer: Any, sentences: Sequence[Sentence]) -> list[Pieces]:
     """The original code's way: WordPiece on each word, with no cleaning or splitting first."""
     wordpiece = tokenizer.backend_tokenizer.model
-    if type(wordpiece).__name__ != "WordPiece":
+    if not _is_wordpiece(tokenizer):
         raise TreeprobeError(
             f"{tokenizer.name_or_path}: 'tokenization: wordpiece' needs a WordPiece model such "
             "as BERT. Use 'tokenization: standard'."

@@ -12,6 +12,10 @@ OBSTACLES = {
     "too few groups": "their rows come from too few levels of the grouping factors",
     "aliased": "the rows cannot separate their difference from the model's other terms",
     "no variation": "every item has the same difference, which leaves nothing to test it against",
+    "alike through the region": (
+        "their sentences are the same up to the end of the region, and a decoder cannot see "
+        "further. Choose a later region"
+    ),
     "not fitted": "the model could not be fitted",
 }
 

@@ -1,6 +1,8 @@
 """A suite's predictions, item by item."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -11,14 +13,18 @@ from treeprobe.core._design.predictions import Comparison, Place, Values, parse_
 from treeprobe.core._design.suites import ITEM, SIDES, SuiteOutline
 from treeprobe.core._findings.surprisal import Accuracy
 from treeprobe.stats._evaluation import as_labels
+from treeprobe.stats._regions import CONTEXT, START
+
+# By condition and region: its surprisal, and what it shares with those that are alike through it.
+_Item = dict[Place, tuple[float, object]]
 
 
 def accuracy_of(rows: pd.DataFrame, suite: SuiteOutline, model: str) -> Accuracy | None:
     """By the published criterion. `rows` are one model's."""
     predictions = list(map(parse_prediction, suite.formulas))
     held = {
-        item: [each.holds(values) for each in predictions]
-        for item, values in _items(rows, suite, [c for p in predictions for c in p.comparisons()])
+        item: [each.holds(_values(own, suite, each.comparisons())) for each in predictions]
+        for item, own in _items(rows, [c for each in predictions for c in each.comparisons()])
     }
     if not held or not predictions:
         return None
@@ -39,28 +45,33 @@ def side_rows(rows: pd.DataFrame, suite: SuiteOutline, comparison: Comparison) -
     """Each item's value of each side, as if those were conditions."""
     return pd.DataFrame(
         [
-            {CONDITION: name, ITEM: item, SURPRISAL: side.value(values)}
-            for item, values in _items(rows, suite, [comparison])
+            {CONDITION: name, ITEM: item, SURPRISAL: side.value(_values(own, suite, [comparison]))}
+            for item, own in _items(rows, [comparison])
             for name, side in zip(SIDES, (comparison.left, comparison.right), strict=True)
         ],
         columns=[CONDITION, ITEM, SURPRISAL],
     )
 
 
-def _items(
-    rows: pd.DataFrame, suite: SuiteOutline, comparisons: list[Comparison]
-) -> Iterator[tuple[str, Values]]:
+def _items(rows: pd.DataFrame, comparisons: list[Comparison]) -> Iterator[tuple[str, _Item]]:
     """Those that have every condition of the comparisons, as a sample may not."""
-    needed = {name for each in comparisons for name, _ in each.left.weights | each.right.weights}
-    items: dict[str, dict[Place, float]] = {}
-    for item, condition, region, value in zip(
-        as_labels(rows[ITEM]), rows[CONDITION], rows[REGION], rows[SURPRISAL], strict=True
+    needed = {name for each in comparisons for name, _ in each.places}
+    contexts = zip(rows[CONTEXT], rows[START], strict=True) if CONTEXT in rows else rows.index
+    items: dict[str, _Item] = {}
+    for item, condition, region, value, context in zip(
+        as_labels(rows[ITEM]), rows[CONDITION], rows[REGION], rows[SURPRISAL], contexts, strict=True
     ):
-        items.setdefault(item, {})[condition, region] = value
-
-    def reader(own: dict[Place, float]) -> Values:
-        return lambda place: own[place[0], suite.region_called(place[1])]
-
+        items.setdefault(item, {})[condition, region] = value, context
     for item, own in items.items():
         if needed <= {condition for condition, _ in own}:
-            yield item, reader(own)
+            yield item, own
+
+
+def _values(item: _Item, suite: SuiteOutline, comparisons: Iterable[Comparison]) -> Values:
+    """Compared sentences that are alike through a region get their mean there."""
+    places = (place for each in comparisons for place in each.places)
+    found = {place: item[place[0], suite.region_called(place[1])] for place in places}
+    alike = defaultdict(list)
+    for value, context in found.values():
+        alike[context].append(value)
+    return lambda place: fmean(alike[found[place][1]])

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from treeprobe.core._design.columns import CONDITION, IN_MST, PAIR, column_name
+from treeprobe.core._design.columns import ALIKE, CONDITION, IN_MST, PAIR, column_name
 from treeprobe.core._design.contrasts import Contrast
 from treeprobe.core._design.formula import Formula
 from treeprobe.core._design.study import AnalysisPlan
@@ -65,6 +65,8 @@ def describe_model(
             without_cells=plain.spelled(quoted_for_r),
             unit=next(iter(trial.model.levels), ""),
         )
+        if ALIKE in trial.rows:
+            described.for_r.columns.append(ALIKE)
         described.for_r.levels.pop(column_name(CELL.column))
         described.for_r.levels[CONDITION] = plan.conditions
     elif fits:
@@ -160,7 +162,7 @@ def _claims_in_r(trial: DesignTrial) -> Iterator[ClaimInR]:
     weighing = trial.main
     assert isinstance(weighing, Comparison)
     for number, claim in enumerate(trial.claims, start=1):
-        if weighing.of(claim).row_weights:
+        if trial.weighed_claim(weighing, claim).row_weights:
             own = ClaimInR(name=f"{claim.condition} - {claim.baseline}", weights=f"weight {number}")
             if not trial.is_paired(claim) and (fit := weighing.fit_for(claim)):
                 own.formula = _for_r(trial.model.shown(fit.design.formula), fit)
@@ -190,7 +192,7 @@ def model_rows(trials: Mapping[str, Trial]) -> pd.DataFrame:
                 of_rows = weighing.scoring if trial.is_paired(claim) else weighing.row_shares
                 weights[f"weight {number}"] = of_rows(claim)
         names = [CONDITION, *map(column_name, formula.columns), *[IN_MST] * trial.filter]
-        own = rows[list(dict.fromkeys(names))]
+        own = rows[list(dict.fromkeys([*names, *[ALIKE] * (ALIKE in rows)]))]
         labelled = {n: own[n].astype(str) for n in own.select_dtypes("category")}
         parts.append(own.assign(**labelled, **{PAIR: pair}, **weights))
     return pd.concat(parts, ignore_index=True)

@@ -105,8 +105,10 @@ def _compared(
                 distance=claim.but(pair=analysis.pair), surprisal=other.but(pair=region)
             )
             found.is_aligned, bits = weights == _weights(other), trial.rows_at(region)
-            measures = (rows, values_of(rows, formula)), (bits, bits[SURPRISAL].to_numpy())
+            contrast = Contrast(claim.condition, claim.baseline, pair=region, weights=weights)
             for unit in (unit for unit in units if unit.name in bits):
+                bits = trial.rows_for(contrast, unit.name)
+                measures = (rows, values_of(rows, formula)), (bits, bits[SURPRISAL].to_numpy())
                 each = [_effects(own, values, unit.name, weights) for own, values in measures]
                 both = pd.concat(each, axis=1).dropna()
                 if len(both) > max(len(found.effects), FEWEST_ITEMS - 1):

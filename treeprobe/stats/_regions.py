@@ -19,7 +19,8 @@ from treeprobe.stats._joining import with_own_columns
 MODEL, TEXT, WORDS, START = "model", "region_text", "region_words", "region_start"
 BY_METRIC = "region_metric"  # only for a suite whose predictions are not about sums
 CONTEXT = "region_context"  # a hash of the sentence up to the region's end
-OWN = (REGION, TEXT, WORDS, START, SURPRISAL, BY_METRIC, CONTEXT)
+CROSSED = "region_crossed"  # the words round an edge that a piece spans; only if one does
+OWN = (REGION, TEXT, WORDS, START, SURPRISAL, BY_METRIC, CONTEXT, CROSSED)
 
 _METRICS: dict[str, Callable[[NDArray[np.float64]], np.floating]] = {
     "mean": np.mean, "median": np.median, "range": np.ptp, "max": np.max, "min": np.min,
@@ -56,13 +57,14 @@ def region_table(
         shared = of_sentences.loc[rows.index]
         parts.append(pd.concat([shared.iloc[:, :3], rows, shared.iloc[:, 3:]], axis=1))
     table = pd.concat(parts).drop(columns=[BY_METRIC] * (metric == "sum"))
+    table = table.drop(columns=[CROSSED] * bool((table[CROSSED] == "").all()))
     origins = {name: words.origin for name, words in models.items()}
     return RegionSurprisals(pa.Table.from_pandas(table, preserve_index=False), origins, suite)
 
 
 def _regions(sentence: Sentence, found: PieceBits, metric: Metric) -> Iterator[tuple[object, ...]]:
     """A piece that has no surprisal counts as 0 bits, and so does an empty region."""
-    parts, found = sentence._parts, PieceBits(np.nan_to_num(found.bits), found.counts)
+    parts, found = sentence._parts, found._replace(bits=np.nan_to_num(found.bits))
     total = 0.0
     for name in dict.fromkeys([*sentence.regions, *sentence.targets, WHOLE_SENTENCE]):
         start, stop = sentence._span_of(name) or (0, 0)
@@ -73,4 +75,5 @@ def _regions(sentence: Sentence, found: PieceBits, metric: Metric) -> Iterator[t
         yield (
             name, "".join(parts[start:stop]).strip(), stop - start, start, float(bits.sum()),
             total if name == WHOLE_SENTENCE else by_metric, context,
+            found.crossed_edge(sentence, start, stop),
         )  # fmt: skip

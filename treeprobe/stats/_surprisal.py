@@ -1,6 +1,6 @@
 """The claims about a study's surprisal, under the same model and rule as those about distance."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -13,12 +13,13 @@ from treeprobe.core._design.surprisal import JOIN, WHOLE_SENTENCE, SurprisalPlan
 from treeprobe.core._findings.analyses import PairAnalysis
 from treeprobe.core._findings.evidence import Evidence
 from treeprobe.core._findings.surprisal import RegionMean, SurprisalFindings
-from treeprobe.core._stored.surprisals import RegionSurprisals
+from treeprobe.core._stored.surprisals import RegionSurprisals, describe_crossing
 from treeprobe.stats._accuracy import accuracy_of, side_rows
+from treeprobe.stats._alike import evened, with_alike
 from treeprobe.stats._description import describe_model, model_rows
 from treeprobe.stats._hearing import Hearing, hear
 from treeprobe.stats._own_formula import fit_own_formula, outline_pair
-from treeprobe.stats._regions import BY_METRIC, CONTEXT, MODEL, START, TEXT, WORDS
+from treeprobe.stats._regions import BY_METRIC, CONTEXT, CROSSED, MODEL, START, TEXT, WORDS
 from treeprobe.stats._verdicts import unless_opposed
 
 KEYS = [CONDITION, SENTENCE_ID]
@@ -32,7 +33,7 @@ class SurprisalTrial:
         if BY_METRIC in table:
             table[SURPRISAL] = table.pop(BY_METRIC)
         self._origins, self._suite, self._plan = measured.origins, suite, plan
-        self._by_model = {name: table[table[MODEL] == name] for name in plan.models}
+        self._by_model = {name: self._rows_of(table, name) for name in plan.models}
         self._first = self._by_model[plan.models[0]]
         self._sides: dict[str, Comparison] = {}
         self.region = self._named(plan.region)
@@ -42,6 +43,13 @@ class SurprisalTrial:
             if not any(is_same_contrast(claim.weights, each.weights) for each in own):
                 self.claims.append(claim)
             self._sides |= {claim.pair: comparison} if comparison else {}
+
+    def _rows_of(self, table: pd.DataFrame, model: str) -> pd.DataFrame:
+        """A masked model sees the whole sentence, so what comes before a region is no context."""
+        rows = table[table[MODEL] == model]
+        if self._origins[model].is_masked:
+            return rows.drop(columns=CONTEXT, errors="ignore")
+        return rows
 
     @property
     def contrasts(self) -> list[Contrast]:
@@ -70,22 +78,49 @@ class SurprisalTrial:
         rows = rows[by_sentence[REGION].transform("size") == len(names)]
         return rows.drop_duplicates(KEYS, keep="last").sort_index()
 
-    def _distinct(self, rows: pd.DataFrame, model: str) -> pd.DataFrame:
+    def rows_for(self, claim: Contrast, item: str) -> pd.DataFrame:
+        """At the claim's region, with no difference between an item's alike sentences."""
+        rows = self._with_alike(self.rows_at(claim.pair))
+        return alike.rows if (alike := evened(rows, claim, item)) else rows
+
+    @staticmethod
+    def _with_alike(rows: pd.DataFrame) -> pd.DataFrame:
+        return with_alike(rows, rows[[CONTEXT, START, WORDS]]) if CONTEXT in rows else rows
+
+    def _distinct(self, rows: pd.DataFrame) -> pd.DataFrame:
         """To a decoder, sentences that part only after the region are one observation."""
         plan = self._plan.analysis
-        if CONTEXT in rows and plan.slots and not self._origins[model].is_masked:
+        if CONTEXT in rows and plan.slots:
             rows = rows.drop_duplicates([CONDITION, CONTEXT])
-        unused = [MODEL, REGION, TEXT, START, CONTEXT, *[WORDS] * (WORDS not in plan.formula)]
-        return rows.drop(columns=unused, errors="ignore")
+        unused = [MODEL, REGION, TEXT, START, CONTEXT, CROSSED]
+        unused += [WORDS] * (WORDS not in plan.formula)
+        return self._with_alike(rows).drop(columns=unused, errors="ignore")
 
     def hear(self, model: str, beside: Sequence[float] = ()) -> dict[str, Hearing]:
         conditions = [*self._plan.analysis.conditions, *SIDES * bool(self._sides)]
         rows = {}
         for regions in dict.fromkeys([claim.pair for claim in self.claims] or [self.region]):
-            own = self._distinct(self.rows_at(regions, model), model).reset_index(drop=True)
+            own = self._distinct(self.rows_at(regions, model)).reset_index(drop=True)
             labels = {CONDITION: pd.Categorical(own[CONDITION], conditions), PAIR: regions}
             rows[regions] = [own.assign(**labels, **{PROBE: model})]
-        return hear(rows, self._plan.analysis.but(hypotheses=self.claims, beside=list(beside)))
+        hearings = hear(rows, self._plan.analysis.but(hypotheses=self.claims, beside=list(beside)))
+        for regions, hearing in hearings.items():
+            for claim, row in zip(hearing.trial.claims, hearing.claims, strict=True):
+                if crossings := list(self._crossings(regions, claim, model)):
+                    row.cautions = [*row.cautions, *crossings]
+        return hearings
+
+    def _crossings(self, regions: str, claim: Contrast, model: str) -> Iterator[str]:
+        """A warning for each of the claim's regions whose edge some piece spans."""
+        if CROSSED not in (rows := self._by_model[model]):
+            return
+        places = {(name, region) for name in claim.weights for region in regions.split(JOIN)}
+        if self._suite and (sides := self._sides.get(regions)):
+            places = {(name, self._suite.region_called(number)) for name, number in sides.places}
+        rows = rows[rows[CROSSED] != ""]
+        rows = rows[pd.MultiIndex.from_frame(rows[[CONDITION, REGION]]).isin(places)]
+        for region, own in rows.groupby(REGION, sort=False)[CROSSED]:
+            yield describe_crossing(own.iloc[0], str(region), len(own), model)
 
     def judged(
         self, beside: Sequence[float], with_own_formula: bool

@@ -13,6 +13,7 @@ from treeprobe.core._design.formula import Coding, Formula
 from treeprobe.core._design.study import SmallestEffect
 from treeprobe.core._findings.evidence import Evidence
 from treeprobe.core._findings.thresholds import FEW_GROUPS
+from treeprobe.stats._alike import ALIKE_THROUGHOUT, evened
 from treeprobe.stats._comparisons import Comparer, claim_of
 from treeprobe.stats._responses import values_of
 from treeprobe.stats._row_weights import row_weights
@@ -34,6 +35,8 @@ class Weighed:
 class Weighing(ABC):
     """What some rows say about any contrast, under one model."""
 
+    rows: pd.DataFrame
+    formula: Formula
     failure = ""  # why the model could not be fitted
 
     @property
@@ -96,8 +99,8 @@ class Trial:
     ) -> list[Evidence]:
         """Before any correction. A null has another response, which the seeds do not bear on."""
         found = []
-        for weighed in map(weighing.of, self.claims if claims is None else claims):
-            row = weighed.evidence
+        for claim in self.claims if claims is None else claims:
+            row = (weighed := self.weighed_claim(weighing, claim)).evidence
             if self.seeds and weighed.row_weights and not is_null:
                 weights = weighed.row_weights()
                 own = (values_of(seed.loc[weights.index], self.formula) for seed in self.seeds)
@@ -105,6 +108,19 @@ class Trial:
             if (smallest := self.smallest_effect) and row.estimate is not None and not is_null:
                 row.smallest_effect = smallest.size * (self.whole.sd if smallest.in_sds else 1)
             found.append(row)
+        return found
+
+    def item_of(self, claim: Contrast) -> str:
+        """The column of the items, if the claim is tested on their own differences."""
+        return ""
+
+    def weighed_claim(self, weighing: Weighing, claim: Contrast) -> Weighed:
+        if not (alike := evened(weighing.rows, claim, self.item_of(claim))):
+            return weighing.of(claim)
+        if alike.is_complete:
+            return Weighed(claim_of(claim).but(obstacle=ALIKE_THROUGHOUT))
+        found = self.weighed(alike.rows, weighing.formula).of(claim)
+        found.evidence.cautions = [*found.evidence.cautions, alike.caution]
         return found
 
     def decided(self, weighing: Weighing, is_null: bool = False) -> list[Evidence]:
@@ -172,7 +188,8 @@ class Trial:
 
 class _ByFormula(Weighing):
     def __init__(self, trial: Trial, fit: Fit | None, rows: pd.DataFrame) -> None:
-        self._trial, self._fit = trial, fit
+        self._trial, self._fit, self.rows = trial, fit, rows
+        self.formula = fit.design.formula if fit else trial.formula
         self._comparer = Comparer(fit, rows, trial.predictors) if fit else None
 
     @property

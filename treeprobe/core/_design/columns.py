@@ -25,6 +25,7 @@ PROBE_COLUMNS = (PROBE, "model", "layer", "rank", "seed")
 PIECE_COLUMNS = ("first_pieces", "second_pieces")
 TREE_COLUMNS = ("words", "tree")  # only in a condition's own table
 ROTATED = "rotated distances"  # likewise, under the first probe; no covariate's name has a space
+ALIKE = "alike set"  # the same number for rows that a decoder cannot tell apart
 
 # In the table's order, with their types as Arrow names them.
 TYPES = {

@@ -42,6 +42,10 @@ class Comparison:
     relation: str  # <, > or =
     right: Sum
 
+    @property
+    def places(self) -> list[Place]:
+        return list(self.left.weights | self.right.weights)
+
     def holds(self, values: Values) -> bool:
         left, right = self.left.value(values), self.right.value(values)
         if self.relation == "=":

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import NotRequired
 
 from typing_extensions import TypedDict
 
@@ -15,6 +16,7 @@ SAMPLES = 3
 class Problem(TypedDict):
     severity: str
     message: str
+    about_text: NotRequired[bool]  # the report then shows it above the verdicts
 
 
 class ConditionCount(TypedDict):
@@ -53,8 +55,11 @@ class Findings:
     estimate: dict[str, float] = field(default_factory=dict)
     forecasts: dict[str, Forecast] = field(default_factory=dict)  # only from `treeprobe check`
 
-    def add(self, severity: str, messages: Sequence[str]) -> None:
-        self.problems += [{"severity": severity, "message": m} for m in dict.fromkeys(messages)]
+    def add(self, severity: str, messages: Sequence[str], about_text: bool = False) -> None:
+        for message in dict.fromkeys(messages):
+            self.problems.append({"severity": severity, "message": message})
+            if about_text:
+                self.problems[-1]["about_text"] = True
 
     def messages(self, severity: str) -> list[str]:
         return [problem["message"] for problem in self.problems if problem["severity"] == severity]

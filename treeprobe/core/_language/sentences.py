@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from treeprobe.core._language.scripts import Spacing
 from treeprobe.core._stored.parquet import read_table, write_table
 from treeprobe.core._stored.stamps import write_record
 
@@ -27,6 +28,7 @@ class Sentence:
     wh_words: list[int] = field(default_factory=list)  # by a treebank's tags
     regions: dict[str, tuple[int, int]] = field(default_factory=dict)  # to start and stop, in order
     averaged: list[str] = field(default_factory=list)  # targets whose vector is their region's mean
+    spacing: Spacing = "spaced"
 
     @property
     def text(self) -> str:
@@ -35,7 +37,8 @@ class Sentence:
     @property
     def key(self) -> bytes:
         """Sixteen bytes that identify what a model would read."""
-        return hashlib.blake2b("\0".join(self._parts).encode(), digest_size=16).digest()
+        parts = self._parts if self.spacing == "spaced" else [*self._parts, "", self.spacing]
+        return hashlib.blake2b("\0".join(parts).encode(), digest_size=16).digest()
 
     @property
     def _parts(self) -> list[str]:
@@ -79,6 +82,7 @@ SCHEMA = pa.schema(
         "wh_words": pa.list_(pa.int32()),
         "regions": pa.map_(pa.string(), pa.list_(pa.int32())),
         "averaged": pa.list_(pa.string()),
+        "spacing": pa.string(),
     }
 )
 

@@ -6,6 +6,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._running.warnings import counted, listed
 
+HOW_TO_SEGMENT = (
+    "Put a space between the words and mark the targets, as in '[subject: 猫] が [verb: 寝る]。', "
+    "and set 'spaces' to false. The model then reads the sentence without those spaces."
+)
+
 
 def missing_targets(sentences: Sequence[Sentence], targets: Sequence[str]) -> list[str]:
     problems = (
@@ -19,6 +24,8 @@ def missing_targets(sentences: Sequence[Sentence], targets: Sequence[str]) -> li
 
 def _why_missing(sentence: Sentence, name: str) -> str:
     span = sentence.regions.get(name, (0, 0))
+    if sentence.spacing == "unsegmented":
+        return f"no word is marked '{name}', and the text has no word breaks. {HOW_TO_SEGMENT}"
     if sentence.punctuation[slice(*span)].count(False) > 1:
         return (
             f"'{name}' is several words, '{' '.join(sentence.words[slice(*span)])}'. Say whose "

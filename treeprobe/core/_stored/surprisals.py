@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -13,20 +13,30 @@ from treeprobe.core._design.columns import CONDITION, REGION, SENTENCE_ID, SURPR
 from treeprobe.core._design.suites import SuiteOutline
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._records import Record
+from treeprobe.core._running.warnings import counted
 from treeprobe.core._stored.parquet import read_table, write_table
 
 PIECE_BITS, KEY = "piece_surprisals", "sentence_key"
+SHARES_PIECE, IN_WINDOWS = "shares_piece", "in_windows"
 
 
 class PieceBits(NamedTuple):
     """Of one sentence. A first piece that nothing comes before has NaN."""
 
     bits: NDArray[np.float64]
-    counts: NDArray[np.integer]  # each word's number of pieces
+    counts: NDArray[np.integer]  # each word's number of pieces; 0 if its only piece runs on
+    shares_piece: Sequence[bool]  # by word: whether its first piece begins in the word before it
+    in_windows: bool  # whether the sentence was too long to be read at once
 
     def of_words(self, start: int, stop: int) -> NDArray[np.float64]:
         first = int(self.counts[:start].sum())
         return self.bits[first : first + int(self.counts[start:stop].sum())]
+
+    def crossed_edge(self, sentence: Sentence, start: int, stop: int) -> str:
+        """The words on both sides of an edge of these words, if one piece spans it."""
+        edges = (at for at in (start, stop) if start < stop and at < len(sentence.words))
+        at = next((at for at in edges if self.shares_piece[at]), 0)
+        return "".join(sentence._parts[at - 1 : at + 1]).strip() if at else ""
 
 
 class SurprisalOrigin(Record):
@@ -37,6 +47,23 @@ class SurprisalOrigin(Record):
     start_token: bool = False
     precision: str = "float32"
     made_with: dict[str, str] = {}
+    window: int | None = None  # the most pieces that the model reads at once
+    long_texts: int = 0  # those that have more
+
+    def describing(self, sentences: Sequence[Sentence], found: Sequence[PieceBits]) -> Self:
+        """With what was really done to these sentences."""
+        has_spaces = any(each.spacing == "spaced" for each in sentences)
+        long_texts = sum(each.in_windows for each in found)
+        return self.but(boundaries=self.boundaries and has_spaces, long_texts=long_texts)
+
+
+def describe_crossing(example: str, region: str, count: int, model: str) -> str:
+    return (
+        f"In {counted(count, 'sentence')}, one piece of {model}'s tokenizer crosses an edge of "
+        f"the region {region}, as in {example} . The whole piece counts towards the later word, "
+        "so the region gains or loses some surprisal. Move the edge, so that the region holds both "
+        "words or neither."
+    )
 
 
 def word_table(sentences: Sequence[Sentence], found: Sequence[PieceBits]) -> pa.Table:
@@ -53,8 +80,12 @@ def word_table(sentences: Sequence[Sentence], found: Sequence[PieceBits]) -> pa.
             "word": pa.array([word for each in sentences for word in each.words], pa.string()),
             REGION: pa.array(regions, pa.string()),
             "pieces": counts,
-            SURPRISAL: np.add.reduceat(bits, offsets[:-1]),
+            SURPRISAL: np.bincount(np.repeat(np.arange(len(counts)), counts), bits, len(counts)),
             PIECE_BITS: pa.ListArray.from_arrays(offsets.astype(np.int32), bits),
+            SHARES_PIECE: pa.array(
+                [one for each in found for one in each.shares_piece], pa.bool_()
+            ),
+            IN_WINDOWS: np.repeat(np.array([each.in_windows for each in found], bool), sizes),
         }
     )
 
@@ -95,8 +126,15 @@ class WordSurprisals:
         starts = np.flatnonzero(self.table["position"].to_numpy() == 0)
         pieces, counts = self.table[PIECE_BITS].combine_chunks(), self.table["pieces"].to_numpy()
         bits = np.split(pieces.flatten().to_numpy(), counts.cumsum()[starts[1:] - 1])
-        found = map(PieceBits, bits, np.split(counts, starts[1:]))
+        shares, in_windows = self._flags(SHARES_PIECE), self._flags(IN_WINDOWS)[starts].tolist()
+        by_word = np.split(counts, starts[1:]), [s.tolist() for s in np.split(shares, starts[1:])]
+        found = map(PieceBits, bits, *by_word, in_windows)
         return dict(zip(self.table[KEY].take(starts).to_pylist(), found, strict=True))
+
+    def _flags(self, column: str) -> NDArray[np.bool_]:
+        """The first tables lack these columns."""
+        is_there = column in self.table.column_names
+        return self.table[column].to_numpy() if is_there else np.zeros(len(self.table), bool)
 
     def save(self, path: Path) -> None:
         write_table(path, self.table, "word_surprisals", {"origin": self.origin.plain()})

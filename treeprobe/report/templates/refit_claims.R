@@ -44,13 +44,29 @@ by_scores <- function(weights) {
 }
 {% endif %}
 
+{% if "alike set" in for_r.columns %}
+# A decoder cannot tell apart sentences that are alike through the region. Within a claim, they
+# get their mean, so that their difference is 0.
+measured <- d$surprisal
+evened <- function(weights, unit = NULL) {
+  own <- d[[weights]] != 0
+  sets <- interaction(d[own, c("alike set", unit), drop = FALSE], drop = TRUE)
+  d$surprisal <<- replace(measured, own, ave(measured[own], sets))
+  fits <<- list()
+}
+
+{% endif %}
 claims <- rbind(
 {% for claim in for_r.claims %}
+{% set evens = "alike set" in for_r.columns %}
+{% if evens %}
+  { evened({{ claim.weights|r }}{% if not claim.formula %}, {{ for_r.unit|r }}{% endif %})
+{% endif %}
 {% if claim.formula %}
   by_model({{ claim.formula|r }},
-           c({{ claim.conditions|map("r")|join(", ") }}), {{ claim.weights|r }}){{ "," if not loop.last }}
+           c({{ claim.conditions|map("r")|join(", ") }}), {{ claim.weights|r }}){{ " }" if evens }}{{ "," if not loop.last }}
 {% else %}
-  by_scores({{ claim.weights|r }}){{ "," if not loop.last }}
+  by_scores({{ claim.weights|r }}){{ " }" if evens }}{{ "," if not loop.last }}
 {% endif %}
 {% endfor %}
 )

@@ -82,6 +82,9 @@ class DesignTrial(Trial):
     def is_paired(self, claim: Contrast) -> bool:
         return self.model.is_paired(claim)
 
+    def item_of(self, claim: Contrast) -> str:
+        return next(iter(self.model.levels)) if self.is_paired(claim) else ""
+
     @cached_property
     def _whole(self) -> "Comparison":
         assert isinstance(self.whole, Comparison)
@@ -107,7 +110,7 @@ class Comparison(Weighing):
 
     def __init__(self, trial: DesignTrial, rows: pd.DataFrame, formula: Formula | None) -> None:
         self._trial, self._model, self.rows = trial, trial.model, rows
-        self._formula = formula or trial.formula
+        self.formula = formula or trial.formula
         self._codes = rows[CELL.column].to_numpy(int)
         self._sizes = np.bincount(self._codes, minlength=len(self._model.cells))
         self._numbers = {cell: number for number, cell in enumerate(self._model.cells)}
@@ -127,9 +130,9 @@ class Comparison(Weighing):
 
     @cached_property
     def sd(self) -> float:
-        if self._trial.is_assumed and self._formula.random:  # each term has the variance 1
+        if self._trial.is_assumed and self.formula.random:  # each term has the variance 1
             return float(np.sqrt(1 + sum(np.mean(each**2) for each, _ in self._loadings)))
-        return float(spread_of(values_of(self.rows, self._formula), self._codes))
+        return float(spread_of(values_of(self.rows, self.formula), self._codes))
 
     @property
     def _loadings(self) -> list[tuple[pd.Series, list[pd.Series]]]:
@@ -137,7 +140,7 @@ class Comparison(Weighing):
         ones = pd.Series(1.0, self.rows.index)
         return [
             (self.rows[term[0].column] if term else ones, [self.rows[v.column] for v in part.group])
-            for part in self._formula.random
+            for part in self.formula.random
             for term in part.terms
         ]
 
@@ -158,7 +161,7 @@ class Comparison(Weighing):
     def _fit_to(self, conditions: tuple[str, ...]) -> Fit | None:
         rows = self.rows[self.rows[CONDITION].isin(conditions)] if conditions else self.rows
         try:
-            return self._trial._fit(rows, self._formula)
+            return self._trial._fit(rows, self.formula)
         except UnfittableError as error:
             self.failure = str(error)
             return None
@@ -166,7 +169,7 @@ class Comparison(Weighing):
     def of(self, claim: Contrast, at: int | None = None) -> Weighed:
         trial, model = self._trial, self._model
         keys = trial.keys(claim)
-        is_paired = trial.is_paired(claim) and self._formula.random == trial.formula.random
+        is_paired = trial.is_paired(claim) and self.formula.random == trial.formula.random
         is_paired &= at is None
         try:
             found = self._by_scores(claim, keys) if is_paired else self._by_model(claim, keys, at)
@@ -186,7 +189,7 @@ class Comparison(Weighing):
 
     @cached_property
     def _is_rounding(self) -> bool:
-        return not self._trial.is_binary and is_rounding(self.rows, self._formula, self._codes)
+        return not self._trial.is_binary and is_rounding(self.rows, self.formula, self._codes)
 
     def distances(self, claim: Contrast) -> list[int]:
         keys = self._trial.keys(claim)
@@ -214,8 +217,8 @@ class Comparison(Weighing):
     @cached_property
     def _plain(self) -> Design:
         """The response and the covariates, after an intercept."""
-        fixed = ((), *(term for term in self._formula.fixed if term != (CELL,)))
-        formula = replace(self._formula, fixed=fixed, random=())
+        fixed = ((), *(term for term in self.formula.fixed if term != (CELL,)))
+        formula = replace(self.formula, fixed=fixed, random=())
         return Design(formula, select_columns(self.rows, formula.columns, "The table"))
 
     def scoring(self, claim: Contrast) -> Matrix:
@@ -242,7 +245,7 @@ class Comparison(Weighing):
         row = row.but(**asdict(estimate), scored_items=count, limited_by=unit)
         # As in a decoder, when the conditions part after the targets but fall in other batches.
         is_tiny = np.abs(scoring @ values).max() <= ROUNDING / 10 * np.abs(values).mean()
-        if is_tiny and is_measured(self._formula) and not self._trial.is_binary:
+        if is_tiny and is_measured(self.formula) and not self._trial.is_binary:
             row.weakness = (
                 "each item gives one value on both sides, but for rounding (a decoder does if "
                 "the conditions differ only later)"
@@ -299,7 +302,7 @@ class Comparison(Weighing):
         many trials as the scarcest unit has levels."""
         if not self._trial.is_binary:
             return Weighed(row.but(obstacle="not fitted"))
-        rows = self.rows.assign(**{" value": values_of(self.rows, self._formula)})
+        rows = self.rows.assign(**{" value": values_of(self.rows, self.formula)})
         rows = rows[shares[self._codes] != 0].groupby(CONDITION, observed=True)
         if rows[" value"].nunique().max() > 1:
             return Weighed(row.but(obstacle="not fitted"))

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from treeprobe.core._design.columns import (
+    ALIKE,
     BUILT_IN,
     CONDITION,
     LINEAR_DISTANCE,
@@ -50,7 +51,7 @@ def find_units(rows: pd.DataFrame, plan: AnalysisPlan, formula: Formula) -> Unit
     named = [name for name in dict.fromkeys(named) if name != CONDITION]
     fixed = [column_name(c) for term in formula.fixed for each in term for c in each._columns]
     taken = {*BUILT_IN, *named, *plan.predictors, *map(column_name, formula.response._columns)}
-    taken |= {name for name in fixed if not _is_nested(rows, name)}
+    taken |= {ALIKE} | {name for name in fixed if not _is_nested(rows, name)}
     others = [name for name in rows if name not in taken and _looks_like_unit(rows, name)]
     others = [n for n in others if not _is_annotation(rows, n)]
     found = _distinct(rows, [name for name in others if not _is_form(rows, name, named + others)])

@@ -1,0 +1,54 @@
+"""What a caller should know of a table of surprisals, when it is made and when it is judged."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import pandas as pd
+
+from treeprobe.core._design.columns import SENTENCE, SURPRISAL, column_name
+from treeprobe.core._language.sentences import Sentence
+from treeprobe.core._running.warnings import counted
+from treeprobe.core._stored.surprisals import PieceBits, SurprisalOrigin, describe_crossing
+from treeprobe.corpora.markup import parse_sentence
+from treeprobe.stats._alike import with_alike
+
+SURPRISAL_ORIGIN = "treeprobe surprisal"  # a key in the table's `attrs`
+_WORD = [SENTENCE, "position", "word"]
+
+
+def surprisal_warnings(
+    sentences: Sequence[Sentence], found: Sequence[PieceBits], origin: SurprisalOrigin
+) -> Iterator[str]:
+    crossed = defaultdict(list)
+    for sentence, bits in zip(sentences, found, strict=True):
+        for name in dict.fromkeys([*sentence.regions, *sentence.targets]):
+            if words := bits.crossed_edge(sentence, *sentence._span_of(name) or (0, 0)):
+                crossed[name].append(words)
+    for name, examples in crossed.items():
+        yield describe_crossing(examples[0], name, len(examples), origin.model)
+    if origin.long_texts:
+        yield (
+            f"{origin.model} reads {origin.window:,} pieces at once, so a sliding window was used "
+            f"for {counted(origin.long_texts, 'longer text')}. No word there sees all of its text."
+        )
+
+
+def with_alike_words(
+    rows: pd.DataFrame, given: pd.DataFrame, responses: Sequence[str]
+) -> pd.DataFrame:
+    """If a decoder's words are judged, marks those whose sentences are alike up to them."""
+    origin = given.attrs.get(SURPRISAL_ORIGIN)
+    is_judged = list(map(column_name, responses)) == [SURPRISAL]
+    if not (origin and is_judged and set(_WORD) <= set(rows)) or origin["is_masked"]:
+        return rows
+    parse = cache(lambda text: parse_sentence(text, marks=False))
+
+    def text_through(text: str, position: float, word: str) -> str:
+        """All of it, if marks cut the sentence into other words than it has without them."""
+        sentence, at = parse(str(text)), int(position) if pd.notna(position) else -1
+        is_known = sentence.words[at : at + 1] == [word]
+        return "".join(sentence._parts[: at + 1]) if is_known else f"{position} of {text}"
+
+    contexts = [text_through(*row) for row in rows[_WORD].itertuples(index=False)]
+    return with_alike(rows, pd.DataFrame({"context": contexts}))
