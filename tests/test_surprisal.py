@@ -62,10 +62,13 @@ def plain_causal(folder, boundaries, start_token):
             words, sentence.spaced, [*sentence.spaced[1:], True], strict=True
         ):
             chance = math.prod(chances[at, ids[at]] for at in own)
-            chance *= chances[own[-1] + 1, ending].sum() if boundaries and after else 1
-            yield -math.log2(
-                chance / (chances[own[0], ending].sum() if boundaries and before else 1)
-            )
+            if boundaries and after:
+                chance *= chances[own[-1] + 1, ending].sum()
+            if boundaries and before:
+                chance /= chances[own[0], ending].sum()
+            if boundaries and own[0] == 0:  # the text must begin with no space, or end at once
+                chance /= 1 - chances[0, ending[:-1]].sum()
+            yield -math.log2(chance)
 
 
 @torch.no_grad()

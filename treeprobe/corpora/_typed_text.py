@@ -43,8 +43,10 @@ def notation_warnings(texts: Iterable[tuple[str, str]]) -> Iterator[str]:
             else "Delete such notation, or set 'remove_notation' to true, in study.yaml or as an "
             "argument in Python."
         )
-        seen = _seen(own, f"{kind} ({signs[kind]})")
-        yield f"{seen} The model reads it as text, and that alone can make conditions differ. {mend}"
+        yield (
+            f"{_seen(own, f'{kind} ({signs[kind]})')} The model reads it as text, and that alone "
+            f"can make conditions differ. {mend}"
+        )
 
 
 def _seen(texts: Sequence[tuple[str, str]], what: str) -> str:

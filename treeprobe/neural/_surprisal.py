@@ -21,7 +21,7 @@ from treeprobe.core._stored.surprisals import PieceBits, SurprisalOrigin
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.neural._head import Head
 from treeprobe.neural._loaded import _cores
-from treeprobe.neural._windows import centred_window, sliding_windows
+from treeprobe.neural._windows import Window, centred_window, sliding_windows
 from treeprobe.neural.checkpoint import _weight_bytes_in
 from treeprobe.neural.devices import (
     _claim_devices,
@@ -178,7 +178,7 @@ class Reader:
 
     def _causal(self, pieces: Sequence[Pieces], corrects: Sequence[bool], run: Run) -> list[Bits]:
         """Of each sentence's pieces, from those before them."""
-        windows, last_of = [], dict[int, Pieces]()
+        windows, last_of = list[Window](), dict[int, Pieces]()
         for item in pieces:
             windows += sliding_windows(item, self._network.max_length)
             last_of[len(windows) - 1] = item

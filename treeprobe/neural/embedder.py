@@ -34,7 +34,8 @@ MOST_SHARING = 8  # shared pieces cost no time, but each sentence's vectors stil
 GPU_WORKERS = 2  # one writes its batch while the other's is computed
 
 Sink = Callable[[int, int, NDArray[np.float32]], None]  # layer, sentence, (words, width)
-_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 class Embedder:
