@@ -155,6 +155,10 @@ def condition_folder(wildcards, model_table):
     return str(Path(model_table).parents[2] / "conditions" / wildcards.condition)
 
 
+def beside_report(folder):
+    return lambda wildcards, output: str(Path(output.report).with_name(folder))
+
+
 def first_probes_tables(wildcards):
     own = study(wildcards)
     return [

@@ -1,4 +1,8 @@
-"""In: fits or probe scores. Out: an HTML page, with its figures as PDF and its tables as CSV."""
+"""In: fits or probe scores. Out: an HTML page, with its figures as PDF and its tables as CSV.
+
+The folders beside a page are no outputs of its job. Snakemake would delete them before it, with
+whatever the user has put there.
+"""
 
 
 rule report_study:
@@ -18,11 +22,11 @@ rule report_study:
             caption="captions/study.rst",
             category="{study}",
         ),
-        figures=directory(paths.fill(paths.STUDY, file="figures")),
-        exports=directory(paths.fill(paths.STUDY, file="tables")),
-        paper=directory(paths.fill(paths.STUDY, file="paper")),
     params:
         script=plan.script("report_study"),
+        figures=beside_report("figures"),
+        exports=beside_report("tables"),
+        paper=beside_report("paper"),
         study=lambda w: as_json(briefs.outline_of(study(w))),
     log:
         paths.log("report_study", "study"),
@@ -35,8 +39,8 @@ rule report_study:
         "{params.script} --log {log:q} --study {params.study:q} --design {input.design:q}"
         " --distances {input.distances:q} --fits {input.fits:q} --tables {input.tables:q}"
         " --others {input.others:q} --surprisal {input.surprisal:q}"
-        " --scores {input.scores:q} --report {output.report:q} --figures {output.figures:q}"
-        " --exports {output.exports:q} --paper {output.paper:q} --model-rows {input.model_rows:q}"
+        " --scores {input.scores:q} --report {output.report:q} --figures {params.figures:q}"
+        " --exports {params.exports:q} --paper {params.paper:q} --model-rows {input.model_rows:q}"
 
 
 rule report_sweep:
@@ -49,10 +53,10 @@ rule report_sweep:
             caption="captions/sweep.rst",
             category="{sweep}",
         ),
-        figures=directory(paths.fill(paths.SWEEP, file="figures")),
-        exports=directory(paths.fill(paths.SWEEP, file="tables")),
     params:
         script=plan.script("report_sweep"),
+        figures=beside_report("figures"),
+        exports=beside_report("tables"),
         name="{sweep}",
         labels=lambda w: as_json([label for path, label in project._sweep_scores(w.sweep)]),
         credits=lambda w: as_json(project._sweep_credits(w.sweep)),
@@ -66,7 +70,7 @@ rule report_sweep:
     shell:
         "{params.script} --log {log:q} --name {params.name:q} --scores {input.scores:q}"
         " --labels {params.labels:q} --credits {params.credits:q} --report {output.report:q}"
-        " --figures {output.figures:q} --exports {output.exports:q}"
+        " --figures {params.figures:q} --exports {params.exports:q}"
 
 
 rule report_summary:
@@ -75,10 +79,10 @@ rule report_summary:
         outdated=plan.outdated("report_summary"),
     output:
         report=paths.SUMMARY.format(file="report.html"),
-        figures=directory(paths.SUMMARY.format(file="figures")),
-        exports=directory(paths.SUMMARY.format(file="tables")),
     params:
         script=plan.script("report_summary"),
+        figures=beside_report("figures"),
+        exports=beside_report("tables"),
         credits=lambda w: as_json(sorted({s._listed.credit for s in project._summarised if s._listed})),
     log:
         paths.log("report_summary"),
@@ -89,4 +93,16 @@ rule report_summary:
         "../envs/report.yaml"
     shell:
         "{params.script} --log {log:q} --fits {input.fits:q} --credits {params.credits:q}"
-        " --report {output.report:q} --figures {output.figures:q} --exports {output.exports:q}"
+        " --report {output.report:q} --figures {params.figures:q} --exports {params.exports:q}"
+
+
+# Only for a target, or a rule of the user's, that names one of those folders.
+rule locate_report_folder:
+    input:
+        "results/{report}/report.html",
+    output:
+        touch(update(directory("results/{report}/{folder}"))),
+    wildcard_constraints:
+        report="studies/[^/]+|sweeps/[^/]+|summary",
+        folder="figures|tables|paper",
+    localrule: True

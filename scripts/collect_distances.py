@@ -2,7 +2,6 @@ from pydantic import Json
 
 from treeprobe.core._design.study import OwnColumns
 from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.atomic import remove_others
 from treeprobe.core._stored.distances import Distances
 from treeprobe.stats._joining import join_conditions
 
@@ -15,5 +14,3 @@ def main(
     probes: list[str] = [],  # noqa: B006
 ) -> None:
     join_conditions(map(Distances.load, tables + others), columns, probes).save(distances)
-    remove_others(distances.parent / "conditions", {table.parent for table in tables})
-    remove_others(distances.parent / "by-model", {table.parent for table in others})

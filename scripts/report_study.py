@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from pydantic import Json
 
 from treeprobe.core._design.study import StudyOutline
@@ -6,6 +8,7 @@ from treeprobe.core._findings.design_check import Findings
 from treeprobe.core._findings.scores import Scores
 from treeprobe.core._running.scripts import Input, Output
 from treeprobe.core._stored.distances import Distances, read_trees
+from treeprobe.core._stored.own_files import replacing
 from treeprobe.core._stored.parquet import read_table
 from treeprobe.core._stored.surprisals import RegionSurprisals
 from treeprobe.report._sections import StudyResults
@@ -19,9 +22,9 @@ def main(
     design: Input,
     fits: Input,
     report: Output,
-    figures: Output,
-    exports: Output,
-    paper: Output,
+    figures: Path,
+    exports: Path,
+    paper: Path,
     distances: Input | None = None,
     tables: list[Input] = [],  # noqa: B006
     others: list[Input] = [],  # noqa: B006
@@ -34,7 +37,8 @@ def main(
         found.model_rows = read_table(model_rows, "model_rows")[0].to_pandas()
     by_region = RegionSurprisals.load(surprisal).table.to_pandas() if surprisal else None
     if not distances:
-        write_surprisal_report(page, study, Findings.load(design), found, by_region, paper)
+        with replacing(figures, exports, paper):
+            write_surprisal_report(page, study, Findings.load(design), found, by_region, paper)
         return
     measured = Distances.load(distances)
     results = StudyResults(
@@ -48,4 +52,5 @@ def main(
         scores=Scores.load(scores) if scores else None,
         surprisal=by_region,
     )
-    write_report(page, results, paper)
+    with replacing(figures, exports, paper):
+        write_report(page, results, paper)

@@ -1,7 +1,10 @@
+from pathlib import Path
+
 from pydantic import Json
 
 from treeprobe.core._findings.scores import Scores, SweepLabel
 from treeprobe.core._running.scripts import Input, Output
+from treeprobe.core._stored.own_files import replacing
 from treeprobe.report._sweep import write_sweep
 from treeprobe.report.page import Page
 
@@ -12,9 +15,9 @@ def main(
     labels: Json[list[SweepLabel]],
     credits: Json[dict[str, str]],
     report: Output,
-    figures: Output,
-    exports: Output,
+    figures: Path,
+    exports: Path,
 ) -> None:
-    write_sweep(
-        Page(report, figures, exports), name, labels, list(map(Scores.load, scores)), credits
-    )
+    page = Page(report, figures, exports)
+    with replacing(figures, exports):
+        write_sweep(page, name, labels, list(map(Scores.load, scores)), credits)

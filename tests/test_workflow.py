@@ -241,7 +241,7 @@ def test_only_settings_rules_jobs_and_the_kind_of_process_are_asked_of_snakemake
     used = set(re.findall(r"(?<![/\w])_?workflow\.(\w+)", code))
     assert {name for name in used if not name.endswith("_settings")} == {
         "is_main_process", "executor_plugin", "dryrun", "local_exec", "register_resource", "rules",
-        "dag",
+        "dag", "iocache",
     }  # fmt: skip
 
 

@@ -11,6 +11,7 @@ from treeprobe.core._design.study import AnalysisPlan, StudyOutline
 from treeprobe.core._findings.analyses import Fits
 from treeprobe.core._findings.design_check import Findings
 from treeprobe.core._stored.distances import ProbeOrigin
+from treeprobe.core._stored.own_files import replacing, require_own
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.report._findings import finding, scope, unmatched
 from treeprobe.report._sections import StudyResults
@@ -93,7 +94,10 @@ class Analysis:
         return [*notes, *self._remarks]
 
     def report(self, path: str | Path = "report.html", files: str | Path | None = None) -> Path:
-        """Write one self-contained page. Into `files` go its PDF figures, CSV tables and LaTeX."""
+        """Write one self-contained page. Into `files` go its PDF figures, CSV tables and LaTeX.
+
+        It replaces an earlier report and its files, and refuses to replace anything else.
+        """
         from treeprobe.report._study import rows_of, write_report
         from treeprobe.report.page import Page
 
@@ -104,6 +108,7 @@ class Analysis:
         path, folder = Path(path).expanduser(), Path(files).expanduser() if files else None
         if path.suffix.lower() not in (".html", ".htm"):
             raise TreeprobeError(f"{path}: the report is a web page. Name it like report.html.")
+        require_own([path])  # before the controls take their time
         rows = rows_of(self.table, self._fits.main[0])
         design = Findings(sentences=len(rows))
         for name in self._plan.conditions:
@@ -111,8 +116,9 @@ class Analysis:
             design.conditions[name] = {"sentences": count, "samples": [], "covariates": []}
         design.add("warning", self._remarks)
         results = StudyResults(self._study, design, self.table, self._in_full, self._probes)
-        page = Page(path, folder / "figures", folder / "tables") if folder else Page(path)
-        write_report(page, results, folder / "paper" if folder else None)
+        folders = [folder / name for name in ("figures", "tables", "paper")] if folder else []
+        with replacing(*folders):
+            write_report(Page(path, *folders[:2]), results, *folders[2:])
         return path
 
     @cached_property

@@ -12,6 +12,7 @@ from treeprobe.core._findings.analyses import Fits
 from treeprobe.core._findings.design_check import Findings
 from treeprobe.core._findings.scores import Scores, SweepLabel
 from treeprobe.core._stored.distances import Distances
+from treeprobe.core._stored.own_files import replacing
 from treeprobe.report._sections import Section, StudyResults
 from treeprobe.report._study import write_report
 from treeprobe.report._sweep import write_sweep
@@ -39,7 +40,8 @@ def write_study_report(
         StudyOutline(**study), Findings.load(design), measured.table.to_pandas(), found,
         measured.probes, list(map(Distances.load, tables)), Scores.load(scores) if scores else None,
     )  # fmt: skip
-    write_report(page, results, paper)
+    with replacing():
+        write_report(page, results, paper)
 
 
 def write_sweep_report(
@@ -47,7 +49,8 @@ def write_sweep_report(
 ) -> None:
     """`write_sweep`."""
     typed = [SweepLabel(**label) for label in labels]
-    write_sweep(page, name, typed, list(map(Scores.load, scores)), credits)
+    with replacing():
+        write_sweep(page, name, typed, list(map(Scores.load, scores)), credits)
 
 
 def verdict_section(

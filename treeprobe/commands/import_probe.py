@@ -11,7 +11,7 @@ from treeprobe.neural.imported import import_probe
 
 
 def main(source: Path, output: Path, task: Task, layer: int, model: str) -> int:
-    if output.exists():
+    if output.exists() or output.is_symlink():
         raise TreeprobeError(f"{output} exists. Remove it, or choose another name.")
     if layer < 0:
         raise TreeprobeError(f"--layer {layer}: layers count from 0.")

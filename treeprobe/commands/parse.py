@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from treeprobe._project.config import local_config
+from treeprobe.core._stored.own_files import replacing, write_own
 from treeprobe.core._user_files.decoding import decode
 from treeprobe.parsing import Parse, parse
 
@@ -16,6 +17,8 @@ def main(file: Path | None, style: str | None, pictures: Path | None, **options:
     else:
         source, data = str(file), file.read_bytes()
     parses = parse(decode(data, source), config=local_config(), source=source, **options)
+    if pictures:
+        _save_pictures(parses, pictures)
     if style == "json":
         print(json.dumps([each.to_dict() for each in parses]))
     elif style == "conllu":
@@ -24,19 +27,17 @@ def main(file: Path | None, style: str | None, pictures: Path | None, **options:
         print("\n\n".join(each.to_latex() for each in parses))
     else:
         print("\n\n".join(f"{each.sentence.text}\n{each}" for each in parses))
-    if pictures:
-        _save_pictures(parses, pictures)
     return 0
 
 
 def _save_pictures(parses: list[Parse], folder: Path) -> None:
     from treeprobe.report._fonts import supply_fonts
+    from treeprobe.report.page import _saved
     from treeprobe.report.style import figure_style
 
-    folder.mkdir(parents=True, exist_ok=True)
-    with figure_style():
+    with replacing(folder), figure_style():
         for number, each in enumerate(parses, start=1):
             for kind, figure in each.figures().items():
                 supply_fonts(figure)
                 for suffix in ("pdf", "png"):
-                    figure.savefig(folder / f"{number}-{kind}.{suffix}")
+                    write_own(folder / f"{number}-{kind}.{suffix}", _saved(figure, suffix))

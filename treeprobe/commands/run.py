@@ -35,11 +35,13 @@ def main(arguments: list[str]) -> int:
     from treeprobe.commands._terminal.ending import print_interruption, print_verdicts
     from treeprobe.commands._terminal.interrupt import Interrupt
     from treeprobe.commands._terminal.watch import watched
+    from treeprobe.plan._snakemake import explain_full_disk
 
     is_full = _FULL_OUTPUT in arguments or any(map(_SHAPES_OUTPUT.fullmatch, arguments))
     is_live = sys.stderr.isatty() and not is_full
     # As under `python -m snakemake`, since Snakemake records its command line.
     sys.argv = snakemake_command([word for word in arguments if word != _FULL_OUTPUT])[2:]
+    explain_full_disk()
     interrupt = Interrupt()
     try:
         with interrupt.noted(), watched(interrupt) if is_live else nullcontext():

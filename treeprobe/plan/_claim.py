@@ -6,8 +6,7 @@ the process.
 
 import atexit
 import sys
-from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from filelock import Timeout
@@ -18,7 +17,8 @@ from treeprobe.core._running.locks import locked
 from treeprobe.core._running.warnings import listed, logged_warnings, warn
 from treeprobe.core._running.writable import require_writable
 from treeprobe.core.errors import TreeprobeError
-from treeprobe.plan._identities import PlannedJob
+from treeprobe.plan._identities import PlannedJob, with_upstream
+from treeprobe.plan._old_results import OldResults
 from treeprobe.plan.resources import require_disk
 
 
@@ -28,6 +28,7 @@ class Claim:
         self._dates: dict[Path, int | None] = {}
         self._jobs: dict[PlannedJob, None] = {}
         self._pending: set[PlannedJob] = set()
+        self.old_results: OldResults | None = None
         self.recalls = False  # also the design's warnings, and the reports that were up to date
         self.was_interrupted = False  # by the user, so that a stopped job is no failure
         try:
@@ -36,18 +37,23 @@ class Claim:
             raise TreeprobeError(
                 "Another run is using this folder. Wait for it, or stop it."
             ) from None
-        if any(cause.startswith(STOPPED) for cause in collect_failures(self._logs)):
+        # The run leaves its own mark, as a job leaves none until it has loaded its libraries.
+        self._mark = results / ".running"
+        causes = collect_failures(self._logs)
+        if self._mark.exists() or any(cause.startswith(STOPPED) for cause in causes):
             print("The last run was cut off. Its unfinished jobs start over.", file=sys.stderr)
+        with suppress(OSError):  # the folder may be read-only
+            self._mark.touch()
         atexit.register(self._finish)
 
     def admit(self, project: Project, job: PlannedJob) -> None:
         """Snakemake meets a job before those that feed it, so the first covers them all."""
         if job in self._jobs:
             return
-        for each in _with_upstream([job], self._jobs):
+        for each in with_upstream([job], self._jobs):
             self._jobs[each] = None
             self._dates |= {path: _date(path) for path in (each.log, *each.sources)}
-        pending = _with_upstream([job], self._pending, only_needed=True)
+        pending = with_upstream([job], self._pending, only_needed=True)
         self._pending.update(pending)
         require_writable(sorted({path.parent for j in pending for path in (*j.outputs, j.log)}))
         if any("corpus" in each.wildcards for each in pending):
@@ -78,12 +84,20 @@ class Claim:
         sources = {path for job in self._jobs for path in job.sources if self._dates[path]}
         if edited := sorted(map(str, sources & changed)):  # a download was not there before
             warn(f"{listed(edited)} changed during the run. Run again to be up to date.")
+        if self.old_results and (others := list(map(str, self.old_results.unlisted()))):
+            print(
+                f"Not updated, as this run's config does not list them: {listed(others)}. "
+                "Those results are from an earlier run, and may have other settings.",
+                file=sys.stderr,
+            )
         for job in ran:
             if job.rule.startswith("report_") and job.outputs[0].is_file():
                 print(f"Report: {job.outputs[0].absolute()}", file=sys.stderr)
         for cause in collect_failures(self._logs):
             if not (self.was_interrupted and cause.startswith(STOPPED)):
                 print(f"\nError: {cause}", file=sys.stderr)
+        with suppress(OSError):
+            self._mark.unlink()
         self._held.close()
 
 
@@ -95,19 +109,6 @@ def claim(results: Path) -> Claim:
     if results not in CLAIMS:
         CLAIMS[results] = Claim(results)
     return CLAIMS[results]
-
-
-def _with_upstream(
-    jobs: list[PlannedJob], known: Iterable[PlannedJob], only_needed: bool = False
-) -> list[PlannedJob]:
-    seen = set(known)
-    found = []
-    while jobs:
-        if (job := jobs.pop()) not in seen and (job.must_run or not only_needed):
-            seen.add(job)
-            found.append(job)
-            jobs += job.upstream
-    return found
 
 
 def _date(path: Path) -> int | None:

@@ -1,7 +1,7 @@
 """Works out, from the rules themselves, the identity that each job's files should have."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -39,6 +39,19 @@ class PlannedJob:
     def must_run(self) -> bool:
         """If something needs its files. Deleted vectors stay deleted until then."""
         return bool(self.outdated_files) or not all(path.exists() for path in self.outputs)
+
+
+def with_upstream(
+    jobs: list[PlannedJob], known: Iterable[PlannedJob] = (), only_needed: bool = False
+) -> list[PlannedJob]:
+    seen = set(known)
+    found = []
+    while jobs:
+        if (job := jobs.pop()) not in seen and (not only_needed or job.must_run):
+            seen.add(job)
+            found.append(job)
+            jobs += job.upstream
+    return found
 
 
 class Identities:
@@ -99,6 +112,15 @@ class Identities:
             upstream=[job for job in makers.values() if job],
             sources=[Path(path) for path, job in makers.items() if not job],
         )
+
+    def is_output(self, path: Path) -> bool:
+        """Whether one of its rules gives a file such a name."""
+        return any(pattern.fullmatch(str(path)) for _, pattern in self._patterns)
+
+    @property
+    def is_whole(self) -> bool:
+        """False for a module whose user has replaced a rule, or left one out."""
+        return {name for name, _ in self._patterns} == self.rules.keys()
 
     def _maker(self, path: str) -> PlannedJob | None:
         for reading in self._peers:

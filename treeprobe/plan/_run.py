@@ -23,9 +23,10 @@ from treeprobe.core._stored.identity import LINKS
 from treeprobe.core._stored.stamps import read_record
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.plan import _snakemake, resources
-from treeprobe.plan._claim import claim
+from treeprobe.plan._claim import Claim, claim
 from treeprobe.plan._code import code_version
 from treeprobe.plan._identities import Identities, PlannedJob
+from treeprobe.plan._old_results import OldResults
 
 # An input of every job. It is a folder, since Snakemake forgives a file whose bytes are the same.
 MARKER = SCRATCH / "outdated"
@@ -60,6 +61,7 @@ def command_for(rule: str, workflow: Any) -> str:
 
 class Run:
     def __init__(self, config: Mapping[str, Any], workflow: Any, is_module: bool) -> None:
+        _snakemake.explain_full_disk()
         with plain_errors():
             self.project = Project(_snakemake.with_config_file(config, workflow, is_module))
             MARKER.mkdir(parents=True, exist_ok=True)
@@ -137,9 +139,26 @@ class Run:
         job = self._identities.job(rule, dict(wildcards.items()))
         if holder:
             _snakemake.unlimit_local_jobs(self.workflow)
+            self._remove_old_results(holder, job)
             holder.admit(self.project, job)
+        if self._is_module and self._may_have_been_removed(job):
+            os.utime(MARKER, (now := time.time() - 1, now))
+            return True
         _postdate_marker(job)
         return bool(job.outdated_files)
+
+    def _remove_old_results(self, holder: Claim, job: PlannedJob) -> None:
+        if not self._identities.is_whole:  # only the user's rules know what is current
+            return
+        if not holder.old_results:
+            holder.old_results = OldResults(self.project, self._identities, self._results)
+        if holder.old_results.remove(job.wildcards.get("study")):
+            _snakemake.forget_files(self.workflow)
+
+    def _may_have_been_removed(self, job: PlannedJob) -> bool:
+        """What a rule of the user's made from such a file must not count as up to date."""
+        is_read = job.rule.startswith(("check_", "collect_", "fit_", "report_", "score_"))
+        return is_read and not any(path.exists() for path in job.outputs)
 
     @property
     def _results(self) -> Path:

@@ -11,8 +11,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import PlaceHolderLayoutEngine
 
-from treeprobe.core._stored.atomic import write_text
 from treeprobe.core._stored.identity import running_job
+from treeprobe.core._stored.own_files import write_own
 from treeprobe.report._fonts import supply_fonts
 from treeprobe.report._templates import render, script
 from treeprobe.report.style import drop_layout
@@ -26,17 +26,13 @@ class Page:
     figures: Path | None = None  # without these folders, the page is all that is written
     tables: Path | None = None
 
-    def __post_init__(self) -> None:
-        for folder in filter(None, (self.figures, self.tables)):
-            folder.mkdir(parents=True, exist_ok=True)
-
     def figure(self, name: str, figure: Figure) -> str:
         """Save the PDF, and return the figure as an address for <img>."""
         if isinstance(figure.get_layout_engine(), PlaceHolderLayoutEngine):
             drop_layout(figure)
         if self.figures:
             supply_fonts(figure)
-            figure.savefig(self.figures / f"{name}.pdf", metadata={"CreationDate": None})
+            write_own(self.figures / f"{name}.pdf", _saved(figure, "pdf", CreationDate=None))
             drop_layout(figure)  # the first save has laid it out
         return _address_of(figure)
 
@@ -52,22 +48,25 @@ class Page:
                 {v: _as_text(v) for v in values.unique()} if is_text else _as_text
             )
         if not frame.empty:
-            frame.convert_dtypes().to_csv(
-                self.tables / f"{name}.csv", index=False, encoding="utf-8-sig"
-            )
+            text = frame.convert_dtypes().to_csv(index=False)
+            write_own(self.tables / f"{name}.csv", text.encode("utf-8-sig"))
 
     def write(self, template: str, **values: Any) -> None:
         job = running_job.get()
         stamp = job.record() if job else None
         names = ["print.js", *["chart.umd.min.js", "explorer.js"] * ("explorer" in values)]
         values |= {"has_files": bool(self.tables), "scripts": list(map(script, names))}
-        write_text(self.path, render(template, job=stamp, **values))
+        write_own(self.path, render(template, job=stamp, **values).encode())
+
+
+def _saved(figure: Figure, kind: str, **metadata: None) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format=kind, metadata=metadata)
+    return file.getvalue()
 
 
 def _svg_of(figure: Figure) -> bytes:
-    svg = io.BytesIO()
-    figure.savefig(svg, format="svg", metadata={"Date": None})
-    return svg.getvalue()
+    return _saved(figure, "svg", Date=None)
 
 
 def _address_of(figure: Figure) -> str:

@@ -10,8 +10,8 @@ from treeprobe.core._findings.design_check import Findings
 from treeprobe.core._findings.scores import SplitScores
 from treeprobe.core._findings.surprisal import SurprisalFindings
 from treeprobe.core._records import takes_plain
-from treeprobe.core._stored.atomic import write_text
 from treeprobe.core._stored.distances import ProbeOrigin
+from treeprobe.core._stored.own_files import write_own
 from treeprobe.report import latex
 from treeprobe.report._sections import Section
 from treeprobe.report._templates import render
@@ -59,7 +59,7 @@ def write_paper(folder: Path, sections: Sequence[Section], methods: str) -> None
         files |= latex.study_tables(section, section.suffix)
         files |= _scripts(section)
     for name, text in files.items():
-        write_text(folder / name, text)
+        write_own(folder / name, text.encode())
 
 
 def _scripts(section: Section) -> dict[str, str]:

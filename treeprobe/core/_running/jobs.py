@@ -14,6 +14,8 @@ from treeprobe.core.errors import DamagedFileError, TreeprobeError
 
 FAILURE_SUFFIX = ".failure"
 STOPPED = "A job was stopped before it finished: killed, or out of memory or time."
+FULL_DISK = "The disk is full. Free some space and run again; finished results are kept."
+FULL_DISK_ERRORS = errno.ENOSPC, errno.EDQUOT
 _LESS_MEMORY = "For more memory, lower --cores, or on a cluster raise the rule's 'mem_mb'."
 _SMALLER_MODEL = " A model takes less at an earlier layer, and half with 'precision: bf16'."
 
@@ -85,6 +87,6 @@ def _explain(error: Exception, remakable: Collection[Path]) -> str | None:
 
 
 def explain_os_error(error: OSError) -> str:
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return "The disk is full. Free some space and run again; finished results are kept."
+    if error.errno in FULL_DISK_ERRORS:
+        return FULL_DISK
     return f"{error.filename}: {error.strerror}." if error.filename else str(error)

@@ -1,6 +1,5 @@
 """Writes files so that each appears whole or not at all."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,13 +16,6 @@ def atomic_path(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def remove_others(folder: Path, kept: set[Path]) -> None:
-    """Remove a folder's subfolders but those `kept`, provided that they are all in it."""
-    for other in set(folder.iterdir()) - kept if {path.parent for path in kept} == {folder} else ():
-        if other.is_dir() and not other.is_symlink():
-            shutil.rmtree(other)
 
 
 def write_text(path: Path, text: str) -> None:

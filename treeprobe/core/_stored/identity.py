@@ -15,7 +15,8 @@ from treeprobe.core._stored.hashes import SCRATCH, digest_of, file_digest
 
 # The settings that say where or how a job runs, and change no result.
 PLACEMENT = frozenset(
-    "device threads shared_layers label url homes origins study_file with_trees".split()
+    "device threads shared_layers label url homes origins study_file".split()
+    + "with_trees figures exports paper".split()  # folders that are found from an output
 )
 # A file with braces in its name, or a date in the future, is a job's input by a link in here.
 LINKS = SCRATCH / "links"

@@ -12,6 +12,7 @@ from safetensors.numpy import save
 from treeprobe.core._design.objectives import Task as Task
 from treeprobe.core._stored.atomic import atomic_path
 from treeprobe.core._stored.encoding import Encoding
+from treeprobe.core._stored.own_files import require_own
 from treeprobe.core._stored.stamps import STAMP_KEY, read_stamp, stamp
 from treeprobe.core.errors import DamagedFileError
 
@@ -40,6 +41,7 @@ class Probe:
         return np.asarray(np.maximum(squared, 0) * (1 - np.eye(points.shape[-2])))
 
     def save(self, path: Path) -> None:
+        require_own([path])
         record = {"task": self.task, "encoding": self.encoding._plain(), **self.provenance}
         tensors = {"projection": np.ascontiguousarray(self.projection)}
         with atomic_path(path) as partial:

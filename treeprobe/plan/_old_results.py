@@ -1,0 +1,139 @@
+"""Removes the tables and pages that the present studies and config would not give.
+
+It happens before any job, so it holds however far the run gets. Vectors, probes and downloads are
+never removed, nor is a file that no job stamped, or that has a name of the user's.
+"""
+
+import json
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from treeprobe._project.project import Project
+from treeprobe._project.study import Study
+from treeprobe.core._running.warnings import listed
+from treeprobe.core._running.writable import require_writable
+from treeprobe.core._stored.atomic import write_text
+from treeprobe.core._stored.hashes import digest_of
+from treeprobe.core._stored.identity import recorded_identity
+from treeprobe.core._stored.own_files import remove_own
+from treeprobe.core.errors import TreeprobeError
+from treeprobe.plan._code import code_version
+from treeprobe.plan._identities import Identities, PlannedJob, with_upstream
+
+REPORT_FOLDERS = "figures", "tables", "paper"
+# What each study's files said when it last ran. A later config may not list the study.
+STUDY_NOTES = ".studies.json"
+
+
+class OldResults:
+    def __init__(self, project: Project, identities: Identities, results: Path) -> None:
+        self._project, self._identities, self._results = project, identities, results
+        self._notes: dict[str, dict[str, str]] = {}
+        with suppress(OSError, ValueError):
+            self._notes = json.loads((results / STUDY_NOTES).read_bytes())
+        self._seen: set[str] | None = None  # the studies that have been looked at
+
+    def remove(self, study: str | None) -> bool:
+        """Those of the whole config, once; and of a study that only a target names.
+
+        True if there were any.
+        """
+        removed, notes = [], dict(self._notes)
+        if self._seen is None:
+            self._seen = set()
+            removed += self._of_config()
+        if study and study not in self._seen:
+            removed += self._of_study(study)
+        if notes != self._notes:
+            with suppress(OSError):  # a finished project may be read-only
+                write_text(self._results / STUDY_NOTES, json.dumps(self._notes))
+        if names := sorted({str(folder) for folder in removed}):
+            print(f"Removed what was out of date in {listed(names)}.", file=sys.stderr)
+        return bool(removed)
+
+    def unlisted(self) -> list[Path]:
+        """The folders with a report that this run has not compared with the config."""
+        known = {"studies": self._seen or (), "sweeps": self._project.sweeps}
+        return [
+            page.parent
+            for kind, names in known.items()
+            for page in sorted(self._results.glob(f"{kind}/*/report.html"))
+            if page.parent.name not in names and recorded_identity(page)
+        ]
+
+    def _of_config(self) -> list[Path]:
+        project = self._project
+        quick = map(project._quick_name, project.study_names)
+        names = project.study_names + [n for n in quick if self._folders_of(n)[0].is_dir()]
+        removed = [folder for name in names for folder in self._of_study(name)]
+        for name in self._notes.keys() - names:
+            if self._has_changed(self._notes[name]):
+                removed += self._keep_only([], *self._folders_of(name))
+        for name in project.sweeps:
+            if (folder := self._results / "sweeps" / name).is_dir():
+                job = self._identities.job("report_sweep", {"sweep": name})
+                removed += self._keep_only([job], folder)
+        if (folder := self._results / "summary").is_dir():
+            removed += self._keep_only([self._identities.job("report_summary", {})], folder)
+        return removed
+
+    def _of_study(self, name: str) -> list[Path]:
+        assert self._seen is not None
+        self._seen.add(name)
+        study, folders, removed = self._project.study(name), self._folders_of(name), []
+        if any(folder.is_dir() for folder in folders):
+            jobs = with_upstream([self._identities.job("report_study", {"study": name})])
+            for table in folders[0].glob("conditions/*/*.parquet"):  # any may be asked for by name
+                named = {"study": name, "condition": table.parent.name, "probe": table.stem}
+                if named["condition"] in study._probed_folders and named["probe"] in study.probes:
+                    jobs.append(self._identities.job("score_pairs", named))
+            removed = self._keep_only(jobs, *folders)
+        self._notes[name] = _note_on(study)
+        return removed
+
+    def _folders_of(self, study: str) -> tuple[Path, Path]:
+        return self._results / "studies" / study, self._results / "sentences/studies" / study
+
+    def _has_changed(self, note: dict[str, str]) -> bool:
+        """By an unlisted study's own files, as it may belong to another config than this one."""
+        with suppress(TreeprobeError, OSError):  # the results may be all that is left of it
+            now = _note_on(Study(Path(note["path"]), self._project.config))
+            return now["code"] == note["code"] and now["content"] != note["content"]
+        return False
+
+    def _keep_only(self, jobs: Sequence[PlannedJob], *folders: Path) -> list[Path]:
+        """The first folder, which is the report's, if anything was removed."""
+        current = {job.identity for job in jobs}
+        files = [path for folder in folders for path in self._old_in(folder, current)]
+        page = folders[0] / "report.html"
+        beside = map(page.with_name, REPORT_FOLDERS) if page in files or not page.exists() else ()
+        require_writable({path.parent for path in files})
+        if not remove_own(beside) and not files:
+            return []
+        for path in files:
+            path.unlink()
+        _remove_empty({folders[0], *(path.parent for path in files)}, self._results)
+        return [folders[0]]
+
+    def _old_in(self, folder: Path, current: Collection[str]) -> list[Path]:
+        files = (p for p in folder.rglob("*") if self._identities.is_output(p) and p.is_file())
+        return [path for path in files if (made := recorded_identity(path)) and made not in current]
+
+
+def _note_on(study: Study) -> dict[str, str]:
+    sources = {name: source.digest for name, source in study.sources.items()}
+    return {
+        "path": str(study.path),
+        "content": digest_of([study.file.model_dump(mode="json", exclude_unset=True), sources]),
+        "code": code_version("make_stimuli"),  # another version may read the same files otherwise
+    }
+
+
+def _remove_empty(folders: Iterable[Path], results: Path) -> None:
+    for folder in folders:
+        with suppress(OSError):
+            while folder != results:
+                folder.rmdir()
+                folder = folder.parent
