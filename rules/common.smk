@@ -142,6 +142,11 @@ def other_probes(w):
     return [SimpleNamespace(**dict(w.items()), probe=name) for name, own in others if own.model == w.model]
 
 
+def candidates_among_others(w):
+    """The first layer's are left out, as score_pairs rotates that one."""
+    return [seeds for seeds in study(w)._candidates[1:] if study(w).probes[seeds[0]].model == w.model]
+
+
 def for_other_probes(function):
     return lambda w: list(map(function, other_probes(w)))
 
@@ -178,11 +183,13 @@ def other_probes_tables(wildcards):
 
 
 def rotated_probes_tables(wildcards):
-    return other_probes_tables(wildcards) if study(wildcards)._rotated else []
+    own = study(wildcards)
+    return other_probes_tables(wildcards) if own._rotated or own._candidates else []
 
 
 def first_probes_scores(wildcards):
-    if not (probe := next(iter(study(wildcards).probes.values()), None)):
+    own = study(wildcards)
+    if own._candidates or not (probe := next(iter(own.probes.values()), None)):
         return []
     if not probe.file:
         return probe.point.path(paths.SCORES, tested=probe.point.treebank)

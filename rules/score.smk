@@ -52,6 +52,7 @@ rule score_model:
         relations=lambda w: as_json(study(w)._relations),
         dev_scores=lambda w: as_json([study_probe(own)._dev_score for own in other_probes(w)]),
         rotate=lambda w: [own.probe for own in other_probes(w) if own.probe in study(w)._rotated],
+        candidates=lambda w: as_json(candidates_among_others(w)),
         with_trees=lambda w, output: condition_folder(w, output.table),
     log:
         paths.log("score_model", "study", "condition", "model"),
@@ -65,7 +66,8 @@ rule score_model:
         " --probes {input.probes:q} --pairs {params.pairs:q} --placebo {params.placebo:q}"
         " --label-probes {input.label_probes:q} --relations {params.relations:q}"
         " --dev-scores {params.dev_scores:q} --labels {params.labels:q}"
-        " --rotate {params.rotate:q} --with-trees {params.with_trees:q} --table {output.table:q}"
+        " --rotate {params.rotate:q} --candidates {params.candidates:q}"
+        " --with-trees {params.with_trees:q} --table {output.table:q}"
 
 
 rule collect_distances:
@@ -83,6 +85,7 @@ rule collect_distances:
         script=plan.script("collect_distances"),
         columns=lambda w: as_json(briefs.columns_of(study(w))),
         probes=lambda w: list(study(w).probes),
+        candidates=lambda w: as_json(study(w)._candidates),
     log:
         paths.log("collect_distances", "study"),
     resources:
@@ -92,7 +95,8 @@ rule collect_distances:
         "../envs/stats.yaml"
     shell:
         "{params.script} --log {log:q} --tables {input.tables:q} --columns {params.columns:q}"
-        " --others {input.others:q} --probes {params.probes:q} --distances {output.distances:q}"
+        " --others {input.others:q} --probes {params.probes:q} --candidates {params.candidates:q}"
+        " --distances {output.distances:q}"
 
 
 rule fit_models:

@@ -12,5 +12,7 @@ def main(
     distances: Output,
     others: list[Input] = [],  # noqa: B006
     probes: list[str] = [],  # noqa: B006
+    candidates: Json[list[list[str]]] = [],  # noqa: B006
 ) -> None:
-    join_conditions(map(Distances.load, tables + others), columns, probes).save(distances)
+    parts = map(Distances.load, tables + others)
+    join_conditions(parts, columns, probes, candidates).save(distances)

@@ -3,7 +3,7 @@ from pydantic import Json
 from treeprobe.core._design.study import AnalysisPlan
 from treeprobe.core._design.surprisal import SurprisalPlan
 from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.distances import Distances, read_rotated, read_rotated_by_probe
+from treeprobe.core._stored.distances import Distances, read_rotated_by_probe
 from treeprobe.core._stored.surprisals import RegionSurprisals
 from treeprobe.stats._coefficients import write_coefficients, write_derived_model
 from treeprobe.stats._measures import analyse_study
@@ -26,9 +26,7 @@ def main(
     if surprisal and surprisal_plan:
         trial = SurprisalTrial(RegionSurprisals.load(surprisal), surprisal_plan)
     measured = Distances.load(distances) if distances else None
-    found = analyse_study(
-        measured, plan, read_rotated(tables), trial, read_rotated_by_probe(others)
-    )
+    found = analyse_study(measured, plan, None, trial, read_rotated_by_probe(tables + others))
     found.save(fits)
     write_coefficients(coefficients, found, plan)
     if derived and model_rows:

@@ -7,7 +7,7 @@ from treeprobe.core._findings.analyses import Fits
 from treeprobe.core._findings.design_check import Findings
 from treeprobe.core._findings.scores import Scores
 from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.distances import Distances, read_trees
+from treeprobe.core._stored.distances import Distances, read_trees, read_under_probe
 from treeprobe.core._stored.own_files import replacing
 from treeprobe.core._stored.parquet import read_table
 from treeprobe.core._stored.surprisals import RegionSurprisals
@@ -40,14 +40,16 @@ def main(
         with replacing(figures, exports, paper):
             write_surprisal_report(page, study, Findings.load(design), found, by_region, paper)
         return
-    measured = Distances.load(distances)
+    measured, with_trees = Distances.load(distances), list(map(Distances.load, tables))
+    if with_trees and (main := found.main[0].probe) not in with_trees[0].probes:  # the best layer
+        with_trees, others = read_under_probe(main, others, with_trees), tables + others
     results = StudyResults(
         study,
         Findings.load(design),
         measured.table.to_pandas(),
         found,
         measured.probes,
-        with_trees=list(map(Distances.load, tables)),
+        with_trees=with_trees,
         other_trees=read_trees(others),
         scores=Scores.load(scores) if scores else None,
         surprisal=by_region,

@@ -3,6 +3,7 @@ from pathlib import Path
 from pydantic import Json
 
 from treeprobe.core._design.pairs import Pair
+from treeprobe.core._findings.probe_kinds import best_layer
 from treeprobe.core._findings.scores import DevScore
 from treeprobe.core._language.sentences import read_sentences
 from treeprobe.core._running.progress import progress
@@ -28,10 +29,20 @@ def main(
     label_probes: list[Input] = [],  # noqa: B006
     relations: Json[dict[str, str]] | None = None,
     rotate: list[str] = [],  # noqa: B006
+    candidates: Json[list[list[str]]] = [],  # noqa: B006
 ) -> None:
-    """Each probe has its own `vectors`, `labels` and so on, and a table in `with_trees`."""
+    """Each probe has its own `vectors`, `labels` and so on, and a table in `with_trees`.
+
+    `candidates` has the probes of each layer, of which the best is rotated too.
+    """
     corpus, parts = read_sentences(sentences), []
     paired = PairedWords(corpus, pairs, placebo)
+    if candidates:
+        scores = {
+            own.probe: _dev_score(Probe.load(path)) or score
+            for own, path, score in zip(labels, probes, dev_scores, strict=True)
+        }
+        rotate = [*rotate, best_layer(candidates, scores)[0]]
     with progress(f"Scoring {labels[0].condition}", len(probes), "probes") as bar:
         for at, own in enumerate(labels):
             file, probe = VectorFile(vectors[at]), Probe.load(probes[at])
@@ -48,3 +59,7 @@ def main(
             parts.append(measured)
             bar.update()
     without_trees(parts, bulky=["words"]).save(table)
+
+
+def _dev_score(probe: Probe) -> DevScore | None:
+    return DevScore(**own) if (own := probe.provenance.get("dev_score")) else None

@@ -214,7 +214,7 @@ class Study(ReleasedProperties):
 
     @cached_property
     def probes(self) -> dict[str, StudyProbe]:
-        """By name, the report's main probe first."""
+        """By name, the report's main probe first, unless that is one of the `_candidates`."""
         probes: dict[str, StudyProbe] = {}
         if not self.file.pairs:
             return probes
@@ -223,10 +223,27 @@ class Study(ReleasedProperties):
                 if probes.setdefault(probe.name, probe) != probe:
                     raise TreeprobeError(f"{self.path}: two probe files are named {probe.name}.")
         if self.config.controls == "full":
-            for choice in self._null_choices(next(iter(probes.values()))):
+            mains = [probes[seeds[0]] for seeds in self._candidates] or list(probes.values())[:1]
+            for choice in chain(*map(self._null_choices, mains)):
                 for probe in self._resolve(choice, "config.yaml, key controls"):
                     probes.setdefault(probe.name, probe)
         return probes
+
+    @cached_property
+    def _candidates(self) -> list[list[str]]:
+        """Each layer's probes, if the first entry has `layers: all`.
+
+        The verdicts rest on the layer with the best dev score, which only the jobs can know.
+        """
+        choice = self.file.probes[0]
+        if not self.file.pairs or choice.file or choice.layers:
+            return []
+        probes = self._resolve(choice, f"{self.path}, key probes[1]")
+        by_layer: dict[int, list[str]] = {}
+        for probe in probes:
+            if probe.model == probes[0].model:  # of several checkpoints, the last
+                by_layer.setdefault(probe.layer, []).append(probe.name)
+        return list(by_layer.values()) if len(by_layer) > 1 else []
 
     @cached_property
     def _rotated(self) -> list[str]:

@@ -35,7 +35,7 @@ def main(arguments: list[str]) -> int:
     from treeprobe.commands._terminal.ending import print_interruption, print_verdicts
     from treeprobe.commands._terminal.interrupt import Interrupt
     from treeprobe.commands._terminal.watch import watched
-    from treeprobe.plan._snakemake import explain_full_disk
+    from treeprobe.plan._claim import explain_full_disk
 
     is_full = _FULL_OUTPUT in arguments or any(map(_SHAPES_OUTPUT.fullmatch, arguments))
     is_live = sys.stderr.isatty() and not is_full

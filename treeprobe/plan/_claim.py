@@ -5,6 +5,8 @@ the process.
 """
 
 import atexit
+import logging
+import os
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -12,7 +14,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from treeprobe._project.project import Project
-from treeprobe.core._running.jobs import STOPPED, collect_failures
+from treeprobe.core._running.jobs import FULL_DISK, FULL_DISK_ERRORS, STOPPED, collect_failures
 from treeprobe.core._running.locks import locked
 from treeprobe.core._running.warnings import listed, logged_warnings, warn
 from treeprobe.core._running.writable import require_writable
@@ -29,6 +31,7 @@ class Claim:
         self._jobs: dict[PlannedJob, None] = {}
         self._pending: set[PlannedJob] = set()
         self.old_results: OldResults | None = None
+        self.causes: list[str] = []  # of a failure, besides those that the jobs leave
         self.recalls = False  # also the design's warnings, and the reports that were up to date
         self.was_interrupted = False  # by the user, so that a stopped job is no failure
         try:
@@ -93,7 +96,7 @@ class Claim:
         for job in ran:
             if job.rule.startswith("report_") and job.outputs[0].is_file():
                 print(f"Report: {job.outputs[0].absolute()}", file=sys.stderr)
-        for cause in collect_failures(self._logs):
+        for cause in dict.fromkeys(collect_failures(self._logs) + self.causes):
             if not (self.was_interrupted and cause.startswith(STOPPED)):
                 print(f"\nError: {cause}", file=sys.stderr)
         with suppress(OSError):
@@ -109,6 +112,26 @@ def claim(results: Path) -> Claim:
     if results not in CLAIMS:
         CLAIMS[results] = Claim(results)
     return CLAIMS[results]
+
+
+def explain_full_disk() -> None:
+    """Snakemake would print a traceback for each line that it cannot add to its log, and more if
+    it cannot keep its records."""
+    from snakemake.logging import logger
+
+    logging.raiseExceptions = False
+    logger.addFilter(_unless_disk_is_full)
+
+
+def _unless_disk_is_full(record: logging.LogRecord) -> bool:
+    """A run that has begun says it in its last words."""
+    text = record.getMessage() if record.levelno >= logging.WARNING else ""
+    if not any(os.strerror(number) in text for number in FULL_DISK_ERRORS):
+        return True
+    record.msg, record.args, record.exc_info = f"Error: {FULL_DISK}", (), None
+    for holder in CLAIMS.values():
+        holder.causes.append(FULL_DISK)
+    return not CLAIMS
 
 
 def _date(path: Path) -> int | None:

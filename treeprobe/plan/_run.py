@@ -23,7 +23,7 @@ from treeprobe.core._stored.identity import LINKS
 from treeprobe.core._stored.stamps import read_record
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.plan import _snakemake, resources
-from treeprobe.plan._claim import Claim, claim
+from treeprobe.plan._claim import Claim, claim, explain_full_disk
 from treeprobe.plan._code import code_version
 from treeprobe.plan._identities import Identities, PlannedJob
 from treeprobe.plan._old_results import OldResults
@@ -61,7 +61,7 @@ def command_for(rule: str, workflow: Any) -> str:
 
 class Run:
     def __init__(self, config: Mapping[str, Any], workflow: Any, is_module: bool) -> None:
-        _snakemake.explain_full_disk()
+        explain_full_disk()
         with plain_errors():
             self.project = Project(_snakemake.with_config_file(config, workflow, is_module))
             MARKER.mkdir(parents=True, exist_ok=True)

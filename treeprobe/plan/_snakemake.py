@@ -1,14 +1,12 @@
 """All that is asked of Snakemake's `workflow`: its settings, rules, and kind of process."""
 
 import logging
-import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from treeprobe._project.config_file import read_config_file
-from treeprobe.core._running.jobs import FULL_DISK, FULL_DISK_ERRORS
 
 TORCH_RULES = ("embed", "train_probe", "measure_surprisal")
 
@@ -69,22 +67,6 @@ def will_run_jobs(workflow: Any) -> bool:
 def jobs_to_run(workflow: Any) -> dict[int, Any]:
     """By the number that its log events give each."""
     return {workflow.dag.jobid(job): job for job in workflow.dag.needrun_jobs()}
-
-
-def explain_full_disk() -> None:
-    """Snakemake would print a traceback for each line that it cannot add to its log, and one
-    more if it cannot keep its records."""
-    from snakemake.logging import logger
-
-    logging.raiseExceptions = False
-    logger.addFilter(_in_plain_words)
-
-
-def _in_plain_words(record: logging.LogRecord) -> bool:
-    text = record.getMessage() if record.levelno >= logging.WARNING else ""
-    if any(os.strerror(number) in text for number in FULL_DISK_ERRORS):
-        record.msg, record.args, record.exc_info = f"Error: {FULL_DISK}", (), None
-    return True
 
 
 def screen_handler(logger: logging.Logger) -> logging.Handler | None:

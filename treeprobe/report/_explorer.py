@@ -69,7 +69,7 @@ def _with_trees(table: pd.DataFrame, results: StudyResults) -> pd.DataFrame:
     words["words"] = words["words"].map(" ".join)  # no word has a space in it
     trees = pd.concat(
         each.select([PROBE, *keys, "tree"]).to_pandas() for each in [*firsts, *results.other_trees]
-    )
+    ).drop_duplicates([PROBE, *keys])
     trees["tree"] = [" ".join(map(str, heads.tolist())) for heads in trees["tree"]]
     return table.merge(words, "left", keys).merge(trees, "left", [PROBE, *keys])
 

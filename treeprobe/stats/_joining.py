@@ -8,16 +8,27 @@ import pyarrow.compute as pc
 
 from treeprobe.core._design.columns import BUILT_IN, CONDITION, NODE_COUNT, PAIR, PROBE
 from treeprobe.core._design.study import OwnColumns
+from treeprobe.core._findings.probe_kinds import best_layer
 from treeprobe.core._stored.distances import Distances, without_trees
 from treeprobe.core._user_files.numbers import MISSING_TEXT
 from treeprobe.stats._table import typed_column
 
 
 def join_conditions(
-    parts: Iterable[Distances], own: OwnColumns, order: Sequence[str] = ()
+    parts: Iterable[Distances],
+    own: OwnColumns,
+    order: Sequence[str] = (),
+    candidates: Sequence[list[str]] = (),
 ) -> Distances:
-    """`order` is that of the probes, if the parts do not have it."""
+    """`order` is that of the probes, if the parts do not have it.
+
+    `candidates` has the probes of each layer. The best layer goes first, and so gives the verdicts.
+    """
     bare = without_trees(parts)
+    if candidates:
+        best = best_layer(candidates, {n: origin.dev_score for n, origin in bare.probes.items()})
+        order = list(dict.fromkeys([*best, *(order or bare.probes)]))
+        bare.probes |= {n: bare.probes[n].but(best_of_layers=len(candidates)) for n in best}
     probes = {name: bare.probes[name] for name in order or bare.probes}
     joined = bare.table
     if order:

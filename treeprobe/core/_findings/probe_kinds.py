@@ -1,5 +1,8 @@
 """How good each of a study's kinds of probe is, on its treebank and on the study's sentences."""
 
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
 from treeprobe.core._findings.scores import DevScore
 from treeprobe.core._records import Record
 
@@ -22,3 +25,8 @@ class ProbeKind(Record):
     @property
     def title(self) -> str:
         return ", ".join(filter(None, [self.place, self.recipe])) or self.probes[0]
+
+
+def best_layer(layers: Sequence[list[str]], scores: Mapping[str, DevScore | None]) -> list[str]:
+    """Of each layer's probes, those with the best mean dev UUAS. The earlier layer wins a tie."""
+    return max(layers, key=lambda seeds: fmean((scores[n] or DevScore()).uuas or 0 for n in seeds))

@@ -69,10 +69,10 @@ def collect_failures(logs: Path) -> list[str]:
     """The causes that jobs have left since the last call."""
     causes = []
     for failure in sorted(logs.rglob(f"*{FAILURE_SUFFIX}")):
-        causes.append(failure.read_text(encoding="utf-8"))
+        causes.append(failure.read_text(encoding="utf-8") or FULL_DISK)  # it had no room
         with contextlib.suppress(OSError):  # the folder may be read-only
             failure.unlink()
-    return list(dict.fromkeys(filter(None, causes)))
+    return list(dict.fromkeys(causes))
 
 
 def _explain(error: Exception, remakable: Collection[Path]) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +58,7 @@ class ProbeOrigin(Record):
     imported_from: dict[str, str] = {}
     recipe: dict[str, Any] = {}
     dev_score: DevScore | None = None
+    best_of_layers: int = 0  # their number, if its layer was chosen for its dev score
     added: dict[str, int] = {}  # the sentences of added sources: trained on, and held out
     label_probe: str = ""  # described, if a pair states its relation
     data_warnings: list[str] = []
@@ -154,6 +155,24 @@ def read_trees(paths: Sequence[Path]) -> list[pa.Table]:
     names = [PROBE, CONDITION, SENTENCE_ID, PAIR, "tree"]
     tables = (read_table(path, "distances")[0] for path in paths)
     return [table.select(names) for table in tables if "tree" in table.column_names]
+
+
+def read_under_probe(
+    probe: str, paths: Sequence[Path], conditions: Sequence[Distances]
+) -> list[Distances]:
+    """Each condition's table under another probe, from tables of several that have no words."""
+    parts = []
+    for part in map(Distances.load, paths):
+        if probe in part.probes:
+            rows = part.table.filter(pc.equal(part.table[PROBE], probe))
+            parts.append(Distances(rows, {probe: part.probes[probe]}))
+    # Every layer of a model has the same rows, in the same order.
+    return [
+        replace(
+            own, table=part.table.append_column("words", own.table["words"]), probes=part.probes
+        )
+        for part, own in zip(parts, conditions, strict=True)
+    ]
 
 
 def unknown_targets_in(parts: Iterable[Distances]) -> Counter[str]:
