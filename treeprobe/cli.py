@@ -33,6 +33,30 @@ def build_parser() -> argparse.ArgumentParser:
         "--from", dest="source", type=Path, metavar="FILE",
         help="a table, a SyntaxGym suite or a BLiMP file; or a suite in the catalog",
     )  # fmt: skip
+    layout = init.add_argument_group(
+        "how to read a table",
+        "Try without these first. If the layout is in doubt, init shows the commands that settle it.",
+        argument_default=argparse.SUPPRESS,
+    )
+    for flag, text in (
+        ("--sentence", "the column that holds each row's sentence"),
+        ("--condition", "the column that names each row's condition"),
+        ("--item", "the column that says which rows belong together; '' if none does"),
+    ):
+        layout.add_argument(flag, metavar="COLUMN", help=text)
+    for flag, text in (
+        ("--regions", "the columns that make up each row's sentence, in order"),
+        ("--factors", "the columns whose combinations are the conditions"),
+        ("--conditions", "the columns that each hold one condition's sentence; "
+         "NAME=COLUMN+COLUMN puts a condition's sentence together from several"),
+    ):  # fmt: skip
+        layout.add_argument(flag, action="extend", nargs="+", metavar="COLUMN", help=text)
+    layout.add_argument("--subitems", action="store_true", help="take 1a and 1b as item 1")
+    layout.add_argument(
+        "--leave-out", action="append", metavar="COLUMN=VALUE",
+        help="leave out these rows, such as condition=filler; COLUMN= means an empty cell. "
+        "It may be repeated.",
+    )  # fmt: skip
 
     add("run", "Run the workflow in this folder. Takes Snakemake's arguments, and --full-output.")
 
@@ -40,6 +64,7 @@ def build_parser() -> argparse.ArgumentParser:
     check.add_argument("path", type=Path, metavar="PATH")
 
     fit = add("fit", "Fit a mixed model to a CSV, TSV, xlsx or Parquet table.")
+    fit.set_defaults(sheet="")
     fit.add_argument("table", type=Path, metavar="TABLE")
     fit.add_argument("--formula", required=True, help="in lme4 syntax")
     fit.add_argument(
@@ -72,8 +97,12 @@ def build_parser() -> argparse.ArgumentParser:
     )  # fmt: skip
     for command in (check, fit):
         command.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
-        command.add_argument(
-            "--decimal", choices=("auto", "point", "comma"), default="auto",
+        command.set_defaults(decimal="auto")
+    for options in (layout, fit):
+        options.add_argument("--sheet", metavar="NAME", help="which sheet of a workbook")
+    for options in (layout, check, fit):
+        options.add_argument(
+            "--decimal", choices=("auto", "point", "comma"),
             help="a table's decimal mark, where it is ambiguous",
         )  # fmt: skip
 

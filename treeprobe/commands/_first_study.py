@@ -1,19 +1,22 @@
 """A study's files from materials as they are, for `treeprobe init --from`."""
 
+import json
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from treeprobe._project import paths
 from treeprobe._project.suites import find_suite, listed_suites
+from treeprobe.commands._sheet_flags import Flags
+from treeprobe.commands._sheet_layout import conditions_in, settled
 from treeprobe.core._design import defaults
-from treeprobe.core._design.materials import Layout
 from treeprobe.core._design.suites import ITEM
 from treeprobe.core._findings.design_check import _marked
 from treeprobe.core._language.sentences import Sentence
-from treeprobe.core._user_files.conditions import guessed_keys, load_sources, require_few_conditions
-from treeprobe.core._user_files.layouts import guess_conditions, spelled_keys
-from treeprobe.core._user_files.sheets import read_sheet
-from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
-from treeprobe.corpora.stimuli import Stimuli
+from treeprobe.core._running.warnings import counted, listed
+from treeprobe.core._user_files.suites import NoSuiteError, read_suite
+from treeprobe.core.errors import TreeprobeError, suggest
 
 MOST_SHOWN = 8
 FOR_DISTANCE = """
@@ -32,13 +35,16 @@ FOR_CLAIMS = """
 """
 
 
-def study_from(source: Path) -> tuple[str, dict[str, bytes], str]:
-    """Its name, its files by name, and a sentence of each condition as it is read."""
+def study_from(
+    source: Path, flags: Flags, command: Sequence[str]
+) -> tuple[str, dict[str, bytes], str]:
+    """Its name, its files by name, and how it is read. `command` is the one that asked for it."""
     name = paths.slug(source.stem)
-    if listed := listed_suites().get(str(source)):
+    if listed_suite := listed_suites().get(str(source)):
+        _require_no_flags(source, flags)
         measures = {"surprisal": defaults.SURPRISAL_MODEL, "analysis": {"filter": "false"}}
-        text = spelled_keys({"stimuli": str(source), **measures})
-        shown = f"(once it is downloaded, in the conditions {', '.join(listed.conditions)})"
+        text = _spelled({"stimuli": str(source), **measures})
+        shown = f"(once it is downloaded, in the conditions {', '.join(listed_suite.conditions)})"
         return name, {"study.yaml": f"{text}\n{FOR_DISTANCE}".encode()}, shown
     if not source.is_file():
         is_like_suite = source.parent.name in {each.collection for each in listed_suites().values()}
@@ -46,47 +52,92 @@ def study_from(source: Path) -> tuple[str, dict[str, bytes], str]:
         raise TreeprobeError(f"{source}: there is no such file.{mend}")
     if source.suffix.lower() in (".yaml", ".yml"):
         raise TreeprobeError(f"{source}: give a table or a suite. A template is one condition.")
-    is_suite = bool(find_suite(str(source)))
-    keys = {} if is_suite else guessed_keys(source)
-    conditions = _read(source, keys)
-    if None in conditions:
-        keys = keys or guess_conditions(read_sheet(source, ["sentence"]), ["sentence"], {})
-        conditions = _read(source, keys)
-    if None in conditions or len(conditions) < 2:
-        raise TreeprobeError(
-            f"{source}: no column seems to hold two or more conditions. Head one 'condition'. If "
-            "each row is an item, write study.yaml yourself, and list each condition's columns: "
-            "layout: {conditions: {A: [start, verb_a, end], B: [start, verb_b, end]}}"
-        )
-    require_few_conditions(conditions, source)
-    everything = [each for own in conditions.values() for each in own]
-    marks = dict.fromkeys(tuple(n for n in s.targets if n not in s.regions) for s in everything)
-    analysis: dict[str, object] = {"filter": "false"}
-    if not is_suite and all(ITEM in each.covariates for each in everything):
-        analysis["items"] = ITEM
-    if (
-        has_pair := len({frozenset(own) for own in marks}) == 1
-        and len(words := next(iter(marks))) == 2
-    ):
-        keys |= {"pairs": {"-".join(words): {"words": list(words)}}}
+    if is_suite := not flags.conditions and _is_suite(source):
+        _require_no_flags(source, flags)
     else:
-        keys |= {"surprisal": defaults.SURPRISAL_MODEL}
+        flags = settled(source, flags, command)
+    conditions, sources = conditions_in(source, flags)
+    if len(conditions) < 2:
+        raise TreeprobeError(f"{source}: a study needs two or more conditions, and this has one.")
+    sentences = [each for own in conditions.values() for each in own]
     file = source.name if paths.is_plain_name(source.name) else f"stimuli{source.suffix}"
-    text = spelled_keys({"stimuli": file, **keys} | {"analysis": analysis})
-    text += "\n" + FOR_CLAIMS * (not is_suite) + FOR_DISTANCE * (not has_pair)
-    shown = "\n".join([f"{n}: {_marked(own[0])}" for n, own in conditions.items()][:MOST_SHOWN])
-    if others := dict.fromkeys(column for each in everything for column in each.covariates):
-        shown += f"\n(These columns are no part of them: {', '.join(others)}.)"
+    keys = {"stimuli": file} | _reading_keys(flags, sentences) | _measure_keys(flags, sentences)
+    text = f"{_spelled(keys)}\n{FOR_CLAIMS * (not is_suite)}{FOR_DISTANCE * ('pairs' not in keys)}"
+    shown = "\n".join([_shown(conditions), *sources[0].notes, *_unmarked(sentences)])
     return name, {"study.yaml": text.encode(), file: source.read_bytes()}, shown
 
 
-def _read(source: Path, keys: dict[str, object]) -> dict[str | None, list[Sentence]]:
-    layout = Layout.model_validate(keys["layout"]) if "layout" in keys else None
-    factors = keys.get("factors", [])
-    assert isinstance(factors, list)
-    stimuli = {
-        n: Stimuli(own) for n, own in load_sources(source, "auto", (), factors, layout).items()
-    }
-    conditions = {name: each.expand() for name, each in stimuli.items()}
-    raise_if_any(list(dict.fromkeys(p for each in stimuli.values() for p in each.problems)))
-    return conditions
+def _is_suite(source: Path) -> bool:
+    with suppress(NoSuiteError):
+        return bool(find_suite(str(source)) and read_suite(source))
+    return False
+
+
+def _require_no_flags(source: Path, flags: Flags) -> None:
+    if words := list(flags.words()):
+        raise TreeprobeError(f"{source}: a suite has its own layout. Leave out {words[0]}.")
+
+
+def _reading_keys(flags: Flags, sentences: Sequence[Sentence]) -> dict[str, object]:
+    """Those that say how the file becomes sentences. `sentences` are as the flags read them."""
+    keys: dict[str, object] = {"layout": flags.layout_keys(), "factors": list(flags.factors)}
+    if flags.decimal != "auto":
+        keys["decimal"] = flags.decimal
+    return {key: value for key, value in keys.items() if value}
+
+
+def _measure_keys(flags: Flags, sentences: Sequence[Sentence]) -> dict[str, object]:
+    """Distance, if every sentence has the same two marks; otherwise surprisal."""
+    analysis = {"filter": "false"}
+    if (flags.item or flags.conditions) and all(ITEM in each.covariates for each in sentences):
+        analysis["items"] = ITEM
+    words = _marks(sentences[0])
+    if len(words) == 2 and all(set(_marks(each)) == set(words) for each in sentences):
+        return {"pairs": {"-".join(words): {"words": words}}, "analysis": analysis}
+    return {"surprisal": defaults.SURPRISAL_MODEL, "analysis": analysis}
+
+
+def _marks(sentence: Sentence) -> list[str]:
+    return [name for name in sentence.targets if name not in sentence.regions]
+
+
+def _unmarked(sentences: Sequence[Sentence]) -> list[str]:
+    """A note, if it is only some sentences that keep the study from measuring a distance."""
+    words = next((own for own in map(_marks, sentences) if len(own) == 2), [])
+    others = [each for each in sentences if words and set(_marks(each)) != set(words)]
+    return [
+        f"The study measures no distance, as {counted(len(others), 'sentence')} would need just "
+        f"the marks {' and '.join(words)}. The first is in {first.place}."
+        for first in others[:1]
+    ]
+
+
+def _shown(conditions: Mapping[str, Sequence[Sentence]]) -> str:
+    """Each condition with its first sentence, and the other columns."""
+    names = list(conditions)
+    lines = [
+        f"{name} ({counted(len(conditions[name]), 'sentence')}): {_marked(conditions[name][0])}"
+        for name in names[:MOST_SHOWN]
+    ]
+    if more := names[MOST_SHOWN:]:
+        lines.append(f"And {counted(len(more), 'more condition')}: {listed(more)}.")
+    if others := {c: None for own in conditions.values() for each in own for c in each.covariates}:
+        lines.append(f"\nThese columns are kept beside the sentences: {', '.join(others)}.")
+    return "\n".join(lines)
+
+
+def _spelled(keys: Mapping[str, object], indent: str = "") -> str:
+    """As lines of study.yaml."""
+
+    def spelled(value: object) -> str:
+        if isinstance(value, list):
+            return f"[{', '.join(map(spelled, value))}]"
+        is_plain = re.fullmatch(r"\w[\w.-]*", str(value))
+        return str(value) if is_plain else json.dumps(value, ensure_ascii=False)
+
+    return "\n".join(
+        f"{indent}{spelled(key)}:\n{_spelled(value, indent + '  ')}"
+        if isinstance(value, Mapping)
+        else f"{indent}{spelled(key)}: {spelled(value)}"
+        for key, value in keys.items()
+    )

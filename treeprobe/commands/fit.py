@@ -47,6 +47,7 @@ def main(
     at: Sequence[str] = (),
     slopes: str = "",
     where: Sequence[str] = (),
+    sheet: str = "",
 ) -> int:
     formulas = [parse_formula(formula), *([parse_formula(against)] if against else [])]
     predictors = [
@@ -56,7 +57,7 @@ def main(
     place = _settings("at", at, predictors)
     if (at or slopes) and not means:
         raise TreeprobeError("--at and --slopes need --means FACTOR.")
-    data = Table(table, formulas, decimal, where, factors=references)
+    data = Table(table, formulas, decimal, where, factors=references, sheet=sheet)
     # Both models must see the same rows.
     rows = data.frame.where(data.frame.notna().all(axis=1), axis=0) if against else data.frame
     try:

@@ -3,6 +3,7 @@
 import shlex
 from pathlib import Path
 from textwrap import indent
+from typing import Any
 
 from treeprobe._project.paths import WORKFLOW
 from treeprobe.core.errors import TreeprobeError
@@ -16,12 +17,15 @@ device: auto
 """
 
 
-def main(folder: Path, source: Path | None = None) -> int:
+def main(folder: Path, source: Path | None = None, **flags: Any) -> int:
+    """The `flags` say how to read the `source`, if it is a table."""
     name, files, made = "example", dict[Path, bytes](), "an example study"
     if source:
         from treeprobe.commands._first_study import study_from
+        from treeprobe.commands._sheet_flags import Flags
 
-        name, own, shown = study_from(source)
+        command = "treeprobe", "init", str(folder), "--from", str(source)
+        name, own, shown = study_from(source, Flags(**flags), command)
         files = {Path("studies", name, file): content for file, content in own.items()}
         made = (
             f"the study {name}, whose study.yaml is:\n\n{indent(own['study.yaml'].decode(), '  ')}"
@@ -29,6 +33,8 @@ def main(folder: Path, source: Path | None = None) -> int:
         made += (
             f"\nIt reads the sentences like this:\n\n{indent(shown, '  ')}\n\nMend what is wrong"
         )
+    elif flags:
+        raise TreeprobeError(f"--{min(flags).replace('_', '-')} needs a table: add --from FILE.")
     files[Path("config.yaml")] = CONFIG.format(name=name).encode()
     for part in ("profiles",) if source else ("studies/example", "profiles"):
         originals = [path for path in (WORKFLOW / part).rglob("*") if path.is_file()]

@@ -63,13 +63,14 @@ class Table:
         decimal: Decimal = "auto",
         where: Sequence[str] = (),
         factors: Collection[str] = (),
+        sheet: str = "",
     ) -> None:
         self._path, self.notes = path, list[str]()
         filters = {text: parse_filter(text) for text in where}
         names = list(dict.fromkeys(name for formula in formulas for name in formula.columns))
         filtered = [c for node in filters.values() for c in columns_of(node) if c not in names]
         try:
-            self._read([*names, *filtered], decimal)
+            self._read([*names, *filtered], decimal, sheet)
         except TreeprobeError as error:
             if any(f"'{column_name(name)}'" in str(error).lower() for name in filtered):
                 quotes = "In --where, a value in words needs quotes: 'group != \"a\"'."
@@ -93,10 +94,10 @@ class Table:
             *_table_faults.pooling(self._cells.loc[complete.index], list(map(column_name, names))),
         ]
 
-    def _read(self, names: Sequence[str], decimal: Decimal) -> None:
+    def _read(self, names: Sequence[str], decimal: Decimal, sheet_name: str) -> None:
         with self._path.open("rb") as file:
             self._has_types = file.read(4) == b"PAR1"
-        if self._has_types:
+        if self._has_types and not sheet_name:
             self._cells = _parquet_cells(self._path)
             raise_if_any(
                 [
@@ -106,8 +107,9 @@ class Table:
                 ]
             )
         else:
-            sheet = read_sheet(self._path, names, decimal)
+            sheet = read_sheet(self._path, names, decimal, sheet_name)
             raise_if_any(sheet.problems)
+            self.notes += sheet.notes
             self._cells = pd.DataFrame(sheet.columns, sheet.row_numbers, dtype=str)
         if self._cells.empty:
             raise TreeprobeError(f"{self._path}: the table has no rows.")

@@ -19,9 +19,11 @@ def typed(values: "pd.Series[str]") -> pd.Series:
     return typed_column(values, is_value=True)
 
 
-def read_data(path: Path, formula: Formula, decimal: Decimal = "auto") -> pd.DataFrame:
+def read_data(
+    path: Path, formula: Formula, decimal: Decimal = "auto", sheet: str = ""
+) -> pd.DataFrame:
     """A CSV, TSV, xlsx or Parquet table, with its columns named as in the formula."""
-    table = Table(path, [formula], decimal)
+    table = Table(path, [formula], decimal, sheet=sheet)
     for warning in table.warnings:
         warn(f"{path}: {warning}")
     return table.frame.reset_index(drop=True)

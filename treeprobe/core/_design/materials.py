@@ -27,19 +27,23 @@ def _named_by_heading(value: Any) -> Any:
 
 
 class Layout(Settings):
-    """Where a table has its sentences."""
+    """Where a table has its sentences, and which of them are the study's."""
 
+    sheet: str = ""  # of a workbook
+    item: _Column = ""
+    subitems: bool = False  # whether 1a and 1b are both item 1
     sentence: _Column = ""
     condition: _Column = ""
     conditions: Annotated[dict[str, OneOrMore[_Column]], BeforeValidator(_named_by_heading)] = {}
     regions: list[_Column] = []
+    leave_out: dict[_Column, OneOrMore[str]] = {}  # the rows that have any of these values
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
         if self.sentence and (self.conditions or self.regions):
             raise ValueError("give 'sentence', or else 'conditions' or 'regions'.")
-        if self.condition and self.conditions:
-            raise ValueError("give the column 'condition', or the columns of the 'conditions'.")
+        if (item := self._item) and item in (self.condition, *self.text_columns):
+            raise ValueError(f"'{item}' names the items, and so cannot hold anything else.")
         for name, own in self.conditions.items():
             if self.regions and len(own) != len(self.regions):
                 raise ValueError(
@@ -55,6 +59,15 @@ class Layout(Settings):
     def text_columns(self) -> list[str]:
         own = [name for columns in self.conditions.values() for name in columns if name]
         return list(dict.fromkeys(own or self.regions or [self.sentence or "sentence"]))
+
+    @property
+    def columns(self) -> list[str]:
+        """All that the table must have."""
+        return [*self.text_columns, *filter(None, [self._item, self.condition]), *self.leave_out]
+
+    @property
+    def _item(self) -> str:
+        return self.item or "item" * self.subitems
 
 
 class TargetKeys(Settings):

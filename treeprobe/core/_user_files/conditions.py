@@ -4,7 +4,6 @@ The planner hashes this to decide what reruns, and the stimulus job expands it.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,16 +14,17 @@ from treeprobe.core._design.materials import Layout
 from treeprobe.core._design.suites import SuiteOutline
 from treeprobe.core._language.words import look_of
 from treeprobe.core._stored.hashes import digest_of
-from treeprobe.core._user_files.layouts import guess_keys, passages_in, spelled_keys
+from treeprobe.core._user_files.layouts import laid_out, notes_on_layout, passages_in
 from treeprobe.core._user_files.numbers import Decimal
 from treeprobe.core._user_files.passages import Passage
-from treeprobe.core._user_files.sheets import Sheet, read_sheet
+from treeprobe.core._user_files.sheets import NoHeadingError, Sheet, read_sheet
 from treeprobe.core._user_files.suites import SUITE_SUFFIXES, read_suite
 from treeprobe.core._user_files.yaml_files import read_yaml
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
 
 TEMPLATE_SUFFIXES = (".yaml", ".yml")
 _MOST_CONDITIONS = 500
+_FILL_IN = "Fill it in, or leave such rows out with 'leave_out' under 'layout' (--leave-out)."
 
 
 @dataclass
@@ -36,6 +36,7 @@ class Source:
     word_lists: Path | None = None
     passages: dict[int, Passage] = field(default_factory=dict)  # of the rows of a suite or layout
     suite: SuiteOutline | None = None
+    notes: list[str] = field(default_factory=list)  # on what its file has, and the study lacks
 
     @property
     def is_download(self) -> bool:
@@ -64,76 +65,68 @@ def load_sources(
     """
     if path.suffix.lower() in TEMPLATE_SUFFIXES:
         return {None: _with_word_lists(path, homes)}
-    if path.suffix.lower() in SUITE_SUFFIXES:
-        suite = read_suite(path)
-        return _from_passages(path, suite.passages, [], suite.outline)
-    if layout and layout.conditions:
-        sheet = read_sheet(path, layout.text_columns, decimal)
-        if taken := [name for name in factors if name in sheet.columns]:
-            raise TreeprobeError(
-                f"{path}: the columns are the conditions, so '{taken[0]}' cannot make them up. "
-                "Give each condition its 'predictors'."
-            )
-        return _from_passages(path, passages_in(sheet, layout, ()), sheet.problems)
-    sheet = _long_sheet(path, decimal, layout)
-    given = sheet.columns.pop((layout and layout.condition) or CONDITION, None)
+    if path.suffix.lower() in SUITE_SUFFIXES and not (layout and layout.conditions):
+        return _from_suite(path)
+    return _from_sheet(path, _sheet_in(path, decimal, layout), factors, layout)
+
+
+def _sheet_in(path: Path, decimal: Decimal, layout: Layout | None) -> Sheet:
+    if layout:
+        return laid_out(read_sheet(path, layout.columns, decimal, layout.sheet), layout, path)
+    try:
+        return read_sheet(path, [SENTENCE], decimal)
+    except NoHeadingError as error:
+        raise TreeprobeError(
+            f"{error} To read the table as it is, run 'treeprobe init DIR --from FILE', which "
+            "shows the ways to do so. Or say where the sentences are, under 'layout' in study.yaml."
+        ) from error
+
+
+def _from_sheet(
+    path: Path, sheet: Sheet, factors: Sequence[str], layout: Layout | None
+) -> dict[str | None, Source]:
+    # Where the columns are the conditions, another column splits them only if the layout names it.
+    keys = layout or Layout()
+    column = keys.condition or CONDITION * (not keys.conditions)
+    given = sheet.columns.get(column)
+    if column not in keys.text_columns:
+        sheet.columns.pop(column, None)
     names = _with_factors(path, sheet, given, factors)
-    passages = list(passages_in(sheet, layout, names or ())) if layout else []
+    notes = sheet.notes + notes_on_layout(sheet, keys, names or ())
+    passages = list(passages_in(sheet, layout, names or (), factors)) if layout else []
     sources: dict[str | None, Source] = {}
     spellings: dict[str, str] = {}
+
+    def source_of(name: str | None) -> Source:
+        return sources.setdefault(name or None, Source(path, problems=sheet.problems, notes=notes))
+
     for index, number in enumerate(sheet.row_numbers):
         name = names[index] if names else None
         if name == "":
-            sheet.problems.append(f"{path}, row {number}: the condition is empty. Fill it in.")
+            sheet.problems.append(f"{path}, row {number}: the condition is empty. {_FILL_IN}")
         elif name and (first := spellings.setdefault(look_of(name), name)) != name:
             sheet.problems.append(
                 f"{path}, row {number}: the condition {name!r} is {first!r} in an earlier row. "
                 "Spell them alike."
             )
+        elif passages:
+            for passage in passages[index]:
+                _add(source_of(passage.condition), number, passage)
         else:
-            source = sources.setdefault(name, Source(path, problems=sheet.problems))
-            if passages:
-                _add(source, number, passages[index])
-            else:
-                source.rows[number] = {k: v[index] for k, v in sheet.columns.items() if v[index]}
+            source_of(name).rows[number] = {
+                k: v[index] for k, v in sheet.columns.items() if v[index]
+            }
     if not sources:
         raise TreeprobeError(*sheet.problems or [f"{path}: the table has no sentences."])
     return sources
 
 
-def _long_sheet(path: Path, decimal: Decimal, layout: Layout | None) -> Sheet:
-    """One with a row for each sentence. If it seems to be another kind, the error has its keys."""
-    if layout:
-        return read_sheet(path, [*layout.text_columns, *filter(None, [layout.condition])], decimal)
-    try:
-        return read_sheet(path, [SENTENCE], decimal)
-    except TreeprobeError as error:
-        if not (keys := guessed_keys(path, decimal)):
-            raise
-        raise TreeprobeError(
-            f"{error} To read it as it is, run 'treeprobe init DIR --from FILE', or put this into "
-            f"study.yaml and mend what is guessed wrongly:\n\n"
-            + spelled_keys({"stimuli": path.name, **keys})
-        ) from error
-
-
-def guessed_keys(path: Path, decimal: Decimal = "auto") -> dict[str, object]:
-    """Those of study.yaml that a table with no `sentence` column seems to need."""
-    with suppress(TreeprobeError):
-        sheet = read_sheet(path, [], decimal)
-        return {} if SENTENCE in sheet.columns else guess_keys(sheet)
-    return {}
-
-
-def _from_passages(
-    path: Path, passages: Iterable[Passage], problems: list[str], suite: SuiteOutline | None = None
-) -> dict[str | None, Source]:
-    sources: dict[str | None, Source] = {}
-    for passage in passages:
-        source = sources.setdefault(passage.condition, Source(path, problems=problems, suite=suite))
+def _from_suite(path: Path) -> dict[str | None, Source]:
+    suite, sources = read_suite(path), dict[str | None, Source]()
+    for passage in suite.passages:
+        new = Source(path, suite=suite.outline, notes=suite.notes)
+        source = sources.setdefault(passage.condition, new)
         _add(source, len(source.rows) + 1, passage)
-    if not sources:
-        raise TreeprobeError(*problems or [f"{path}: the table has no sentences."])
     return sources
 
 
@@ -152,7 +145,7 @@ def _with_factors(
         for number, level in zip(sheet.row_numbers, levels, strict=True):
             place = f"{path}, row {number}, column {factor}"
             if not level:
-                problems.append(f"{place}: the factor is empty. Fill it in.")
+                problems.append(f"{place}: the factor is empty. {_FILL_IN}")
             elif (first := spellings.setdefault(look_of(level), level)) != level:
                 problems.append(
                     f"{place}: {level!r} is {first!r} in an earlier row. Spell them alike."
@@ -172,7 +165,7 @@ def digest_of_files(files: Iterable[Mapping[str | None, Source]]) -> str:
     """Of all that `load_sources` gave, with the row numbers and faults that messages cite."""
     return digest_of(
         [
-            (name, source.digest, list(source.rows), len(source.problems))
+            (name, source.digest, list(source.rows), len(source.problems), *source.notes)
             + ((source.suite.plain(),) if source.suite else ())
             if not source.is_download
             else (name, source.digest)
@@ -180,6 +173,11 @@ def digest_of_files(files: Iterable[Mapping[str | None, Source]]) -> str:
             for name, source in sources.items()
         ]
     )
+
+
+def notes_on(sources: Iterable[Source]) -> list[str]:
+    """For the user, each once: the sheets, rows and columns that these conditions go without."""
+    return list({f"{each.path}: {note}": None for each in sources for note in each.notes})
 
 
 def pick_source(sources: dict[str | None, Source], condition: str) -> Source:

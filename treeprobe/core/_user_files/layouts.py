@@ -1,146 +1,121 @@
-"""Reads a wide table, with a column per condition or region, and guesses the keys for one."""
+"""Reads a table by its layout, and says what that leaves out."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from statistics import fmean
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from treeprobe.core._design.columns import BUILT_IN, CONDITION, TREE_COLUMNS
+from treeprobe.core._design.factors import cell_name
 from treeprobe.core._design.materials import Layout
 from treeprobe.core._design.suites import ITEM
-from treeprobe.core._user_files.numbers import holds_numbers
+from treeprobe.core._language.words import clean_text, look_of
+from treeprobe.core._running.warnings import counted, joined
 from treeprobe.core._user_files.passages import Passage, as_prose, region_names
-from treeprobe.core._user_files.sheets import Sheet
+from treeprobe.core._user_files.sheets import Sheet, spelled_rows
+from treeprobe.core.errors import TreeprobeError, suggest
 
-ROWS_FOR_GUESS = 200
-LEAST_FILLED = 0.2  # of a column that is part of the sentences
-MOST_LEVELS = 12  # of a factor
-_ABOUT_THE_ITEM = re.compile(
-    r"(^|_)(cond(ition)?|item|id|list|group|type|factor|exp(t|eriment)?|correct|source)s?"
-    r"(_|$|\d|no|num)"
-)
-_ASIDE = re.compile("question|answer|comment|(^|_)note|remark|translation|gloss|context")
-_FIRST_WORD = re.compile("Wh.*|How|Th(e|is|at|ese|ose|ey)|An?|S?[Hh]e|I|We|You|It|Some|All|Each|No")
+FULL_STOP = re.compile(r"""([.?!。？！؟।…])[\s"'»«”)\]」』]*$""")
+
 _LEFT_EMPTY = re.compile("[-_∅]+|N/?A")
-_LIKE_CONDITION = re.compile(r"(^|_)cond(ition)?s?(_|$)")
+_SUBITEM = re.compile(r"(?<=\d)([-_. ]\d+|\D+)$")
 
 
-def passages_in(sheet: Sheet, layout: Layout, conditions: Sequence[str]) -> Iterator[Passage]:
-    """Each row's sentence, or sentences. `conditions` has those of a column, if there is one."""
-    taken = {*layout.text_columns, layout.condition or CONDITION}
+def laid_out(sheet: Sheet, layout: Layout, path: object) -> Sheet:
+    """Without the rows to leave out, and with a note that counts them."""
+    notes, unwanted = list(sheet.notes), set[int]()
+    for name, values in layout.leave_out.items():
+        cells = dict(zip(sheet.row_numbers, map(look_of, sheet.columns[name]), strict=True))
+        for value in map(clean_text, values):
+            which = f"'{name}' is {repr(value) if value else 'empty'}"
+            if not (numbers := [n for n, cell in cells.items() if cell == look_of(value)]):
+                raise TreeprobeError(
+                    f"{path}: there is no row to leave out where {which}. "
+                    + suggest(value, filter(None, sheet.columns[name]))
+                )
+            notes.append(
+                f"The layout leaves out {counted(len(numbers), 'row')} where {which} "
+                f"({spelled_rows(numbers)})."
+            )
+            unwanted.update(numbers)
+    return replace(sheet.without(unwanted), notes=notes)
+
+
+def _other_columns(sheet: Sheet, layout: Layout, kept: Collection[str]) -> dict[str, list[str]]:
+    """The covariates, by the names that they go by. Those `kept` may be text too."""
+    renamed = {name: f"my_{name}" for name in BUILT_IN + TREE_COLUMNS}
+    renamed |= {ITEM: f"my_{ITEM}", layout.item: ITEM} if layout.item else {}
     others = {
-        f"my_{name}" if name in BUILT_IN + TREE_COLUMNS else name: values
-        for name, values in sheet.columns.items()
-        if name not in taken
+        renamed.get(name, name): own
+        for name, own in sheet.columns.items()
+        if name not in layout.text_columns or name in kept
     }
+    return others | ({ITEM: items_of(others[ITEM])} if layout.subitems else {})
+
+
+def items_of(subitems: Sequence[str]) -> list[str]:
+    """Item 1 for 1a, 1-b and 1.3."""
+    return [_SUBITEM.sub("", label) for label in subitems]
+
+
+def passages_in(
+    sheet: Sheet, layout: Layout, conditions: Sequence[str], factors: Collection[str]
+) -> Iterator[list[Passage]]:
+    """Each row's sentences. `conditions` has the rows' own, if they have any."""
+    others = _other_columns(sheet, layout, factors)
+    # Crossed with the rows' conditions, the columns are a factor, and so need a name.
+    factor = "sentence_column" if "version" in others else "version"
     for index, number in enumerate(sheet.row_numbers):
         covariates = {name: values[index] for name, values in others.items() if values[index]}
         if layout.conditions and ITEM not in others:
             covariates[ITEM] = str(index + 1)
-        own = layout.conditions or {conditions[index] if conditions else "": layout.text_columns}
-        for condition, columns in own.items():
+        of_row, passages = conditions[index] if conditions else "", []
+        for version, columns in (layout.conditions or {"": layout.text_columns}).items():
             cells = [sheet.columns[name][index] if name else "" for name in columns]
             cells = ["" if _LEFT_EMPTY.fullmatch(cell) else cell for cell in cells]
             names = region_names(layout.regions or columns) if columns[1:] else [""]
-            place = f"row {number}" + f", condition {condition}" * bool(layout.conditions)
-            yield Passage(condition, place, covariates, as_prose(names, cells))
+            condition = cell_name(filter(None, [of_row, version]))
+            place = f"row {number}" + f", condition {condition}" * bool(version)
+            own = covariates | {factor: version} if of_row and version else covariates
+            passages.append(Passage(condition, place, own, as_prose(names, cells)))
+        yield passages
 
 
-def guess_keys(sheet: Sheet) -> dict[str, object]:
-    """The `layout` of a table that has no `sentence` column, and any `factors`; or nothing."""
-    columns = {name: own[:ROWS_FOR_GUESS] for name, own in sheet.columns.items()}
-    worded = {
-        name: filled
-        for name, own in columns.items()
-        if len(filled := [cell for cell in own if cell]) >= max(1, LEAST_FILLED * len(own))
-        and not holds_numbers(filled)
-        and not _ASIDE.search(name)
-        and _share(filled, r"\w*[^\W_]_") < 0.5
-        and (not _ABOUT_THE_ITEM.search(name) or _is_prose(filled))
-    }
-    sentences = [name for name, own in worded.items() if _is_prose(own)]
-    groups = (
-        [n for n in sentences if _overlap(columns[n], columns[each]) > 0.5] for each in sentences
-    )
-    alike = max(groups, key=len, default=[])
-    if alike[1:]:
-        return {"layout": {"conditions": alike}}
-    names = _regions_among(worded)
-    if names[1:]:
-        return guess_conditions(sheet, names, {"regions": names})
-    names = [name for name in names if name in sentences] or sentences[:1]
-    return guess_conditions(sheet, names, {"sentence": names[0]}) if names else {}
+def holds_sentences(cells: Sequence[str]) -> bool:
+    """Whether most cells start as a sentence may, and have its full stop or several words."""
+    return 2 * sum(map(_is_like_sentence, cells)) > len(cells)
 
 
-def _regions_among(columns: Mapping[str, Sequence[str]]) -> list[str]:
-    """From the column that starts the sentences to the one that ends them."""
-    names = list(columns)
-    starts = [name for name in names if _share(columns[name], r"\W*[^\W\da-z]") > 0.7]
-    first = next((name for name in starts if not _is_label(columns[name])), None)
-    names = (
-        names[names.index(first) :] if first else [n for n in names if not _is_label(columns[n])]
-    )
-    ends = (at for at, name in enumerate(names) if _share(columns[name], r".*[.?!。]\W*$") > 0.8)
-    return names[: next(ends, len(names)) + 1]
-
-
-def guess_conditions(
-    sheet: Sheet, text_columns: Sequence[str], layout: dict[str, object]
-) -> dict[str, object]:
-    """The keys for a table with a row for each sentence, given its `layout` so far."""
-    others = {name: own for name, own in sheet.columns.items() if name not in text_columns}
-    named = [name for name in others if _LIKE_CONDITION.search(name)]
-    factors = [
-        name
-        for name, own in others.items()
-        if all(own)
-        and 1 < len(set(own)) <= min(MOST_LEVELS, len(own) / 2)
-        and (not holds_numbers(own) or set(own) == {"0", "1"})
-        and not re.search("correct|list|item", name)
-        and not _ASIDE.search(name)
-        and not named
-    ]
-    layout = layout | ({CONDITION: named[0]} if named and CONDITION not in named else {})
-    return {key: value for key, value in {"layout": layout, "factors": factors}.items() if value}
-
-
-def spelled_keys(keys: Mapping[str, object], indent: str = "") -> str:
-    """As lines of study.yaml."""
-
-    def spelled(value: object) -> str:
-        if isinstance(value, list):
-            return f"[{', '.join(map(spelled, value))}]"
-        is_plain = re.fullmatch(r"\w[\w.-]*", str(value))
-        return str(value) if is_plain else json.dumps(value, ensure_ascii=False)
-
-    return "\n".join(
-        f"{indent}{spelled(key)}:\n{spelled_keys(value, indent + '  ')}"
-        if isinstance(value, Mapping)
-        else f"{indent}{spelled(key)}: {spelled(value)}"
-        for key, value in keys.items()
+def _is_like_sentence(cell: str) -> bool:
+    has_letters = sum(map(str.isalpha, cell)) > 3
+    return has_letters and (
+        cell.count(" ") > 3 or bool(FULL_STOP.search(cell) and not cell.islower())
     )
 
 
-def _share(cells: Sequence[str], pattern: str) -> float:
-    return fmean(bool(re.match(pattern, cell)) for cell in cells)
-
-
-def _is_prose(cells: Sequence[str]) -> bool:
-    return fmean(len(cell.split()) for cell in cells) >= 3
-
-
-def _is_label(cells: Sequence[str]) -> bool:
-    """A factor has a few levels of one word each, but so may a sentence's first region."""
-    levels = set(cells)
-    is_code = _share(cells, r"([A-Z]+|\S*\d\S*|Yes|No)$") == 1
-    is_word = _share(cells, r"\S+$") == 1 and not all(map(_FIRST_WORD.fullmatch, levels))
-    return len(levels) > 1 and (is_code or (is_word and len(levels) <= min(4, len(cells) / 3)))
-
-
-def _overlap(first: Sequence[str], second: Sequence[str]) -> float:
-    """The share of a row's words that both columns have."""
-    rows = [
-        (set(re.findall(r"\w+", a.lower())), set(re.findall(r"\w+", b.lower())))
-        for a, b in zip(first, second, strict=True)
-    ]
-    return fmean([len(a & b) / max(len(a), len(b)) for a, b in rows if a and b] or [0])
+def notes_on_layout(sheet: Sheet, layout: Layout, conditions: Sequence[str]) -> list[str]:
+    """Where the study has less than the table offers, which the user may not have meant."""
+    notes = []
+    others = _other_columns(sheet, layout, ())
+    if unread := [f"'{name}'" for name, own in others.items() if holds_sentences(own)]:
+        notes.append(
+            f"The model does not read the text under {joined(unread)}. If that is a condition, or "
+            "part of the sentence, add it to 'layout' in study.yaml."
+        )
+    if (
+        layout.conditions
+        and not layout.condition
+        and len(set(sheet.columns.get(CONDITION, ()))) > 1
+    ):
+        notes.append(
+            "The column 'condition' does not split the conditions, so its rows are pooled. To "
+            "cross it with the columns of sentences, add 'condition: condition' under 'layout'."
+        )
+    if ITEM in others and len(set(conditions)) > 1 and not layout.conditions:
+        cells = {cell for cell in zip(others[ITEM], conditions, strict=True) if cell[0]}
+        if cells and len(cells) == len(dict(cells)):
+            notes.append(
+                "No item has sentences in two conditions, so no sentence is compared with its own "
+                "counterpart. If labels such as 1a and 1b mean one item, add 'subitems: true' "
+                "under 'layout'. Otherwise, give counterparts the same item."
+            )
+    return notes

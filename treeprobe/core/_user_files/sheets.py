@@ -3,31 +3,27 @@
 import contextlib
 import csv
 import io
+import json
 import re
-import warnings
-import zipfile
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from treeprobe.core._design.columns import column_name
 from treeprobe.core._language.words import clean_text
-from treeprobe.core._running.warnings import warn
+from treeprobe.core._running.warnings import joined, listed, warn
 from treeprobe.core._user_files.decoding import decode
+from treeprobe.core._user_files.json_files import JSON_SUFFIXES, read_values
 from treeprobe.core._user_files.numbers import Decimal, plain_numbers
+from treeprobe.core._user_files.workbooks import ROWS_ABOVE_HEADER, Number, Row, read_workbook
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
-ROWS_ABOVE_HEADER = 30
 MOST_ROWS = 5_000_000
 
-Row = tuple[int, list[str]]  # the row's number as an editor shows it, and its cells
 
-
-class _Number(str):
-    """A workbook's true number, which has no decimal mark to settle."""
+class NoHeadingError(TreeprobeError):
+    """The table lacks a column that was asked for."""
 
 
 @dataclass
@@ -35,59 +31,95 @@ class Sheet:
     row_numbers: list[int]
     columns: dict[str, list[str]]
     problems: list[str]  # of rows that were left out, for the caller to report with its own
+    notes: list[str] = field(default_factory=list)  # on what else in the file was not read
+    name: str = ""  # in a workbook that has other sheets
+
+    def without(self, numbers: Collection[int]) -> "Sheet":
+        kept = [at for at, number in enumerate(self.row_numbers) if number not in numbers]
+        columns = {name: [own[at] for at in kept] for name, own in self.columns.items()}
+        return replace(self, row_numbers=[self.row_numbers[at] for at in kept], columns=columns)
 
 
-def read_sheet(path: Path, wanted: Collection[str], decimal: Decimal = "auto") -> Sheet:
-    """The table below the first row that has all the `wanted` headings."""
-    headings = {column_name(name) for name in wanted}
-    data = path.read_bytes()
+def read_sheet(
+    path: Path, wanted: Collection[str], decimal: Decimal = "auto", name: str = ""
+) -> Sheet:
+    """The table below the first row that has all the `wanted` headings.
+
+    In a workbook, it is on the sheet of that `name`, or else on the only one that has them.
+    """
+    headings = {column_name(each) for each in wanted}
+    data, delimiter, others = path.read_bytes(), ",", list[str]()
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise TreeprobeError(f"{path}: an old or locked Excel file. Save it as xlsx or CSV.")
     if data.startswith(b"\x1f\x8b"):
         raise TreeprobeError(f"{path}: the file is compressed. Unpack it first.")
     if data.startswith(b"PK\x03\x04"):
-        rows, delimiter = _workbook_rows(path, headings), ","
+        rows, name, others = read_workbook(
+            path,
+            name,
+            lambda top: bool(headings) and _find_header(top, headings) is not None,
+            lambda top: sum(sum(map(bool, cells)) > 1 for _, cells in top) > 1,  # any table
+        )
+    elif name:
+        raise TreeprobeError(f"{path}: there is no sheet {name!r}, as only xlsx files have sheets.")
+    elif path.suffix.lower() in JSON_SUFFIXES:
+        rows = _json_rows(path)
     else:
         rows, delimiter = _text_rows(path, decode(data, path), headings)
     rows = [
-        (number, [cell if isinstance(cell, _Number) else clean_text(cell) for cell in cells])
+        (number, [cell if isinstance(cell, Number) else clean_text(cell) for cell in cells])
         for number, cells in rows
     ]
     start = _find_header(rows, headings)
     if start is None:
-        raise _no_header(path, rows, headings)
+        raise _no_header(f"{path}, sheet {name!r}" if others else path, rows, headings)
     header_number, header = rows[start]
-    while not header[-1]:
-        header.pop()
-    names = [column_name(cell) or f"column_{index + 1}" for index, cell in enumerate(header)]
+    names = _names(header)
     raise_if_any(
         [
-            f"{path}, row {header_number}: two columns are headed '{name}'. Rename one."
-            for name in dict.fromkeys(names)
-            if names.count(name) > 1
+            f"{path}, row {header_number}: two columns are headed '{each}'. Rename one."
+            for each in dict.fromkeys(names)
+            if names.count(each) > 1
         ]
     )
 
-    sheet = Sheet([], {name: [] for name in names}, [])
+    sheet = Sheet([], {each: [] for each in names}, [], name=name if others else "")
     for number, cells in rows[start + 1 :]:
         if any(cells[len(names) :]):
             sheet.problems.append(
                 f"{path}, row {number}: more cells than the {len(names)} headings. Add a "
                 f"heading, or put quotes round text that has {delimiter!r} in it."
             )
-        elif any(cells) and cells[: len(names)] != header:
+        elif any(cells) and cells[: len(names)] != header[: len(names)]:
             sheet.row_numbers.append(number)
             for values, cell in zip(
                 sheet.columns.values(), cells + [""] * len(names), strict=False
             ):
                 values.append(cell)
+    if others:
+        sheet.notes.append(
+            f"Only the sheet {name!r} is read, and not {joined([repr(each) for each in others])}."
+        )
+    if above := [number for number, cells in rows[:start] if any(cells)]:
+        sheet.notes.append(
+            f"The headings are in row {header_number}. What is above them, in "
+            f"{spelled_rows(above)}, is not read."
+        )
     _settle_decimals(sheet, path, decimal, "auto" if delimiter == ";" else "point")
     return sheet
 
 
+def spelled_rows(numbers: Sequence[int]) -> str:
+    """As in 'rows 2 to 5; 9'."""
+    known = set(numbers)
+    starts, ends = ([n for n in numbers if n + step not in known] for step in (-1, 1))
+    runs = [f"{a} to {b}" if b > a else str(a) for a, b in zip(starts, ends, strict=True)]
+    return f"row{'s' * (len(numbers) > 1)} {listed(runs)}"
+
+
 def _settle_decimals(sheet: Sheet, path: Path, decimal: Decimal, usual: Decimal) -> None:
     for name, values in sheet.columns.items():
-        typed = ["" if isinstance(value, _Number) else value for value in values]
+        typed = ["" if isinstance(value, Number) else value for value in values]
         try:
             plain = plain_numbers(typed, decimal, usual)
             values[:] = [new or str(old) for new, old in zip(plain, values, strict=True)]
@@ -99,22 +131,30 @@ def _settle_decimals(sheet: Sheet, path: Path, decimal: Decimal, usual: Decimal)
             )
 
 
+def _names(cells: list[str]) -> list[str]:
+    """What the columns are called, if this row has their headings."""
+    width = max((number for number, cell in enumerate(cells, start=1) if cell), default=0)
+    return [column_name(cell) or f"column_{n}" for n, cell in enumerate(cells[:width], start=1)]
+
+
 def _matches(cells: list[str], headings: set[str]) -> int:
-    return len(headings & set(map(column_name, cells)))
+    return len(headings.intersection(_names(cells)))
 
 
 def _find_header(rows: list[Row], headings: set[str]) -> int | None:
-    top = rows[:ROWS_ABOVE_HEADER]
-    found = [i for i, (_, cells) in enumerate(top) if _matches(cells, headings) == len(headings)]
-    found = [i for i in found if any(top[i][1])]
-    # A title may itself be the word "sentence"; the header is the wider row.
-    widths = {i: sum(map(bool, top[i][1])) for i in found}
-    # With no heading to go by, it is the first wide row, as an index column may have none.
-    least = max(widths.values(), default=0) - (not headings and max(widths.values(), default=0) > 2)
-    return next((i for i in found if widths[i] >= least), None)
+    # A title may itself be the word "sentence"; the header is the wider row. Its first cell counts
+    # even if empty, as an index column has no heading.
+    widths = {
+        at: 1 + sum(map(bool, cells[1:]))
+        for at, (_, cells) in enumerate(rows[:ROWS_ABOVE_HEADER])
+        if any(cells) and _matches(cells, headings) == len(headings)
+    }
+    # With no heading to go by, it is the first wide row, as a column may have none.
+    least = max(widths.values(), default=0) - (not headings and max(widths.values(), default=0) > 3)
+    return next((at for at, width in widths.items() if width >= least), None)
 
 
-def _no_header(path: Path, rows: list[Row], headings: set[str]) -> TreeprobeError:
+def _no_header(path: object, rows: list[Row], headings: set[str]) -> TreeprobeError:
     top = [row for row in rows[:ROWS_ABOVE_HEADER] if any(row[1])]
     if not top:
         return TreeprobeError(f"{path}: the table is empty.")
@@ -126,13 +166,29 @@ def _no_header(path: Path, rows: list[Row], headings: set[str]) -> TreeprobeErro
     number, cells = max(top, key=likeness)
     if len(cells) == 1 and len(headings) > 1 and _matches(cells[0].split(), headings):
         return TreeprobeError(f"{path}: only spaces part the columns. Save it with tabs or commas.")
-    cells = [cell[:40] for cell in cells if cell]
-    return TreeprobeError(
+    known = [(cell or name)[:40] for cell, name in zip(cells, _names(cells), strict=False)]
+    return NoHeadingError(
         *(
-            f"{path}, row {number}: no column is headed '{name}'. {suggest(name, cells)}"
-            for name in sorted(headings - set(map(column_name, cells)))
+            f"{path}, row {number}: no column is headed '{name}'. {suggest(name, known)}"
+            for name in sorted(headings - set(_names(cells)))
         )
     )
+
+
+def _json_rows(path: Path) -> list[Row]:
+    """Each object is a row, and the keys are the headings, in a row 0."""
+    values = read_values(path)
+    if place := next((at for at, each in values.items() if not isinstance(each, dict)), None):
+        raise TreeprobeError(f'{path}, {place}: expected an object, as in {{"good": "A dog."}}.')
+
+    def text(value: object) -> str:
+        if value is None or isinstance(value, str):
+            return value or ""
+        return Number(json.dumps(value, ensure_ascii=False))
+
+    keys = list({key: None for each in values.values() for key in each})
+    rows = ([text(each.get(key)) for key in keys] for each in values.values())
+    return list(enumerate([keys, *rows]))
 
 
 def _text_rows(path: Path, text: str, headings: set[str]) -> tuple[list[Row], str]:
@@ -191,64 +247,3 @@ def _split(path: Path, lines: list[str], delimiter: str) -> Iterator[Row]:
             f"{path}, row {number + 1}: a quotation mark is unmatched ({error}). Put the whole "
             'cell in quotes and double the quotes inside it: "He said ""no""".'
         ) from error
-
-
-def _workbook_rows(path: Path, headings: set[str]) -> list[Row]:
-    import openpyxl  # slow to import, and most studies have no workbook
-
-    def load(**options: bool) -> Any:
-        return openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, **options)
-
-    def rows_of(sheet: Any, count: int | None = None) -> list[Row]:
-        sheet.reset_dimensions()  # some programs write a wrong size
-        cells = islice(sheet.iter_rows(), count)
-        return [(n, [_cell_text(cell) for cell in row]) for n, row in enumerate(cells, 1)]
-
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            values, formulas = load(data_only=True), load()
-        except (zipfile.BadZipFile, KeyError, OSError, ValueError, SyntaxError) as error:
-            raise TreeprobeError(f"{path}: not a readable xlsx file ({error}).") from error
-        tables = [
-            sheet
-            for sheet in values.worksheets
-            if sheet.sheet_state == "visible"
-            and _find_header(rows_of(sheet, ROWS_ABOVE_HEADER), headings) is not None
-        ]
-        if len(tables) > 1 and headings:
-            raise TreeprobeError(
-                f"{path}: the sheets {', '.join(sheet.title for sheet in tables)} each hold a "
-                "table. Keep one, or save each as a file of its own."
-            )
-        tables.sort(
-            key=lambda sheet: -sum(len(row) for _, row in rows_of(sheet, ROWS_ABOVE_HEADER))
-        )
-        chosen = (tables or values.worksheets)[0]
-        rows = rows_of(chosen)
-        raise_if_any(_uncomputed(path, chosen, formulas[chosen.title]))
-    return rows
-
-
-def _uncomputed(path: Path, values: Any, formulas: Any) -> list[str]:
-    formulas.reset_dimensions()
-    return [
-        f"{path}, cell {written.coordinate}: the formula gives no value. Mend it, or open the "
-        "file in a spreadsheet program and save it again."
-        for value_row, written_row in zip(values.iter_rows(), formulas.iter_rows(), strict=True)
-        for value, written in zip(value_row, written_row, strict=True)
-        if written.data_type == "f"
-        and (value.value, value.data_type) != ("#N/A", "e")
-        and (value.data_type == "e" or (value.value is None and value.data_type == "n"))
-    ]
-
-
-def _cell_text(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int | float) and value == int(value):
-        padded = re.fullmatch("0+", cell.number_format or "")  # shown as 007
-        return _Number(str(int(value)).zfill(len(padded[0]) if padded else 0))
-    if isinstance(value, float):
-        return _Number(value)
-    return "" if value is None else str(value).removesuffix(" 00:00:00")

@@ -1,10 +1,9 @@
 """Reads a SyntaxGym suite or a BLiMP file."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, get_args
@@ -12,59 +11,49 @@ from typing import Any, get_args
 from treeprobe.core._design.predictions import WHOLE, parse_prediction
 from treeprobe.core._design.suites import ITEM, Metric, SuiteOutline
 from treeprobe.core._language.words import clean_text
-from treeprobe.core._user_files.decoding import decode
+from treeprobe.core._running.warnings import listed
+from treeprobe.core._user_files.json_files import JSON_SUFFIXES, read_values
 from treeprobe.core._user_files.passages import Passage, Regions, region_names
 from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
 
-SUITE_SUFFIXES = (".json", ".jsonl")
-MOST_BYTES = 200_000_000
+SUITE_SUFFIXES = JSON_SUFFIXES
 PAIR_CONDITIONS = "good", "bad"
 PAIR_REGIONS = ["prefix", "critical", "rest"]
 _RELATIONS = {"lessthan": "<", "greaterthan": ">", "equals": "="}  # of the first suites
 _KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
-_SPACE = re.compile(r"\s*")
+_PAIR_KEYS = ("sentence_good", "sentence_bad"), ("good_sentence", "bad_sentence")
+_BLIMPS_OTHER_KEYS = re.compile(
+    r"pair(ID|_id)|UID|(one|two)_prefix_\w+|simple_LM_method|field|linguistics_term"
+    "|lexically_identical|dependency_length|crucial_item"
+)
+
+
+class NoSuiteError(TreeprobeError):
+    """The file is JSON of some other kind."""
 
 
 @dataclass
 class Suite:
     outline: SuiteOutline
     passages: list[Passage]
+    notes: list[str] = field(default_factory=list)  # on what was not read
 
 
 def read_suite(path: Path) -> Suite:
-    if path.stat().st_size > MOST_BYTES:
-        raise TreeprobeError(f"{path}: a suite may have {MOST_BYTES // 10**6} MB. Use a sample.")
-    values = dict(_values_in(path))
-    first = next(iter(values.values()), None)
-    if isinstance(first, list) and len(values) == 1:
-        values = {f"entry {number}": each for number, each in enumerate(first, start=1)}
+    values = read_values(path)
     objects = [each for each in values.values() if isinstance(each, dict)]
-    if any("sentence_good" in each or "sentence_bad" in each for each in objects):
-        return _minimal_pairs(path, values)
-    if len(values) == 1 and objects and objects[0].keys() & {"items", "region_meta"}:
+    for keys in _PAIR_KEYS:
+        if any(key in each for each in objects for key in keys):
+            return _minimal_pairs(path, values, keys)
+    if objects and objects[0].keys() & {"items", "region_meta"}:
+        if len(values) > 1:
+            raise TreeprobeError(f"{path}: more follows the suite. Give each a file of its own.")
         return _syntaxgym(path, objects[0])
-    raise TreeprobeError(
+    raise NoSuiteError(
         f"{path}: this is neither a SyntaxGym suite, which has 'items', nor a BLiMP file, whose "
-        "lines have 'sentence_good' and 'sentence_bad'."
+        "lines have 'sentence_good' and 'sentence_bad'. If other keys hold the sentences, run "
+        "'treeprobe init DIR --from FILE --conditions KEY KEY'."
     )
-
-
-def _values_in(path: Path) -> Iterator[tuple[str, Any]]:
-    """One, or one on each line."""
-    text, decoder, at, line = decode(path.read_bytes(), path), json.JSONDecoder(), 0, 1
-    while (gap := _SPACE.match(text, at)) and gap.end() < len(text):
-        try:
-            value, end = decoder.raw_decode(text, gap.end())
-        except json.JSONDecodeError as error:
-            cause = f"line {error.lineno}: not valid JSON ({error.msg})"
-            raise TreeprobeError(f"{path}, {cause}.") from error
-        except (RecursionError, ValueError) as error:
-            raise TreeprobeError(
-                f"{path}: the JSON nests too deeply or has a vast number."
-            ) from error
-        first_line = line + gap[0].count("\n")
-        yield f"line {first_line}", value
-        at, line = end, line + text.count("\n", at, end)
 
 
 def _field(owner: Any, key: str, kind: type, default: Any = None) -> Any:
@@ -195,12 +184,12 @@ def _formula(prediction: Any, conditions: list[str], numbers: list[str]) -> str:
     return str(formula)
 
 
-def _minimal_pairs(path: Path, lines: dict[str, Any]) -> Suite:
+def _minimal_pairs(path: Path, lines: dict[str, Any], keys: tuple[str, str]) -> Suite:
     passages, problems, seen = [], [], set()
     kinds = {str(line.get("UID") or "") for line in lines.values() if isinstance(line, dict)}
     for position, (place, line) in enumerate(lines.items()):
         try:
-            good, bad = (_field(line, f"sentence_{name}", str) for name in PAIR_CONDITIONS)
+            good, bad = (_field(line, key, str) for key in keys)
             item = _field(line, "pairID", str, _field(line, "pair_id", str, position))
             item = f"{_field(line, 'UID', str, '')} {item}" if len(kinds) > 1 else item
             if item in seen:
@@ -210,14 +199,16 @@ def _minimal_pairs(path: Path, lines: dict[str, Any]) -> Suite:
         except ValueError as error:
             problems.append(f"{path}, {place}: {error}")
             continue
-        for name, own in zip(PAIR_CONDITIONS, parts, strict=True):
+        for name, key, own in zip(PAIR_CONDITIONS, keys, parts, strict=True):
             regions = list(zip(PAIR_REGIONS, own, strict=True))
-            passages.append(Passage(name, f"{place}, sentence_{name}", {ITEM: item}, regions))
+            passages.append(Passage(name, f"{place}, {key}", {ITEM: item}, regions))
     raise_if_any(problems)
     name = (kinds.pop() if len(kinds) == 1 else "") or path.stem
     formulas = ["(*;%good%) < (*;%bad%)"]
     outline = SuiteOutline(name=name, kind="BLiMP", regions=PAIR_REGIONS, formulas=formulas)
-    return Suite(outline, passages)
+    others = {key: None for line in lines.values() for key in line if key not in keys}
+    unread = [repr(key) for key in others if not _BLIMPS_OTHER_KEYS.fullmatch(key)]
+    return Suite(outline, passages, [f"These keys are not read: {listed(unread)}."] * bool(unread))
 
 
 def _stated_parts(line: dict[str, Any], *sentences: str) -> list[list[str]]:
