@@ -1,5 +1,7 @@
 """In: sentences, and a model or an HDF5 file. Out: word vectors, one file per corpus and layer."""
 
+from treeprobe.core._model_configs import corrections
+
 
 rule embed:
     input:
@@ -13,6 +15,7 @@ rule embed:
         encoding=encoding,
         storage=project.config.storage,
         precision=project.config.precision,
+        corrections=lambda w: corrections(model(w)._description),
         remote_code=lambda w: model(w).config.trust_remote_code,
         label=lambda w: f"{w.model} on {w.corpus.partition('/')[2]}",
         shared_layers=placement.shared_layers,
@@ -28,12 +31,14 @@ rule embed:
         mem_mb=placement.memory("embed"),
         runtime=placement.minutes("embed"),
         gpu=resources.gpus_per_job(project),
+        nodes=1,  # or SLURM may give a job its GPUs on several machines
     conda:
         lambda wildcards, params: params.environment
     shell:
         "{params.script} --log {log:q} --label {params.label:q}"
         " --sentences {input.sentences:q} --manifest {input.manifest:q}"
         " --encoding {params.encoding:q} --storage {params.storage} --precision {params.precision}"
+        " --corrections {params.corrections}"
         " --remote-code {params.remote_code} --shared-layers {params.shared_layers}"
         " --device {params.device} --threads {params.threads} --vectors {output.vectors:q}"
 

@@ -28,6 +28,7 @@ rule train_probe:
         mem_mb=placement.memory("train_probe"),
         runtime=placement.minutes("train_probe"),
         gpu=resources.gpus_per_job(project),
+        nodes=1,  # or SLURM may give a job its GPUs on several machines
     conda:
         lambda wildcards, params: params.environment
     shell:

@@ -31,6 +31,7 @@ rule measure_surprisal:
         mem_mb=placement.memory("measure_surprisal"),
         runtime=placement.minutes("measure_surprisal"),
         gpu=resources.gpus_per_job(project),
+        nodes=1,  # or SLURM may give a job its GPUs on several machines
     conda:
         lambda wildcards, params: params.environment
     shell:

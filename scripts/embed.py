@@ -25,10 +25,11 @@ def main(
     threads: int,
     label: str,
     vectors: Output,
+    corrections: list[str] = [],  # noqa: B006 (it is only read)
 ) -> None:
     corpus = read_sentences(sentences)
     kept_as = digest_of(
-        [replace(encoding, layer=0)._plain(), storage, precision, EMBEDDING_VERSION]
+        [replace(encoding, layer=0)._plain(), storage, precision, EMBEDDING_VERSION, *corrections]
     )
     fetched = replace(encoding, revision=read_record(manifest, "model")["revision"])
     note_content("manifest", fetched.revision)

@@ -9,13 +9,13 @@ import pytest
 import torch
 import transformers
 from support import Project, shared_treebank
-from tokenizers import Tokenizer, models, pre_tokenizers
+from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers
 from tokenizers.processors import TemplateProcessing
 
 import treeprobe
 from treeprobe._project.config import load_config
 from treeprobe._project.study import Study
-from treeprobe.core._model_configs import is_decoder, weight_bytes
+from treeprobe.core._model_configs import corrections, is_decoder, weight_bytes, why_no_head
 from treeprobe.core._stored.encoding import Encoding
 from treeprobe.core._stored.probes import Probe
 from treeprobe.core._stored.vectors import VectorFile
@@ -23,6 +23,8 @@ from treeprobe.core.errors import TreeprobeError
 from treeprobe.corpora.markup import parse_sentence
 from treeprobe.corpora.treebank import read_treebank
 from treeprobe.neural import _sharing
+from treeprobe.neural._surprisal import Reader
+from treeprobe.neural.checkpoint import Checkpoint
 from treeprobe.neural.embed import embed_corpus
 from treeprobe.neural.embedder import Embedder
 from treeprobe.neural.network import Network
@@ -55,11 +57,11 @@ def tokenizer():
     return transformers.PreTrainedTokenizerFast(tokenizer_object=core, eos_token=pieces[0])
 
 
-def save(folder, tokenizer, kind="llama", seed=0):
+def save(folder, tokenizer, kind="llama", seed=0, **settings):
     """As they are published: with a head, in shards."""
     torch.manual_seed(seed)
     size = {"hidden_size": 32, "num_hidden_layers": 4, "num_attention_heads": 4}
-    size |= {"vocab_size": len(tokenizer), **FAMILIES[kind][0]}
+    size |= {"vocab_size": len(tokenizer), **FAMILIES[kind][0], **settings}
     config = transformers.AutoConfig.for_model(kind, **size)
     model = transformers.AutoModelForCausalLM.from_config(config)
     for weight in model.parameters():
@@ -95,6 +97,108 @@ def test_a_family_equals_transformers_cut_or_whole(tmp_path, tokenizer, kind):
     assert cut.model.num_parameters() < whole.model.num_parameters() == model.num_parameters()
     assert largest_error(cut, model, batch(0, 20), 2) < 1e-5
     assert largest_error(whole, model, batch(1, 60)[:8], 4) < 1e-5  # past any sliding window
+
+
+def test_gemma_2s_attention_is_capped_even_where_transformers_would_drop_the_cap(
+    tmp_path, tokenizer, monkeypatch
+):
+    uncapped = save(tmp_path, tokenizer, "gemma2", attn_logit_softcapping=None)
+    model = save(tmp_path, tokenizer, "gemma2", attn_logit_softcapping=0.2)
+    model.set_attn_implementation("eager")
+    monkeypatch.setattr(transformers.Gemma2PreTrainedModel, "_supports_sdpa", True)  # as in 5.17
+    network = Network(tmp_path, ENCODING, CPU)
+    assert network._shares_prefixes
+    for sentences in (batch(0, 20), batch(1, 60)[:8]):  # shared, and too long for that
+        assert largest_error(network, model, sentences, 4) < 1e-5
+        assert largest_error(network, uncapped, sentences, 4) > 0.01
+
+
+def test_only_models_that_were_embedded_wrongly_are_embedded_again():
+    def found(kind, **settings):
+        return corrections(transformers.AutoConfig.for_model(kind, **settings).to_dict())
+
+    assert found("gemma2") == found("t5gemma") == ["capped-attention"]
+    assert found("mistral3") == found("mistral", vocab_size=131072) == ["tekken-pattern"]
+    assert not any(map(found, ("bert", "gpt2", "llama", "mistral", "gemma", "gemma3")))
+
+
+QWEN_VL = {"rope_parameters": {"rope_type": "default", "mrope_section": [2, 1, 1]}}
+QWEN_EYE = {"depth": 1, "hidden_size": 16, "num_heads": 2, "intermediate_size": 8}
+PIXTRAL = {"num_hidden_layers": 1, "hidden_size": 16, "num_attention_heads": 2, "head_dim": 8}
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "vision"),
+    [
+        ("mistral3", {"model_type": "mistral"}, PIXTRAL | {"intermediate_size": 8}),
+        ("qwen2_vl", QWEN_VL, {"depth": 1, "embed_dim": 16, "hidden_size": 32, "num_heads": 2}),
+        ("qwen2_5_vl", QWEN_VL, QWEN_EYE | {"out_hidden_size": 32}),
+        ("qwen3_vl", QWEN_VL, QWEN_EYE | {"out_hidden_size": 32, "deepstack_visual_indexes": []}),
+    ],
+)
+@torch.no_grad()
+def test_a_decoder_that_also_reads_pictures_gives_surprisal(
+    tmp_path, tokenizer, kind, text, vision
+):
+    size = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 4, **GATED}
+    text = deepcopy(text) | size | {"vocab_size": len(tokenizer), "max_position_embeddings": 500}
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(kind, text_config=text, vision_config=dict(vision))
+    model = transformers.AutoModelForImageTextToText.from_config(config).eval()
+    for weight in model.parameters():
+        weight += 0.15 * torch.randn_like(weight)
+    model.save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    described = json.loads((tmp_path / "config.json").read_text())
+    assert is_decoder(described)
+    assert not why_no_head(described)
+
+    texts = ["The chef left.", "The chefs stayed.", "Go"]
+    reader = Reader(tmp_path, replace(ENCODING, start_token=True), [CPU])
+    assert reader._network.max_length == 500
+    for own, found in zip(
+        texts, reader.read([*map(parse_sentence, texts)], False, True), strict=True
+    ):
+        ids = torch.tensor([tokenizer.eos_token_id, *tokenizer(own)["input_ids"]])
+        logs = model(input_ids=ids[None]).logits[0, :-1].log_softmax(-1)
+        expected = -logs[range(len(logs)), ids[1:]].numpy() / np.log(2)
+        assert np.allclose(found.bits, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "size", "words"),
+    [
+        ("mistral", 131072, ["'The", "ĠMc", "Coy"]),
+        ("mistral", 128256, ["'T", "he", "ĠMcCoy"]),  # another maker's tokenizer
+        ("llama", 131072, ["'T", "he", "ĠMcCoy"]),
+    ],
+)
+def test_only_mistrals_own_tokenizer_gets_its_pattern_mended(tmp_path, capsys, kind, size, words):
+    core = Tokenizer(models.BPE({str(number): number for number in range(100_001)}, []))
+    pattern = Regex(r"(?i:'s|'t)|[^\p{L}]?\p{L}+")  # like the wrong one, it knows contractions
+    split, by_byte = pre_tokenizers.Split(pattern, "isolated"), pre_tokenizers.ByteLevel
+    core.pre_tokenizer = pre_tokenizers.Sequence([split, by_byte(False, use_regex=False)])
+    core.decoder = decoders.ByteLevel()
+    core.save(str(tmp_path / "tokenizer.json"))
+    (tmp_path / "tokenizer_config.json").write_text('{"tokenizer_class": "TokenizersBackend"}')
+    config = {"model_type": kind, "vocab_size": size, "transformers_version": "4.43.0"}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    found = Checkpoint(tmp_path, ENCODING, False).tokenizer.backend_tokenizer.pre_tokenizer
+    assert [word for word, _ in found.pre_tokenize_str("'The McCoy")] == words
+    assert not capsys.readouterr().err
+
+
+def test_a_tokenizers_warning_reaches_the_user(tmp_path, tokenizer, monkeypatch, capsys):
+    save(tmp_path, tokenizer)
+    load = transformers.AutoTokenizer.from_pretrained
+    logger = transformers.tokenization_utils_tokenizers.logger
+    monkeypatch.setattr(
+        transformers.AutoTokenizer,
+        "from_pretrained",
+        lambda *arguments, **options: logger.warning("Odd.") or load(*arguments, **options),
+    )
+    Checkpoint(tmp_path, ENCODING, False)
+    assert "Warning: transformers says of random's tokenizer: Odd.\n" in capsys.readouterr().err
 
 
 def test_a_way_of_sharing_that_is_wrong_is_not_used(tmp_path, tokenizer, monkeypatch):

@@ -1,5 +1,8 @@
+import importlib
 import os
 import re
+import subprocess
+import sys
 import threading
 import time
 import uuid
@@ -9,10 +12,12 @@ import pytest
 import torch
 from support import condition_file
 
+from treeprobe import neural
 from treeprobe.cli import main
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.neural import embedder
-from treeprobe.neural.devices import claim_device, claim_one
+from treeprobe.neural._head import Head
+from treeprobe.neural.devices import claim_device, claim_one, tensor_cores
 from treeprobe.neural.examples import Examples
 
 
@@ -93,10 +98,55 @@ def test_a_run_with_an_unusable_gpu_warns_at_its_end_and_takes_all_cores(project
 
 def test_check_gpu_passes_on_the_cpu_and_fails_on_wrong_numbers(cli, capsys, monkeypatch):
     output = cli("check-gpu", "--device", "cpu", "--small")
-    assert output.count("  ok\n") == 7
+    assert output.count("  ok\n") == 10
 
     pool, slope = embedder._pool, Examples._distances_at_once
     monkeypatch.setattr(embedder, "_pool", lambda *arguments: 1.001 * pool(*arguments))
     monkeypatch.setattr(Examples, "_distances_at_once", lambda *a: (slope(*a)[0], 2 * slope(*a)[1]))
+    logits = Head.logits
+    monkeypatch.setattr(Head, "logits", lambda *arguments: 1.02 * logits(*arguments))
     assert main(["check-gpu", "--device", "cpu", "--small"]) == 1
-    assert capsys.readouterr().out.count("FAILED") == 4
+    assert capsys.readouterr().out.count("FAILED") == 7
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "torch.backends.fp32_precision = 'tf32'",  # what transformers' own switch does
+        "torch.backends.cuda.matmul.fp32_precision = 'tf32'",
+        "torch.set_float32_matmul_precision('medium')",
+    ],
+)
+def test_a_users_own_precision_is_set_aside_and_put_back(setting):
+    backends = torch.backends
+    each = backends.cuda.matmul, backends.cudnn.rnn, backends.mkldnn.matmul
+    try:
+        exec(setting)
+        before = [own.fp32_precision for own in each]
+        for allowed, on_gpu in ((False, "ieee"), (True, "tf32")):
+            with tensor_cores(allowed):
+                assert [own.fp32_precision for own in each] == [on_gpu, on_gpu, "ieee"]
+            assert [own.fp32_precision for own in each] == before
+        if setting.startswith("torch.backends.fp32"):
+            backends.fp32_precision = "ieee"
+            assert backends.cuda.matmul.fp32_precision == "ieee"
+    finally:
+        torch.set_float32_matmul_precision("highest")
+        for own in (backends, backends.cuda.matmul, backends.mkldnn.matmul):
+            own.fp32_precision = "none"
+
+
+def test_torch_is_told_to_compile_nothing_before_it_is_imported():
+    code = "import treeprobe.neural._memory, torch._native.common_utils as own\n"
+    code += "assert own.check_native_jit_disabled()"
+    plain = {key: value for key, value in os.environ.items() if key != "TORCH_DISABLE_NATIVE_JIT"}
+    subprocess.run([sys.executable, "-c", code], env=plain, check=True)
+
+
+def test_torch_is_told_so_too_if_a_notebook_imported_it_first(monkeypatch):
+    native = torch.backends.python_native
+    monkeypatch.delenv("TORCH_DISABLE_NATIVE_JIT")
+    monkeypatch.setattr(type(native), "available_dsls", ["triton"])  # as in a build for CUDA
+    native.triton.enable()
+    importlib.reload(neural)
+    assert not native.triton.enabled

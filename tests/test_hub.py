@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from hub import COMMIT, FILES, LARGE, Hub
+from hub import COMMIT, FILES, LARGE, SHARDS, Hub
 from support import ROOT, serving
 
 # Only Xet's own transport is replaced. The client reads its settings on import.
@@ -61,11 +61,22 @@ def test_a_model_arrives_once_and_nothing_is_ever_deleted(download, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("model", "weights"), [("sharded", set(SHARDS)), ("pickled", {"pytorch_model.bin"})]
+)
+def test_the_weights_arrive_in_one_form_only(download, tmp_path, model, weights):
+    assert "The model" not in download(f"lab/{model}", "")
+    folder = tmp_path / f"hub/models--lab--{model}/snapshots" / COMMIT
+    assert {path.name for path in folder.iterdir() if path.suffix != ".json"} == weights
+    assert "The model" not in download(f"lab/{model}", "", HF_HUB_OFFLINE="1")
+
+
+@pytest.mark.parametrize(
     ("model", "revision", "mend"),
     [
         ("lab/gated", "", "is gated. Accept its terms"),
         ("lab/open", "v9", "has no revision 'v9'"),
         ("lab/open", "d" * 40, "has no revision 'ddd"),
+        ("lab/native", "", "has no PyTorch weights"),
         ("lab/opne", "", "no model named 'lab/opne'"),
     ],
 )

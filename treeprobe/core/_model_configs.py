@@ -13,7 +13,8 @@ _DECODER_TYPE = re.compile(
 )
 _UNGATED_TYPE = re.compile("gpt(?!_oss)|opt$|bloom|falcon$|mpt$|phi$|starcoder|codegen|xglm")
 _WITH_HEAD = re.compile("ForCausalLM|LMHead|ForMaskedLM|ForPreTraining|ForConditionalGeneration")
-USUAL_VOCABULARY = 100_000
+_MISTRAL_TYPE = re.compile("mistral|ministral|mixtral|pixtral|voxtral")
+USUAL_VOCABULARY, TEKKEN_VOCABULARY = 100_000, 131_072
 
 
 def is_decoder(described: Described) -> bool:
@@ -41,6 +42,31 @@ def why_no_head(described: Described) -> str:
     return ""
 
 
+def caps_attention(described: Described) -> bool:
+    """Whether it squeezes its attention scores through a tanh, as Gemma 2 does."""
+    parts = [part for part in described.values() if isinstance(part, Mapping)]
+    usual = described.get("model_type") in ("gemma2", "vaultgemma")  # a default may be left out
+    return bool(described.get("attn_logit_softcapping", usual)) or any(map(caps_attention, parts))
+
+
+def is_mistral(described: Described) -> bool:
+    return bool(_MISTRAL_TYPE.match(str(described.get("model_type"))))
+
+
+def has_tekken(described: Described) -> bool:
+    """Whether it has the vocabulary of Tekken, Mistral's tokenizer since NeMo."""
+    return is_mistral(described) and _size(described, "vocab_size") == TEKKEN_VOCABULARY
+
+
+def corrections(described: Described) -> list[str]:
+    """What an earlier release could get wrong in this model's vectors, and in no other model's.
+
+    These are part of an embedding job's identity, so only such a model's vectors are made again.
+    """
+    tests = {"capped-attention": caps_attention, "tekken-pattern": has_tekken}
+    return [name for name, applies in tests.items() if applies(described)]
+
+
 def shape_of(described: Described) -> tuple[int, int]:
     """The last layer's number and the vectors' width; 0 for one that is not stated."""
     depths = ("num_hidden_layers", "n_layer", "n_layers", "encoder_layers", "num_layers")
@@ -62,10 +88,21 @@ def block_weights(described: Described) -> int:
 
 def weight_bytes(described: Described, layer: int, precision: str) -> int:
     """About what a model takes when it is loaded for this layer, and so with one block more."""
-    depth, width = shape_of(described)
-    table = (_size(described, "vocab_size") or USUAL_VOCABULARY) * width
-    count = table + min(layer + 1, depth) * block_weights(described)
-    return count * (2 if precision == "bf16" else 4)
+    depth = shape_of(described)[0]
+    return _bytes(described, 1, min(layer + 1, depth), precision)
+
+
+def head_bytes(described: Described, precision: str) -> int:
+    """About what surprisal adds: the head is loaded apart, in a model with one block."""
+    is_apart = any(
+        own.get("tie_word_embeddings") is False for own in (described, _of_text(described))
+    )
+    return _bytes(described, 1 + is_apart, 1, precision)
+
+
+def _bytes(described: Described, tables: int, blocks: int, precision: str) -> int:
+    table = (_size(described, "vocab_size") or USUAL_VOCABULARY) * shape_of(described)[1]
+    return (tables * table + blocks * block_weights(described)) * (2 if precision == "bf16" else 4)
 
 
 def _of_text(described: Described) -> Described:

@@ -1,6 +1,7 @@
 """Runs each computation on a device, compares it with a plain one on the CPU, and times it."""
 
 import io
+import math
 import os
 import tempfile
 import time
@@ -19,7 +20,8 @@ from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._stored.encoding import Encoding, Precision
 from treeprobe.core._stored.probes import Task
 from treeprobe.core._stored.vectors import VectorFile
-from treeprobe.neural._stand_ins import STAND_INS, random_sentences
+from treeprobe.neural._stand_ins import STAND_INS, StandIn, random_sentences
+from treeprobe.neural._surprisal import Reader
 from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded, tensor_cores
 from treeprobe.neural.embed import embed_corpus
 from treeprobe.neural.embedder import Embedder
@@ -37,6 +39,9 @@ TIMED = {"small": (64, 100), "cpu": (400, 2000), "gpu": (18_252, 12_544)}
 # 0.025, and tf32 has three more bits.
 ALLOWED: dict[Precision, float] = {"float32": 2e-4, "tf32": 0.01, "bf16": 0.08}
 ALLOWED_IN_TRAINING = 2e-3
+# A piece's error in surprisal, in bits.
+ALLOWED_BITS: dict[Precision, float] = {"float32": 1e-3, "tf32": 0.05, "bf16": 0.4}
+MASKED_SHARE = 10  # a masked model reads a sentence once for each piece, so it gets a tenth
 
 
 @dataclass(frozen=True)
@@ -63,38 +68,87 @@ def check_device(name: str, small: bool = False) -> Iterator[Outcome]:
     with claim_device(name) as device:
         name = device.type
     embedded, trained = TIMED["small" if small else "cpu" if name == "cpu" else "gpu"]
-    yield from _embedding(name, random_sentences(embedded, STUDY_WORDS), small)
+    sentences = random_sentences(embedded, STUDY_WORDS)
+    precisions = [each for each in ALLOWED if each == "float32" or name == "cuda"]
+    for model in STAND_INS:
+        with tempfile.TemporaryDirectory(prefix="treeprobe-") as place:
+            own = Encoding(model.name, "", model.save(folder := Path(place), small))
+            yield from _embedding(model, folder, own, sentences, name, precisions)
+            yield from _surprisal(model, folder, sentences, name, precisions)
     sentences = random_sentences(trained, TREEBANK_WORDS)
     for task in ("distance", "depth"):
         with single_threaded(), claim_device(name) as device:
             yield _training(device, task, sentences, 64 if small else 1024)
 
 
-def _embedding(device: str, sentences: Sequence[Sentence], small: bool) -> Iterator[Outcome]:
+def _embedding(
+    model: StandIn,
+    folder: Path,
+    own: Encoding,
+    sentences: Sequence[Sentence],
+    device: str,
+    precisions: Sequence[Precision],
+) -> Iterator[Outcome]:
     compared = sentences[:COMPARED]
-    for model in STAND_INS:
-        with tempfile.TemporaryDirectory(prefix="treeprobe-") as place:
-            folder = Path(place)
-            own = Encoding(model.name, "", model.save(folder, small))
-            plain = _plain_vectors(folder, own.layer, compared)
-            cases: list[tuple[Encoding, Precision, Vectors]] = [
-                (own, precision, plain)
-                for precision in ALLOWED
-                if precision == "float32" or device == "cuda"
-            ]
-            for variant in ("decay0", "proj0") if model is STAND_INS[0] else ():
-                baseline = replace(own, layer=0, variant=variant)
-                cases.append((baseline, "float32", _vectors(folder, baseline, compared, "cpu")))
-            for encoding, precision, expected in cases:
-                errors = _vectors(folder, encoding, compared, device, precision) - expected
-                spread = np.linalg.norm(expected - expected.mean(axis=0), axis=1).mean()
-                part = f"layer {encoding.layer}" if encoding is own else encoding.variant
-                yield Outcome(
-                    f"{model.name}, {part}, {precision}",
-                    float(np.linalg.norm(errors, axis=1).max() / spread),
-                    ALLOWED[precision],
-                    _embedding_speed(folder, encoding, sentences, device, precision),
-                )
+    plain = _plain_vectors(folder, own.layer, compared)
+    cases = [(own, precision, plain) for precision in precisions]
+    for variant in ("decay0", "proj0") if model is STAND_INS[0] else ():
+        baseline = replace(own, layer=0, variant=variant)
+        cases.append((baseline, "float32", _vectors(folder, baseline, compared, "cpu")))
+    for encoding, precision, expected in cases:
+        errors = _vectors(folder, encoding, compared, device, precision) - expected
+        spread = np.linalg.norm(expected - expected.mean(axis=0), axis=1).mean()
+        part = f"layer {encoding.layer}" if encoding is own else encoding.variant
+        yield Outcome(
+            f"{model.name}, {part}, {precision}",
+            float(np.linalg.norm(errors, axis=1).max() / spread),
+            ALLOWED[precision],
+            _embedding_speed(folder, encoding, sentences, device, precision),
+        )
+
+
+def _surprisal(
+    model: StandIn,
+    folder: Path,
+    sentences: Sequence[Sentence],
+    name: str,
+    precisions: Sequence[Precision],
+) -> Iterator[Outcome]:
+    share = MASKED_SHARE if model.is_masked else 1
+    compared, timed = sentences[: COMPARED // share], sentences[: len(sentences) // share]
+    expected = _plain_bits(model, folder, compared)
+    encoding = Encoding(model.name, start_token=None if model.is_masked else True)
+    for precision in precisions:
+        with claim_device(name) as device:
+            reader = Reader(folder, encoding, [device], precision=precision)
+            found = [each.bits for each in reader.read(compared, False, True)]  # and it warms up
+            start = time.perf_counter()
+            reader.read(timed, False, True)
+        yield Outcome(
+            f"{model.name}, surprisal, {precision}",
+            float(np.abs(np.concatenate(found) - expected).max()),
+            ALLOWED_BITS[precision],
+            len(timed) / (time.perf_counter() - start),
+        )
+
+
+@torch.inference_mode()
+def _plain_bits(model: StandIn, folder: Path, sentences: Sequence[Sentence]) -> NDArray[np.float64]:
+    """Each piece's surprisal, one sentence at a time, through transformers alone."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    plain = model.with_head.from_pretrained(folder, dtype=torch.float32)
+    nats = []
+    for sentence in sentences:
+        encoded = tokenizer(sentence.text, return_tensors="pt")
+        ids, owners = encoded["input_ids"], torch.tensor(encoded.word_ids()[1:-1])
+        if model.is_masked:  # each piece is masked with the later pieces of its word
+            copies, places = ids.repeat(len(owners), 1), torch.arange(len(owners))
+            copies[:, 1:-1][(owners[:, None] == owners).triu()] = tokenizer.mask_token_id
+            logits = plain(copies).logits[places, places + 1]
+        else:
+            logits = plain(ids).logits[0, :-2]
+        nats.append(torch.nn.functional.cross_entropy(logits, ids[0, 1:-1], reduction="none"))
+    return torch.cat(nats).double().numpy() / math.log(2)
 
 
 @torch.inference_mode()
@@ -133,7 +187,7 @@ def _embedding_speed(
 ) -> float:
     """From pieces to word vectors in the CPU's memory, so the GPU has finished."""
     with single_threaded(), claim_device(name) as device, tensor_cores(precision == "tf32"):
-        embedder = Embedder(folder, encoding, device, precision=precision)
+        embedder = Embedder(folder, encoding, device, precision=precision, deepest=encoding.layer)
         pieces = list(enumerate(embedder.split(sentences)))
         for part in (pieces[:COMPARED], pieces):  # the first warms it up
             start = time.perf_counter()

@@ -1,6 +1,7 @@
 """A model's language-model head, on last-layer states that were computed elsewhere."""
 
 import threading
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
@@ -56,15 +57,8 @@ class Head:
         return None if self._pass.states is None else (self._pass.states, *inputs[1:])
 
     def _load(self, checkpoint: Checkpoint, is_causal: bool, precision: Precision) -> Any:
-        auto: Any = (
-            transformers.AutoModelForCausalLM if is_causal else transformers.AutoModelForMaskedLM
-        )
-        config, remote_code = deepcopy(checkpoint.config), checkpoint._remote_code
-        try:
-            with torch.device("meta"):
-                empty = cut(auto.from_config(config, trust_remote_code=remote_code), 1)
-        except ValueError as error:
-            raise self._refusal(f"transformers has no such head for {config.model_type}") from error
+        with torch.device("meta"):
+            empty = cut(self._empty(checkpoint, is_causal), 1)
         with checkpoint._explained():
             model, loading = cut_class(type(empty), 1).from_pretrained(
                 checkpoint._folder, config=empty.config, output_loading_info=True,
@@ -74,6 +68,20 @@ class Head:
         if absent := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
             raise self._refusal(f"its files lack the language-model head ({absent[0]})")
         return model.eval()
+
+    def _empty(self, checkpoint: Checkpoint, is_causal: bool) -> Any:
+        auto: Any = (
+            transformers.AutoModelForCausalLM if is_causal else transformers.AutoModelForMaskedLM
+        )
+        config = deepcopy(checkpoint.config)
+        with suppress(ValueError):
+            return auto.from_config(config, trust_remote_code=checkpoint._remote_code)
+        # A decoder that also reads pictures or sound has its head in the class that saved it.
+        for name in config.architectures or ():
+            if is_causal and hasattr(transformers, name):
+                with checkpoint._explained():
+                    return getattr(transformers, name)(config)
+        raise self._refusal(f"transformers has no such head for {config.model_type}")
 
     def _refusal(self, cause: str) -> TreeprobeError:
         return TreeprobeError(

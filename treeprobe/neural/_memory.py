@@ -40,7 +40,7 @@ def ways_to_fit(device: torch.device, precision: Precision) -> str:
     if precision != "bf16":
         ways.append("set 'precision: bf16', which halves the weights")
     if device.type == "cuda":
-        ways.append("offer more GPUs (on a cluster, raise the embed rule's 'gpu')")
+        ways.append("offer more GPUs (on a cluster, raise the job's 'gpu')")
     if device.type == "cpu":
         ways += [
             "in a run, lower --cores",
@@ -59,13 +59,19 @@ def room_on(devices: Sequence[torch.device]) -> dict[int | str, int]:
     return {each.index or 0: int(share * torch.cuda.mem_get_info(each)[0]) for each in devices}
 
 
-def spread(model: Any, room: dict[int | str, int]) -> Any:
-    """Deals its blocks out evenly. accelerate then moves each one's input to its device."""
+def spread(model: Any, room: dict[int | str, int], reserved: int = 0) -> Any:
+    """Deals its blocks out, evenly if they fit so. accelerate moves each one's input to its device.
+
+    `reserved` bytes stay free on the first device.
+    """
     from accelerate import dispatch_model, infer_auto_device_map
     from accelerate.utils import get_balanced_memory
 
     whole = {"no_split_module_classes": list(model._no_split_modules or ())}
-    places = infer_auto_device_map(model, get_balanced_memory(model, room, **whole), **whole)
-    if not set(places.values()) <= set(room):
-        raise torch.OutOfMemoryError
-    return dispatch_model(model, places)
+    first = next(iter(room))
+    room = room | {first: max(0, room[first] - reserved)}
+    for shares in (get_balanced_memory(model, dict(room), **whole), room):
+        places = infer_auto_device_map(model, shares, **whole)
+        if set(places.values()) <= set(room):
+            return dispatch_model(model, places)
+    raise torch.OutOfMemoryError

@@ -22,17 +22,26 @@ class StandIn:
     layer: int
     shape: dict[str, Any]
 
+    @property
+    def is_masked(self) -> bool:
+        return self.kind == "bert"
+
+    @property
+    def with_head(self) -> Any:
+        masked, causal = transformers.AutoModelForMaskedLM, transformers.AutoModelForCausalLM
+        return masked if self.is_masked else causal
+
     def save(self, folder: Path, small: bool) -> int:
         """Write the model and a tokenizer, and return the layer to test."""
         shape = self.shape
         if small:
-            narrow = SMALL | {"intermediate_size": 128, "num_key_value_heads": 2}
+            narrow = SMALL | {"intermediate_size": 128, "num_key_value_heads": 2, "vocab_size": 256}
             shape = {key: narrow.get(key, value) for key, value in shape.items()}
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         torch.manual_seed(0)
         config = transformers.AutoConfig.for_model(self.kind, **shape)
-        model = transformers.AutoModel.from_config(config, dtype=torch.float32)
+        model = self.with_head.from_config(config, dtype=torch.float32)
         for weight in model.parameters():
             if weight.dim() == 1:  # biases start at 0 and norms at 1, which would hide a fault
                 weight.data += 0.02 * torch.randn_like(weight)
@@ -43,7 +52,7 @@ class StandIn:
 
 def _shape(width: int, depth: int, heads: int, pieces: int, **more: int) -> dict[str, Any]:
     sizes = {"hidden_size": width, "num_hidden_layers": depth, "num_attention_heads": heads}
-    return sizes | {"vocab_size": pieces, **more}
+    return sizes | {"vocab_size": pieces, "tie_word_embeddings": True, **more}
 
 
 # One for each way through the code: packed, packed with shared beginnings, and transformers.
@@ -59,10 +68,13 @@ STAND_INS = (
 
 def _tokenizer() -> Any:
     pieces = ["[UNK]", "[CLS]", "[SEP]", *SYLLABLES, *(f"##{each}" for each in SYLLABLES)]
+    pieces.append("[MASK]")
     core = Tokenizer(models.WordPiece({p: n for n, p in enumerate(pieces)}, unk_token="[UNK]"))
     core.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     core.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
-    return transformers.PreTrainedTokenizerFast(tokenizer_object=core, unk_token="[UNK]")
+    return transformers.PreTrainedTokenizerFast(
+        tokenizer_object=core, unk_token="[UNK]", mask_token="[MASK]"
+    )
 
 
 def random_sentences(count: int, words: range) -> list[Sentence]:

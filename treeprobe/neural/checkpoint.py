@@ -2,9 +2,11 @@
 
 import inspect
 import json
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +14,17 @@ import torch
 import transformers
 from safetensors import SafetensorError
 from safetensors.torch import load_file
+from tokenizers.decoders import ByteLevel
 
-from treeprobe.core._model_configs import weight_bytes
-from treeprobe.core._running.warnings import counted
+from treeprobe.core._model_configs import (
+    caps_attention,
+    has_tekken,
+    head_bytes,
+    is_mistral,
+    shape_of,
+    weight_bytes,
+)
+from treeprobe.core._running.warnings import counted, warn
 from treeprobe.core._stored.encoding import Encoding, Precision, untrained_seed
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.neural._cutting import cut, cut_class
@@ -33,8 +43,10 @@ class Checkpoint:
             self.config: Any = transformers.AutoConfig.from_pretrained(folder, **self._options)
             self.config.use_cache = False
         _require_known_positions(self.config, encoding.model)
-        with self._explained("Its tokenizer does not load"):
-            tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, **self._options)
+        if caps_attention(self.config.to_dict()):
+            self.config._attn_implementation = "eager"  # in 5.17 and 5.18, SDPA drops the cap
+        with self._explained("Its tokenizer does not load"), _passing_on_warnings(encoding.model):
+            tokenizer = self._tokenizer()
         if not getattr(tokenizer, "is_fast", False):
             raise TreeprobeError(
                 f"{encoding.model} cannot be used: its tokenizer, {type(tokenizer).__name__}, does "
@@ -57,14 +69,36 @@ class Checkpoint:
     def model(self) -> Any:
         return self._placed(None, "float32", [torch.device("cpu")])
 
+    def _tokenizer(self) -> Any:
+        """Older copies of Tekken split text by the wrong pattern, which transformers can mend.
+
+        It would put that pattern into any large tokenizer, so it is asked only for Tekken.
+        """
+        described = self.config.to_dict()
+        load = partial(transformers.AutoTokenizer.from_pretrained, self._folder, **self._options)
+        if not is_mistral(described):
+            return load()
+        tokenizer: Any = load(fix_mistral_regex=False)
+        if has_tekken(described) and isinstance(tokenizer.backend_tokenizer.decoder, ByteLevel):
+            return load(fix_mistral_regex=True)
+        return tokenizer
+
     def _placed(
-        self, blocks: int | None, precision: Precision, devices: Sequence[torch.device]
+        self,
+        blocks: int | None,
+        precision: Precision,
+        devices: Sequence[torch.device],
+        with_head: bool = False,
     ) -> Any:
-        """Its first blocks or all, ready to run on one device or spread over several."""
+        """Its first blocks or all, ready to run on one device or spread over several.
+
+        `with_head` leaves room for the language-model head on the first device.
+        """
         dtype = torch.bfloat16 if precision == "bf16" else torch.float32
         with self._explained(), torch.device("meta"):
             empty = cut(self._random(), blocks)
-        size, room = empty.num_parameters() * dtype.itemsize, room_on(devices)
+        head = head_bytes(self.config.to_dict(), precision) if with_head else 0
+        size, room = empty.num_parameters() * dtype.itemsize + head, room_on(devices)
         if size > sum(room.values()):
             place = "this machine" if "cpu" in room else counted(len(room), "GPU")
             raise TreeprobeError(
@@ -87,7 +121,7 @@ class Checkpoint:
                 if absent := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
                     raise ValueError(f"its files lack the weights {', '.join(absent[:3])}")
         model = (model.get_encoder() if self.config.is_encoder_decoder else model).eval()
-        return spread(model, room) if devices[1:] else model.to(devices[0])
+        return spread(model, room, head) if devices[1:] else model.to(devices[0])
 
     def _random(self) -> Any:
         return transformers.AutoModel.from_config(
@@ -123,10 +157,31 @@ class Checkpoint:
 
 
 def _weight_bytes_in(folder: Path, layer: int, precision: Precision) -> int:
-    """An estimate. Loading names the fault of a config that cannot be read."""
-    with suppress(OSError, ValueError):
-        return weight_bytes(json.loads((folder / "config.json").read_bytes()), layer, precision)
+    """An estimate. The head comes after the last layer, so any `layer` past that counts it too."""
+    with suppress(OSError, ValueError):  # loading names the fault of a config that cannot be read
+        described = json.loads((folder / "config.json").read_bytes())
+        head = head_bytes(described, precision) if layer > shape_of(described)[0] else 0
+        return weight_bytes(described, layer, precision) + head
     return 0
+
+
+@contextmanager
+def _passing_on_warnings(name: str) -> Iterator[None]:
+    """The rest of transformers is silenced, but a tokenizer may say that its pieces are wrong."""
+
+    def pass_on(record: logging.LogRecord) -> bool:
+        warn(f"transformers says of {name}'s tokenizer: {' '.join(record.getMessage().split())}")
+        return False
+
+    logger = logging.getLogger("transformers.tokenization_utils_tokenizers")
+    level = logger.level
+    logger.setLevel(logging.WARNING)
+    logger.addFilter(pass_on)
+    try:
+        yield
+    finally:
+        logger.removeFilter(pass_on)
+        logger.setLevel(level)
 
 
 def _gist(error: Exception) -> str:

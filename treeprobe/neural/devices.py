@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import torch
 from filelock import Timeout
@@ -124,15 +125,23 @@ def single_threaded() -> Iterator[None]:
 
 @contextmanager
 def tensor_cores(allowed: bool) -> Iterator[None]:
-    """Let a GPU multiply float32 matrices in TF32, or forbid it."""
-    before = torch.get_float32_matmul_precision(), torch.backends.cudnn.allow_tf32
-    torch.set_float32_matmul_precision("high" if allowed else "highest")
-    torch.backends.cudnn.allow_tf32 = allowed  # for convolutions and LSTMs; it is on by default
+    """Let a GPU multiply float32 matrices in TF32, or forbid it. A CPU never rounds them.
+
+    Only `fp32_precision` is safe to read: torch's older switches raise once anyone has set it.
+    """
+    backends: Any = torch.backends
+    on_gpu = backends.cuda.matmul, backends.cudnn.conv, backends.cudnn.rnn
+    on_cpu = backends.mkldnn.matmul, backends.mkldnn.conv, backends.mkldnn.rnn
+    before = [(each, each.fp32_precision) for each in (*on_gpu, *on_cpu)]
+    for each, _ in before:
+        each.fp32_precision = "tf32" if allowed and each in on_gpu else "ieee"
     try:
         yield
     finally:
-        torch.set_float32_matmul_precision(before[0])
-        torch.backends.cudnn.allow_tf32 = before[1]
+        for each, precision in before:
+            each.fp32_precision = "none"  # one that followed the general setting does so again
+            if each.fp32_precision != precision:
+                each.fp32_precision = precision
 
 
 def keep_freed_memory() -> None:

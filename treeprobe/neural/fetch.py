@@ -1,6 +1,8 @@
 """Downloads a model into the Hugging Face cache, and records where it lies."""
 
+import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,16 +20,29 @@ def download_model(source: str, revision: str, remote_code: bool = False) -> Pat
 
     The cache is shared with the user's other work, so only the hub's client changes it.
     """
-    patterns = [*TEXT_FILES, "*.safetensors", *(["*.py"] if remote_code else [])]
+    patterns = [*TEXT_FILES, "model.safetensors", "adapter_model.safetensors"]
+    patterns += ["*.py", "*.safetensors"] if remote_code else []  # its code may read any of them
     folder = _download(source, revision, patterns)
-    if not any(folder.glob("*.safetensors")):
-        folder = _download(source, revision, [*patterns, "pytorch_model*.bin"])
+    if not (folder / "model.safetensors").is_file():
+        folder = _download(source, revision, [*patterns, *_other_weights(folder)])
     if not _weight_files(folder):
         raise TreeprobeError(
-            f"The model {source} has no PyTorch weights (safetensors or pytorch_model.bin). "
-            "GGUF, ONNX and TensorFlow files cannot be used: name the model that they came from."
+            f"The model {source} has no PyTorch weights (model.safetensors or pytorch_model.bin, "
+            "whole or in shards). GGUF, ONNX, TensorFlow and Mistral's 'consolidated' files cannot "
+            "be used: name a copy of the model that was saved for transformers."
         )
     return folder
+
+
+def _other_weights(folder: Path) -> list[str]:
+    """Those that transformers reads. A repository may have them all again, for another program."""
+    with suppress(OSError, ValueError, KeyError):
+        config = json.loads((folder / "config.json").read_bytes())
+        name = config.get("transformers_weights") or "model.safetensors.index.json"
+        if not name.endswith(".json"):
+            return [name]
+        return sorted(set(json.loads((folder / name).read_bytes())["weight_map"].values()))
+    return ["pytorch_model*.bin"]
 
 
 def _download(source: str, revision: str, patterns: list[str]) -> Path:

@@ -40,7 +40,8 @@ class Network:
 
     `states` takes the packed path where the architecture has one. `hidden_states` always
     goes through transformers, which is imported and loaded only then. No layer past `deepest`
-    may be asked for. With `more_devices`, the model is spread over them too.
+    may be asked for. With no `deepest` it is loaded whole, as for surprisal, and room is left for
+    its head. With `more_devices`, the model is spread over them too.
     """
 
     def __init__(
@@ -60,6 +61,7 @@ class Network:
         self._pass, self._loading = threading.local(), threading.Lock()
         self._model: Any = None
         self._sharing: Masked | None = None
+        self._returns_last = False  # whether the model's own output is its last layer
         self.packed: PackedModel | None = None
         with self._explaining_memory("as it loads"):
             if not more_devices and (kind := packed_class(config)):
@@ -140,13 +142,16 @@ class Network:
     ) -> dict[int, torch.Tensor]:
         if self._deepest is not None and max(layers) > self._deepest:
             raise ValueError(f"{self.name} was loaded for the layers up to {self._deepest}")
-        if not self.stops_early or self.depth in layers:
+        if not all(self._returns_last if n == self.depth else self.stops_early for n in layers):
+            # This holds every layer's states at once, so it is the last resort.
             states = self._forward(ids, output_hidden_states=True, **inputs).hidden_states
             return {layer: states[layer].to(self.device) for layer in layers}
         found: dict[int, torch.Tensor] = {}
         self._pass.request = (layers, found)
         try:
-            self._forward(ids, **inputs)
+            output = self._forward(ids, output_hidden_states=False, **inputs)
+            if self.depth in layers:
+                found[self.depth] = output.last_hidden_state.to(self.device)
         except _DeepEnoughError:
             pass
         finally:
@@ -171,7 +176,8 @@ class Network:
 
     def _load(self, blocks: int | None) -> None:
         """With only so many blocks, or all."""
-        self._model = self._checkpoint._placed(blocks, self._precision, self._devices)
+        with_head = self._deepest is None
+        self._model = self._checkpoint._placed(blocks, self._precision, self._devices, with_head)
         if not self._devices[1:]:  # accelerate has its own `forward` on each part
             _speed_up(self._model)
         try:
@@ -188,7 +194,9 @@ class Network:
     def _hook_blocks(self) -> bool:
         """Watch each block's input, and say whether that is `hidden_states` in this model."""
         ids = torch.tensor([self.tokenizer("a b c")["input_ids"]])
-        expected = self._trial_states(ids)
+        output = self._trial_output(ids)
+        expected, last = output.hidden_states, getattr(output, "last_hidden_state", None)
+        self._returns_last = last is not None and torch.equal(last.cpu(), expected[-1].cpu())
         self.depth = len(expected) - 1
         self.widths = [state.shape[-1] for state in expected]
         if (stack := next(stacks_in(self._model, self.depth), None)) is None:
@@ -203,15 +211,13 @@ class Network:
             for layer in layers
         )
 
-    def _trial_states(self, ids: torch.Tensor) -> Sequence[torch.Tensor]:
+    def _trial_output(self, ids: torch.Tensor) -> Any:
         """Refuses a model that does not turn text alone into one vector per piece and layer."""
         refusal = f"{self.name}, a {self._checkpoint.config.model_type} model, cannot be used"
         mend = "Use an encoder or decoder of text."
         try:
-            states: Sequence[torch.Tensor] = self._forward(
-                ids, output_hidden_states=True
-            ).hidden_states
-            is_aligned = all(state.shape[:-1] == ids.shape for state in states)
+            output = self._forward(ids, output_hidden_states=True)
+            is_aligned = all(state.shape[:-1] == ids.shape for state in output.hidden_states)
         except Exception as error:  # each architecture fails in a way of its own
             if is_out_of_memory(error):
                 raise
@@ -220,7 +226,7 @@ class Network:
             ) from error
         if not is_aligned:
             raise TreeprobeError(f"{refusal}: some layer has no vector for each piece. {mend}")
-        return states
+        return output
 
     @torch.inference_mode()
     def _try_sharing(self) -> None:
@@ -238,7 +244,8 @@ class Network:
 
 
 def _positions(model: Any) -> int:
-    positions = getattr(model.config, "max_position_embeddings", None) or NO_STATED_LIMIT
+    config = model.config if model.config.is_encoder_decoder else model.config.get_text_config()
+    positions = getattr(config, "max_position_embeddings", None) or NO_STATED_LIMIT
     table = getattr(getattr(model, "embeddings", None), "position_embeddings", None)
     if (padding := getattr(table, "padding_idx", None)) is not None:
         positions -= padding + 1  # RoBERTa counts positions from after its padding index

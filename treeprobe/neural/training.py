@@ -22,7 +22,7 @@ from treeprobe.neural._scaling import ROWS_PER_CHUNK as ROWS_PER_CHUNK
 from treeprobe.neural._scaling import WORKABLE_SCALE as WORKABLE_SCALE
 from treeprobe.neural._scaling import Scaling, scaling_map, scalings_to_try
 from treeprobe.neural._sources import Added, gather
-from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded
+from treeprobe.neural.devices import claim_device, keep_freed_memory, single_threaded, tensor_cores
 from treeprobe.neural.examples import Examples as Examples
 
 LEAST_IMPROVEMENT = 1e-4
@@ -103,7 +103,12 @@ def train_probe(
     keep_freed_memory()
     failure = f"{label}: the training vectors do not fit in memory."
     mend = "Give the treebank a 'cap', raise the job's 'mem_mb', or on a GPU set 'device: cpu'."
-    with single_threaded(), claim_device(device) as claimed, explaining_memory(failure, mend):
+    with (
+        single_threaded(),
+        tensor_cores(False),
+        claim_device(device) as claimed,
+        explaining_memory(failure, mend),
+    ):
         gathered = [gather(train, added := added or Added()), gather(dev, Added())]
         relations = _relations(gathered[0][0], label) if task == "labels" else []
         splits = []

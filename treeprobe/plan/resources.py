@@ -13,7 +13,7 @@ from treeprobe._project import paths
 from treeprobe._project.project import Project
 from treeprobe._project.study import Study
 from treeprobe.core._design.columns import SENTENCE
-from treeprobe.core._model_configs import block_weights, weight_bytes
+from treeprobe.core._model_configs import block_weights, head_bytes, weight_bytes
 from treeprobe.core._running.cost import cpu_core_seconds, vector_bytes
 from treeprobe.core._running.gpus import listed_gpus
 from treeprobe.core.errors import TreeprobeError
@@ -87,10 +87,8 @@ def needs(project: Project, rule: str, wildcards: dict[str, str]) -> tuple[float
     if rule == "measure_surprisal":
         model, study = project.model(wildcards["model"]), project.study(wildcards["study"])
         size, (depth, width) = words(*map(study.corpus, study.folders)), model.shape
-        # The head is loaded apart, with its table and one block.
-        weights = sum(
-            weight_bytes(model._description, n, project.config.precision) for n in (depth, 0, 0)
-        )
+        described, precision = model._description, project.config.precision
+        weights = weight_bytes(described, depth, precision) + head_bytes(described, precision)
         seconds = cpu_core_seconds(size, depth, width) * 2 * (1 if model._is_decoder else _PIECES)
         batches = _THREADS * (_BATCH_BYTES_BY_WIDTH * width + _LOGIT_BYTES)
         return 1200 + (_SPARE_MEMORY * weights + batches) / 1e6 + size / 1000, 10 + seconds / 60
