@@ -184,3 +184,8 @@ def assert_same_tables(first, second, **tolerance):
     for name in ("distances", "coefficients"):
         options = tolerance or {"check_exact": True}
         pd.testing.assert_frame_equal(first.table(name), second.table(name), **options)
+
+
+def shared_fault(name):
+    path = ROOT.parent / "shared" / "faults" / name
+    return path if path.exists() else pytest.skip("needs ../shared/faults")

@@ -130,11 +130,13 @@ def test_the_head_counts_in_placing_a_model(tmp_path, tied):
 def test_a_model_that_fits_one_gpu_only_without_its_head_is_spread(tmp_path):
     encoding = save(tmp_path, "llama", num_hidden_layers=12, vocab_size=1000)
     memory = int(_weight_bytes_in(tmp_path, 12, "float32") / 0.8)
-    with pretend_gpu(memory, count=2) as gpu:
-        with claimed_reader(tmp_path, encoding, "cuda", False, "float32") as reader:
-            assert all(0.2 * memory < used < 0.85 * memory for used in gpu.used)
-            gpu.memory *= 100  # here the batch is larger than the model
-            found = np.concatenate([each.bits for each in reader.read(SENTENCES, True, True)])
+    with (
+        pretend_gpu(memory, count=2) as gpu,
+        claimed_reader(tmp_path, encoding, "cuda", False, "float32") as reader,
+    ):
+        assert all(0.2 * memory < used < 0.85 * memory for used in gpu.used)
+        gpu.memory *= 100  # here the batch is larger than the model
+        found = np.concatenate([each.bits for each in reader.read(SENTENCES, True, True)])
     assert np.allclose(found, bits(tmp_path, encoding, "cpu"), atol=1e-4)
 
 
@@ -143,3 +145,25 @@ def test_check_gpu_passes_in_each_precision(cli):
         output = cli("check-gpu", "--small")
     assert output.startswith("Pretend GPU")
     assert (output.count("  ok\n"), output.count("surprisal, bf16")) == (22, 3)
+
+
+@pytest.mark.parametrize("kind", ["bert", "gpt2", "llama"])
+def test_surprisal_halves_its_batch_until_it_fits(tmp_path, kind):
+    encoding = save(tmp_path, kind)
+    with pretend_gpu(most_rows=50) as gpu:
+        found = bits(tmp_path, encoding, "cuda")
+        assert gpu.refusals
+        gpu.most_rows = 6
+        with pytest.raises(TreeprobeError, match="runs out of GPU memory on a single sentence"):
+            bits(tmp_path, encoding, "cuda")
+    assert np.allclose(found, bits(tmp_path, encoding, "cpu"), atol=1e-4)
+
+
+def test_surprisal_sizes_its_batches_to_the_free_memory(tmp_path):
+    encoding, largest = save(tmp_path, "llama"), []
+    for room in (2_000_000, 20_000_000):
+        with pretend_gpu(_weight_bytes_in(tmp_path, sys.maxsize, "float32") + room) as gpu:
+            bits(tmp_path, encoding, "cuda")
+        assert not gpu.refusals
+        largest.append(max(gpu.rows))
+    assert 2 * largest[0] < largest[1]

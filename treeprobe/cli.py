@@ -35,7 +35,7 @@ def build_parser() -> argparse.ArgumentParser:
     )  # fmt: skip
     layout = init.add_argument_group(
         "how to read a table",
-        "Try without these first. If the layout is in doubt, init shows the commands that settle it.",
+        "Try without these first. If the layout is in doubt, init shows the flags that settle it.",
         argument_default=argparse.SUPPRESS,
     )
     for flag, text in (

@@ -29,6 +29,7 @@ class Analysis:
     _study: StudyOutline
     _probes: dict[str, ProbeOrigin]
     _remarks: list[str]
+    _text_warnings: list[str] = field(default_factory=list)
     _fits: Fits = field(init=False)
 
     def __post_init__(self) -> None:
@@ -91,7 +92,7 @@ class Analysis:
             own += filter(None, map(unmatched, each.claims))
             prefix = f"{each.pair}: " * (len(self._fits.main) > 1)
             notes += [prefix + note for note in dict.fromkeys(own) if note]
-        return [*notes, *self._remarks]
+        return [*self._text_warnings, *notes, *self._remarks]
 
     def report(self, path: str | Path = "report.html", files: str | Path | None = None) -> Path:
         """Write one self-contained page. Into `files` go its PDF figures, CSV tables and LaTeX.
@@ -114,6 +115,7 @@ class Analysis:
         for name in self._plan.conditions:
             count = int((rows[CONDITION] == name).sum())
             design.conditions[name] = {"sentences": count, "samples": [], "covariates": []}
+        design.add("warning", self._text_warnings, about_text=True)
         design.add("warning", self._remarks)
         results = StudyResults(self._study, design, self.table, self._in_full, self._probes)
         folders = [folder / name for name in ("figures", "tables", "paper")] if folder else []

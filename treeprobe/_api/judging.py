@@ -107,8 +107,9 @@ def judge(
         smallest_effect=smallest,
         **measured,
     )
-    remarks = [*notation_in(rows, responses), *remarks_on(rows, plan)]
-    return Analysis(with_alike_words(rows, table, responses), plan, study, probes, remarks)
+    remarks, notation = list(remarks_on(rows, plan)), notation_in(rows, responses)
+    rows = with_alike_words(rows, table, responses)
+    return Analysis(rows, plan, study, probes, remarks, notation)
 
 
 def _names(given: str | Iterable[str] | None) -> list[str]:

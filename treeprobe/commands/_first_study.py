@@ -13,10 +13,12 @@ from treeprobe.commands._sheet_layout import conditions_in, settled
 from treeprobe.core._design import defaults
 from treeprobe.core._design.suites import ITEM
 from treeprobe.core._findings.design_check import _marked
+from treeprobe.core._language.notation import without_notation
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._running.warnings import counted, listed
 from treeprobe.core._user_files.suites import NoSuiteError, read_suite
 from treeprobe.core.errors import TreeprobeError, suggest
+from treeprobe.corpora._typed_text import text_warnings
 
 MOST_SHOWN = 8
 FOR_DISTANCE = """
@@ -59,11 +61,16 @@ def study_from(
     conditions, sources = conditions_in(source, flags)
     if len(conditions) < 2:
         raise TreeprobeError(f"{source}: a study needs two or more conditions, and this has one.")
+    notation = _notation_in(conditions)
+    if notation:
+        conditions, sources = conditions_in(source, flags, remove_notation=True)
     sentences = [each for own in conditions.values() for each in own]
     file = source.name if paths.is_plain_name(source.name) else f"stimuli{source.suffix}"
-    keys = {"stimuli": file} | _reading_keys(flags, sentences) | _measure_keys(flags, sentences)
+    keys = {"stimuli": file} | _reading_keys(flags, notation) | _measure_keys(flags, sentences)
     text = f"{_spelled(keys)}\n{FOR_CLAIMS * (not is_suite)}{FOR_DISTANCE * ('pairs' not in keys)}"
-    shown = "\n".join([_shown(conditions), *sources[0].notes, *_unmarked(sentences)])
+    warnings = [*sources[0].warnings, *text_warnings(sentences, "pairs" in keys)]
+    lines = [_shown(conditions), *sources[0].notes, *notation, *_unmarked(sentences)]
+    shown = "\n".join([*lines, *(f"Warning: {warning}" for warning in warnings)])
     return name, {"study.yaml": text.encode(), file: source.read_bytes()}, shown
 
 
@@ -78,9 +85,21 @@ def _require_no_flags(source: Path, flags: Flags) -> None:
         raise TreeprobeError(f"{source}: a suite has its own layout. Leave out {words[0]}.")
 
 
-def _reading_keys(flags: Flags, sentences: Sequence[Sentence]) -> dict[str, object]:
-    """Those that say how the file becomes sentences. `sentences` are as the flags read them."""
+def _notation_in(conditions: Mapping[str, Sequence[Sentence]]) -> list[str]:
+    """A note, if any sentence has notation that can be removed."""
+    texts = [each.text for own in conditions.values() for each in own]
+    having = [text for text in texts if without_notation(text)[0] != text]
+    return [
+        f"The study removes notation from {counted(len(having), 'sentence')}, such as '{first}', "
+        "as the model would read it as text. If it is text, delete 'remove_notation' in study.yaml."
+        for first in having[:1]
+    ]
+
+
+def _reading_keys(flags: Flags, notation: Sequence[str]) -> dict[str, object]:
+    """Those that say how the file becomes sentences."""
     keys: dict[str, object] = {"layout": flags.layout_keys(), "factors": list(flags.factors)}
+    keys["remove_notation"] = "true" if notation else ""
     if flags.decimal != "auto":
         keys["decimal"] = flags.decimal
     return {key: value for key, value in keys.items() if value}

@@ -63,11 +63,11 @@ def settled(source: Path, given: Flags, command: Sequence[str]) -> Flags:
             )
     if len(readings) == 1 and not readings[0].doubts:
         return readings[0].flags
-    doubts = dict.fromkeys(doubt for each in readings for doubt in each.doubts)
+    doubts = next((each.doubts for each in readings if each.doubts), ())
     usual = "It can be read in several ways." if readings else _lack(sheet, given)
     parts = [
         f"{source}: the layout is in doubt, so nothing was written.",
-        "\n".join(f"  {doubt}" for doubt in [*doubts][:MOST_OFFERED] or [usual]),
+        "\n".join(f"  {doubt}" for doubt in doubts or [usual]),
         f"Its columns, over {counted(len(sheet.row_numbers), 'row')}:\n\n{_columns(sheet)}",
     ]
     if offers := list(_offers(source, readings, command))[:MOST_OFFERED]:
@@ -75,12 +75,14 @@ def settled(source: Path, given: Flags, command: Sequence[str]) -> Flags:
     raise TreeprobeError("\n\n".join([*parts, FLAGS]))
 
 
-def conditions_in(source: Path, flags: Flags) -> tuple[dict[str, list[Sentence]], list[Source]]:
+def conditions_in(
+    source: Path, flags: Flags, remove_notation: bool = False
+) -> tuple[dict[str, list[Sentence]], list[Source]]:
     """The sentences as a run will read them."""
     layout = flags.layout() if flags.layout_keys() else None
     sources = load_sources(source, flags.decimal, (), flags.factors, layout)
     require_few_conditions(sources, source)
-    stimuli = {str(name): Stimuli(own) for name, own in sources.items()}
+    stimuli = {str(n): Stimuli(own, remove_notation=remove_notation) for n, own in sources.items()}
     conditions = {name: each.expand() for name, each in stimuli.items()}
     raise_if_any(list(dict.fromkeys(p for each in stimuli.values() for p in each.problems)))
     return conditions, list(sources.values())

@@ -167,8 +167,8 @@ def _conditions(reading: Reading) -> Iterator[Reading]:
     if not any(crossing):
         choices = [worded, *([name] for name in labels)]
     doubt = f"No column is headed 'condition'. The factors may be any of {_quoted(labels)}."
-    for names in dict.fromkeys(tuple(dict.fromkeys(names)) for names in choices if names):
-        yield reading.then("" if set(worded) <= set(names) else doubt, factors=list(names))
+    for choice in dict.fromkeys(tuple(dict.fromkeys(names)) for names in choices if names):
+        yield reading.then("" if set(worded) <= set(choice) else doubt, factors=list(choice))
 
 
 def _empty_cells(reading: Reading) -> Iterator[Reading]:

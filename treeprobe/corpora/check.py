@@ -182,6 +182,9 @@ def _expand(
         )
         findings.count(condition, conditions[condition])
     findings.add("error", [problem for each in stimuli.values() for problem in each.problems])
+    for path, source in {each.source.path: each.source for each in stimuli.values()}.items():
+        findings.notes += [f"{path}: {note}" for note in source.notes]
+        findings.add("warning", [f"{path}: {warning}" for warning in source.warnings])
     return conditions
 
 
@@ -258,5 +261,6 @@ def describe(findings: Findings) -> str:
                 f"{estimate['probes_to_train']} of the probes do not ship, so a treebank is also "
                 "embedded and they are trained."
             )
-    lines += ["", *(f"Warning: {message}" for message in findings.messages("warning"))]
+    lines += ["", *findings.notes]
+    lines += [f"Warning: {message}" for message in findings.messages("warning")]
     return "\n".join(lines).strip()

@@ -54,6 +54,7 @@ class Findings:
     cells: dict[str, dict[str, dict[int, int]]] = field(default_factory=dict)
     estimate: dict[str, float] = field(default_factory=dict)
     forecasts: dict[str, Forecast] = field(default_factory=dict)  # only from `treeprobe check`
+    notes: list[str] = field(default_factory=list)  # on the sheets and rows that are not read
 
     def add(self, severity: str, messages: Sequence[str], about_text: bool = False) -> None:
         for message in dict.fromkeys(messages):

@@ -14,7 +14,7 @@ from treeprobe.core._design.materials import Layout
 from treeprobe.core._design.suites import SuiteOutline
 from treeprobe.core._language.words import look_of
 from treeprobe.core._stored.hashes import digest_of
-from treeprobe.core._user_files.layouts import laid_out, notes_on_layout, passages_in
+from treeprobe.core._user_files.layouts import laid_out, layout_warnings, passages_in
 from treeprobe.core._user_files.numbers import Decimal
 from treeprobe.core._user_files.passages import Passage
 from treeprobe.core._user_files.sheets import NoHeadingError, Sheet, read_sheet
@@ -36,7 +36,8 @@ class Source:
     word_lists: Path | None = None
     passages: dict[int, Passage] = field(default_factory=dict)  # of the rows of a suite or layout
     suite: SuiteOutline | None = None
-    notes: list[str] = field(default_factory=list)  # on what its file has, and the study lacks
+    notes: list[str] = field(default_factory=list)  # on the parts of its file that are not read
+    warnings: list[str] = field(default_factory=list)  # on a layout that may not be as meant
 
     @property
     def is_download(self) -> bool:
@@ -92,13 +93,14 @@ def _from_sheet(
     if column not in keys.text_columns:
         sheet.columns.pop(column, None)
     names = _with_factors(path, sheet, given, factors)
-    notes = sheet.notes + notes_on_layout(sheet, keys, names or ())
+    warnings = layout_warnings(sheet, keys, names or ())
     passages = list(passages_in(sheet, layout, names or (), factors)) if layout else []
     sources: dict[str | None, Source] = {}
     spellings: dict[str, str] = {}
 
     def source_of(name: str | None) -> Source:
-        return sources.setdefault(name or None, Source(path, problems=sheet.problems, notes=notes))
+        new = Source(path, problems=sheet.problems, notes=sheet.notes, warnings=warnings)
+        return sources.setdefault(name or None, new)
 
     for index, number in enumerate(sheet.row_numbers):
         name = names[index] if names else None
@@ -173,11 +175,6 @@ def digest_of_files(files: Iterable[Mapping[str | None, Source]]) -> str:
             for name, source in sources.items()
         ]
     )
-
-
-def notes_on(sources: Iterable[Source]) -> list[str]:
-    """For the user, each once: the sheets, rows and columns that these conditions go without."""
-    return list({f"{each.path}: {note}": None for each in sources for note in each.notes})
 
 
 def pick_source(sources: dict[str | None, Source], condition: str) -> Source:

@@ -92,12 +92,12 @@ def _is_like_sentence(cell: str) -> bool:
     )
 
 
-def notes_on_layout(sheet: Sheet, layout: Layout, conditions: Sequence[str]) -> list[str]:
+def layout_warnings(sheet: Sheet, layout: Layout, conditions: Sequence[str]) -> list[str]:
     """Where the study has less than the table offers, which the user may not have meant."""
-    notes = []
+    warnings = []
     others = _other_columns(sheet, layout, ())
     if unread := [f"'{name}'" for name, own in others.items() if holds_sentences(own)]:
-        notes.append(
+        warnings.append(
             f"The model does not read the text under {joined(unread)}. If that is a condition, or "
             "part of the sentence, add it to 'layout' in study.yaml."
         )
@@ -106,16 +106,16 @@ def notes_on_layout(sheet: Sheet, layout: Layout, conditions: Sequence[str]) -> 
         and not layout.condition
         and len(set(sheet.columns.get(CONDITION, ()))) > 1
     ):
-        notes.append(
+        warnings.append(
             "The column 'condition' does not split the conditions, so its rows are pooled. To "
             "cross it with the columns of sentences, add 'condition: condition' under 'layout'."
         )
     if ITEM in others and len(set(conditions)) > 1 and not layout.conditions:
         cells = {cell for cell in zip(others[ITEM], conditions, strict=True) if cell[0]}
         if cells and len(cells) == len(dict(cells)):
-            notes.append(
+            warnings.append(
                 "No item has sentences in two conditions, so no sentence is compared with its own "
                 "counterpart. If labels such as 1a and 1b mean one item, add 'subitems: true' "
                 "under 'layout'. Otherwise, give counterparts the same item."
             )
-    return notes
+    return warnings
