@@ -44,6 +44,8 @@ class PretendGpu(TorchFunctionMode):
         name, kwargs = getattr(func, "__name__", ""), dict(kwargs or {})
         if name == "__get__":
             return self._attribute(func, args[0])
+        if func is torch.device and args and isinstance(args[0], int):
+            return named(args[0])
         if name in ("to", "cuda", "cpu", "type_as"):
             return self._move(name, args[0], args[1:], kwargs)
         inputs = tensors_in((args, kwargs))

@@ -1,5 +1,6 @@
 """Small corpora, and a small project that the workflow tests run as a user would."""
 
+import io
 import os
 import random
 import re
@@ -7,7 +8,7 @@ import shutil
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from dataclasses import dataclass, field
 from http.server import ThreadingHTTPServer
 from pathlib import Path
@@ -42,6 +43,13 @@ def serving(handler):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+@contextmanager
+def warning(pattern):
+    with redirect_stderr(io.StringIO()) as printed:
+        yield
+    assert re.search(f"Warning: .*{pattern}", printed.getvalue()), printed.getvalue()
 
 
 def shared_treebank(name):

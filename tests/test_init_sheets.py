@@ -57,7 +57,7 @@ def test_a_plain_layout_needs_no_flag(tmp_path, cli, name, shape):
         ("subitems.csv", "--subitems", (2, 12)),
         ("wide-question.csv", "--conditions statement negated question", (3, 12)),
         ("label-rows.csv", "--sentence 1 --factors 2", (2, 0)),
-        ("items-and-fillers.xlsx", "--sheet Items", (4, 24)),
+        ("items-and-fillers.xlsx", "--sheet Items", (2, 12)),
     ],
 )
 def test_a_doubtful_layout_writes_nothing_and_offers_the_right_command(

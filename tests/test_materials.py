@@ -204,29 +204,40 @@ def test_blimps_sentences_come_out_as_they_were_written():
 
 
 @pytest.mark.parametrize(
-    ("table", "conditions", "first"),
+    ("table", "flags", "conditions", "first"),
     [
-        (BY_CONDITION, ["Gram", "Ungram"], "The dogs near it are late ."),
+        (BY_CONDITION, "", ["Gram", "Ungram"], "The dogs near it are late ."),
         (
             BY_REGION,
+            "--regions intro comp subj verb obj end --item item --factors wh gap",
             ["what & yes", "what & no", "that & yes", "that & no"],
             "[intro: I know] [comp: what] [subj: the dog] [verb: ate] [end: .]",
         ),
-        (RENAMED, ["a", "b"], "The dog sees the ball ."),
-        (WITH_ASIDES, ["Singular", "Plural"], "[np: The dog] [verb: is] [end: here .]"),
+        (
+            RENAMED,
+            "--sentence stimulus --item id --factors cond",
+            ["a", "b"],
+            "The dog sees the ball .",
+        ),
+        (
+            WITH_ASIDES,
+            "--regions np adverb verb end --item item --factors number",
+            ["Singular", "Plural"],
+            "[np: The dog] [verb: is] [end: here .]",
+        ),
     ],
 )
-def test_the_keys_that_check_prints_read_a_wide_sheet_as_init_does(
-    tmp_path, cli, table, conditions, first
+def test_a_wide_sheet_is_read_by_flags_that_init_offers(
+    tmp_path, cli, table, flags, conditions, first
 ):
     path = saved(tmp_path, table, "items.csv")
-    keys = cli("check", path, fails=True).partition("wrongly:")[2]
-    saved(tmp_path, keys + "surprisal: true", "study.yaml")
-    cli("init", tmp_path / "new", "--from", path)
-    for study in (tmp_path, tmp_path / "new/studies/items"):
-        found = cli("check", study, "--json")["conditions"]
-        assert [name.lower() for name in found] == [name.lower() for name in conditions]
-        assert next(iter(found.values()))["samples"][0] == first
+    assert "treeprobe init DIR --from FILE" in cli("check", path, fails=True)
+    if flags:
+        assert f"{flags}\n" in cli("init", tmp_path / "new", "--from", path, fails=True)
+    cli("init", tmp_path / "new", "--from", path, *flags.split())
+    found = cli("check", tmp_path / "new/studies/items", "--json")["conditions"]
+    assert [name.lower() for name in found] == [name.lower() for name in conditions]
+    assert next(iter(found.values()))["samples"][0] == first
 
 
 def test_a_condition_may_take_its_regions_from_some_columns(tmp_path):

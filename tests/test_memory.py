@@ -103,7 +103,7 @@ def test_a_spread_model_gives_the_same_states(saved, monkeypatch, tmp_path):
     monkeypatch.setattr(accelerate, "dispatch_model", to_stand_ins)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     monkeypatch.setattr(checkpoint, "room_on", lambda _: dict.fromkeys((0, 1), table + 2 * block))
-    network = Network(folder, ENCODING, CPU, more_devices=[CPU])
+    network = Network(folder, ENCODING, CPU, deepest=3, more_devices=[CPU])
     assert set(dealt.values()) == {0, 1}
     assert network._shares_prefixes
     found = network.states([[5, 6, 7], [5, 6, 8]], [3])[3]

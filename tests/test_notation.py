@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 import yaml
-from support import NOUNS, ROOT, Project, shared_fault
+from support import NOUNS, ROOT, Project, shared_fault, warning
 
 import treeprobe
 from treeprobe.core._language.notation import find_notation
@@ -46,7 +46,7 @@ def test_ordinary_text_is_no_notation(text):
 
 def test_a_sign_that_may_be_text_is_named_and_kept():
     text = "Who do you think (*that) left?"
-    with pytest.warns(UserWarning, match="a sign that may be notation"):
+    with warning("a sign that may be notation"):
         table = treeprobe.Prober("bert-tiny").surprisal(text, remove_notation=True)
     assert "*" in set(table["word"])
 
@@ -64,7 +64,7 @@ def starred():
 
 def test_python_warns_and_so_does_the_report(tmp_path):
     prober = treeprobe.Prober("bert-tiny")
-    with pytest.warns(UserWarning, match=r"a judgement mark \(\*\). So have 7 others"):
+    with warning(r"a judgement mark \(\*\). So have 7 others"):
         words = prober.surprisal(starred())
     table = words.groupby(["item", "condition", "sentence"], as_index=False)["surprisal"].sum()
     result = treeprobe.judge(table, ["bad > good"], items=["item"], response="surprisal")

@@ -150,12 +150,13 @@ def test_check_gpu_passes_in_each_precision(cli):
 @pytest.mark.parametrize("kind", ["bert", "gpt2", "llama"])
 def test_surprisal_halves_its_batch_until_it_fits(tmp_path, kind):
     encoding = save(tmp_path, kind)
-    with pretend_gpu(most_rows=50) as gpu:
-        found = bits(tmp_path, encoding, "cuda")
+    with pretend_gpu() as gpu, claimed_reader(tmp_path, encoding, "cuda", False, "float32") as own:
+        gpu.most_rows = 50
+        found = np.concatenate([each.bits for each in own.read(SENTENCES, True, True)])
         assert gpu.refusals
         gpu.most_rows = 6
         with pytest.raises(TreeprobeError, match="runs out of GPU memory on a single sentence"):
-            bits(tmp_path, encoding, "cuda")
+            own.read(SENTENCES, True, True)
     assert np.allclose(found, bits(tmp_path, encoding, "cpu"), atol=1e-4)
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 import torch
 import transformers
-from support import NOUNS, Project, rscript, shared_fault
+from support import NOUNS, Project, rscript, shared_fault, warning
 from test_surprisal import small
 
 import treeprobe
@@ -26,8 +26,8 @@ WORDS = (
     "the porter wasn't chefs' well-known U.S. 3.5 1,000 naïve Straße l'été ёлка κόσμος שלום "
     "كتاب किताब 고양이 邻居 ねこが แมว 🙂"
 ).split()
-OPENING = ["", "", "", '"', "(", "“", "«", "'", "¿", '("', "$"]
-CLOSING = ["", "", "", ",", '."', ',"', "),", ").", "%.", "?!", "...", "”", "»", "。", ";", "'s"]
+OPENING = ["", "", "", '"', "(", "„", "«", "'", "¿", '("', "$"]
+CLOSING = ["", "", "", ",", '."', ',"', "),", ").", "%.", "?!", "...", "…", "»", "。", ";", "'s"]
 JOINED = ["邻居 买 了 一 本 书 。", "他 有 一 个 问题 。"]
 
 
@@ -98,7 +98,7 @@ def test_a_decoders_total_is_plain_transformers(decoder):
 
 
 def test_a_piece_that_spans_two_words_goes_to_the_later_and_a_crossed_region_is_named(decoder):
-    with pytest.warns(UserWarning, match=r'crosses an edge of the region end, as in ,"'):
+    with warning(r'crosses an edge of the region end, as in ,"'):
         table = decoder[0].surprisal('"It is [end: broken,]" she said.')
     marks = table[table["word"].isin([",", '"'])]
     assert marks["pieces"].tolist() == [1, 0, 1]
@@ -110,7 +110,7 @@ def test_joined_text_is_read_without_spaces_and_pays_for_no_boundary(decoder):
     every = tokenizer([text.replace(" ", "") for text in JOINED])["input_ids"]
     expected = [plain_bits(model, [tokenizer.bos_token_id, *ids]).sum() for ids in every]
     assert totals(prober.surprisal(JOINED, spaces=False)) == pytest.approx(expected, abs=0.01)
-    with pytest.warns(UserWarning, match="set 'spaces' to false"):
+    with warning("set 'spaces' to false"):
         prober.surprisal(JOINED)
 
 
@@ -121,7 +121,7 @@ def test_a_long_text_is_read_in_windows_that_overlap_by_half(decoder):
     for start in range(0, len(ids), 99):
         window = [tokenizer.bos_token_id, *ids[start : start + 199]]
         expected += plain_bits(model, window)[len(expected) - start :].tolist()
-    with pytest.warns(UserWarning, match="a sliding window was used for 1 longer text"):
+    with warning("a sliding window was used for 1 longer text"):
         table = prober.surprisal([text, "Go on."], boundaries=False)
     by_word = np.add.reduceat(expected, np.cumsum([0, *table["pieces"][:449]]))
     assert table["surprisal"][:450].tolist() == pytest.approx(by_word, abs=0.01)
@@ -133,7 +133,7 @@ def test_a_masked_model_reads_a_long_text_with_the_word_in_the_middle(tmp_path, 
     small(tmp_path, hub_model("bert-tiny")[0], "bert", head, max_position_embeddings=12)
     tokenizer = transformers.AutoTokenizer.from_pretrained(tmp_path)
     model, words = head.from_pretrained(tmp_path), random.Random(0).choices(NOUNS, k=25)
-    with pytest.warns(UserWarning, match="sliding window"):
+    with warning("sliding window"):
         found = treeprobe.Prober(tmp_path).surprisal(" ".join(words))["surprisal"].tolist()
     for at, first in [(1, 0), (12, 7), (23, 15)]:
         seen = [*words[first:at], "[MASK]", *words[at + 1 : first + 10]]
@@ -195,7 +195,7 @@ def test_real_models_give_the_values_of_plain_transformers():
     gpt2 = treeprobe.Prober("gpt2")
     table = gpt2.surprisal(lines("punctuation.txt"), boundaries=False)
     assert totals(table) == pytest.approx([63.47, 67.68, 85.73, 42.36], abs=0.011)
-    with pytest.warns(UserWarning, match="reads 1,024 pieces at once"):
+    with warning("reads 1,024 pieces at once"):
         table = gpt2.surprisal(lines("long.txt"))
     assert table["pieces"].sum() > 1024 and np.isfinite(table["surprisal"]).all()
 
@@ -236,7 +236,7 @@ def test_a_decoders_difference_is_zero_where_sentences_are_alike(decoder, differ
         assert claim.estimate == pytest.approx(differences[:differing].sum() / len(NOUNS))
         assert "counts as 0" in claim.warning
     else:
-        assert claim.verdict == "untestable"
+        assert (claim.verdict, claim.reason) == ("undecided", "untestable")
         assert "up to the end of the region" in " ".join(result.notes)
 
 
@@ -253,7 +253,7 @@ def test_the_workflow_gives_no_verdict_on_what_a_decoder_cannot_see(tmp_path):
         fits = json.loads((project.folder / f"results/studies/{study}/fits.json").read_text())
         return fits["by_region"][0]["claims"][0]
 
-    assert claim_of("later")["verdict"] == "untestable"
+    assert claim_of("later")["reason"] == "untestable"
     page = (project.folder / "results/studies/later/report.html").read_text("utf-8")
     assert "up to the end of the region" in page
     rows = project.table("surprisal", "partly").query("region == 'verb'")

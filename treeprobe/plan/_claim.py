@@ -87,12 +87,8 @@ class Claim:
         sources = {path for job in self._jobs for path in job.sources if self._dates[path]}
         if edited := sorted(map(str, sources & changed)):  # a download was not there before
             warn(f"{listed(edited)} changed during the run. Run again to be up to date.")
-        if self.old_results and (others := list(map(str, self.old_results.unlisted()))):
-            print(
-                f"Not updated, as this run's config does not list them: {listed(others)}. "
-                "Those results are from an earlier run, and may have other settings.",
-                file=sys.stderr,
-            )
+        for line in self.old_results.last_words() if self.old_results else ():
+            print(line, file=sys.stderr)
         for job in ran:
             if job.rule.startswith("report_") and job.outputs[0].is_file():
                 print(f"Report: {job.outputs[0].absolute()}", file=sys.stderr)

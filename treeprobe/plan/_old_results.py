@@ -5,8 +5,7 @@ never removed, nor is a file that no job stamped, or that has a name of the user
 """
 
 import json
-import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,26 +33,36 @@ class OldResults:
         with suppress(OSError, ValueError):
             self._notes = json.loads((results / STUDY_NOTES).read_bytes())
         self._seen: set[str] | None = None  # the studies that have been looked at
+        self._removed: dict[Path, list[Path]] = {}  # by the folder of their report
 
     def remove(self, study: str | None) -> bool:
         """Those of the whole config, once; and of a study that only a target names.
 
         True if there were any.
         """
-        removed, notes = [], dict(self._notes)
+        count, notes = len(self._removed), dict(self._notes)
         if self._seen is None:
             self._seen = set()
-            removed += self._of_config()
+            self._of_config()
         if study and study not in self._seen:
-            removed += self._of_study(study)
+            self._of_study(study)
         if notes != self._notes:
             with suppress(OSError):  # a finished project may be read-only
                 write_text(self._results / STUDY_NOTES, json.dumps(self._notes))
-        if names := sorted({str(folder) for folder in removed}):
-            print(f"Removed what was out of date in {listed(names)}.", file=sys.stderr)
-        return bool(removed)
+        return len(self._removed) > count
 
-    def unlisted(self) -> list[Path]:
+    def last_words(self) -> Iterator[str]:
+        """For the run's end, when most of what was removed has been made again."""
+        gone = [folder for folder, own in self._removed.items() if not all(map(Path.exists, own))]
+        if gone:
+            yield f"Removed what was out of date in {listed(sorted(map(str, gone)))}."
+        if others := list(map(str, self._unlisted())):
+            yield (
+                f"Not updated, as this run's config does not list them: {listed(others)}. "
+                "Those results are from an earlier run, and may have other settings."
+            )
+
+    def _unlisted(self) -> list[Path]:
         """The folders with a report that this run has not compared with the config."""
         known = {"studies": self._seen or (), "sweeps": self._project.sweeps}
         return [
@@ -63,35 +72,34 @@ class OldResults:
             if page.parent.name not in names and recorded_identity(page)
         ]
 
-    def _of_config(self) -> list[Path]:
+    def _of_config(self) -> None:
         project = self._project
         quick = map(project._quick_name, project.study_names)
         names = project.study_names + [n for n in quick if self._folders_of(n)[0].is_dir()]
-        removed = [folder for name in names for folder in self._of_study(name)]
+        for name in names:
+            self._of_study(name)
         for name in self._notes.keys() - names:
             if self._has_changed(self._notes[name]):
-                removed += self._keep_only([], *self._folders_of(name))
+                self._keep_only([], *self._folders_of(name))
         for name in project.sweeps:
             if (folder := self._results / "sweeps" / name).is_dir():
                 job = self._identities.job("report_sweep", {"sweep": name})
-                removed += self._keep_only([job], folder)
+                self._keep_only([job], folder)
         if (folder := self._results / "summary").is_dir():
-            removed += self._keep_only([self._identities.job("report_summary", {})], folder)
-        return removed
+            self._keep_only([self._identities.job("report_summary", {})], folder)
 
-    def _of_study(self, name: str) -> list[Path]:
+    def _of_study(self, name: str) -> None:
         assert self._seen is not None
         self._seen.add(name)
-        study, folders, removed = self._project.study(name), self._folders_of(name), []
+        study, folders = self._project.study(name), self._folders_of(name)
         if any(folder.is_dir() for folder in folders):
             jobs = with_upstream([self._identities.job("report_study", {"study": name})])
             for table in folders[0].glob("conditions/*/*.parquet"):  # any may be asked for by name
                 named = {"study": name, "condition": table.parent.name, "probe": table.stem}
                 if named["condition"] in study._probed_folders and named["probe"] in study.probes:
                     jobs.append(self._identities.job("score_pairs", named))
-            removed = self._keep_only(jobs, *folders)
+            self._keep_only(jobs, *folders)
         self._notes[name] = _note_on(study)
-        return removed
 
     def _folders_of(self, study: str) -> tuple[Path, Path]:
         return self._results / "studies" / study, self._results / "sentences/studies" / study
@@ -103,19 +111,19 @@ class OldResults:
             return now["code"] == note["code"] and now["content"] != note["content"]
         return False
 
-    def _keep_only(self, jobs: Sequence[PlannedJob], *folders: Path) -> list[Path]:
-        """The first folder, which is the report's, if anything was removed."""
+    def _keep_only(self, jobs: Sequence[PlannedJob], *folders: Path) -> None:
+        """The first folder is the report's."""
         current = {job.identity for job in jobs}
         files = [path for folder in folders for path in self._old_in(folder, current)]
         page = folders[0] / "report.html"
         beside = map(page.with_name, REPORT_FOLDERS) if page in files or not page.exists() else ()
         require_writable({path.parent for path in files})
         if not remove_own(beside) and not files:
-            return []
+            return
         for path in files:
             path.unlink()
         _remove_empty({folders[0], *(path.parent for path in files)}, self._results)
-        return [folders[0]]
+        self._removed.setdefault(folders[0], []).extend(files or [page])
 
     def _old_in(self, folder: Path, current: Collection[str]) -> list[Path]:
         files = (p for p in folder.rglob("*") if self._identities.is_output(p) and p.is_file())

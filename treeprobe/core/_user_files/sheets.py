@@ -166,7 +166,7 @@ def _no_header(path: object, rows: list[Row], headings: set[str]) -> TreeprobeEr
     number, cells = max(top, key=likeness)
     if len(cells) == 1 and len(headings) > 1 and _matches(cells[0].split(), headings):
         return TreeprobeError(f"{path}: only spaces part the columns. Save it with tabs or commas.")
-    known = [(cell or name)[:40] for cell, name in zip(cells, _names(cells), strict=False)]
+    known = [cell[:40] for cell in cells if cell]
     return NoHeadingError(
         *(
             f"{path}, row {number}: no column is headed '{name}'. {suggest(name, known)}"
