@@ -225,7 +225,8 @@ def with_comma(differing=0):
 
 @pytest.mark.parametrize("differing", [0, 5])
 def test_a_decoders_difference_is_zero_where_sentences_are_alike(decoder, differing):
-    words = decoder[0].surprisal(with_comma(differing))
+    with warning("alike through the region verb"):
+        words = decoder[0].surprisal(with_comma(differing))
     verbs = words[words["region"] == "verb"]
     bits = verbs.pivot(index="item", columns="condition", values="surprisal")
     differences = bits["none"] - bits["comma"]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from treeprobe.core._design.columns import SENTENCE, SURPRISAL, column_name
 from treeprobe.core._language.sentences import Sentence
-from treeprobe.core._running.warnings import counted
+from treeprobe.core._running.warnings import counted, joined
 from treeprobe.core._stored.surprisals import PieceBits, SurprisalOrigin, describe_crossing
 from treeprobe.corpora.markup import parse_sentence
 from treeprobe.stats._alike import with_alike
@@ -27,11 +27,27 @@ def surprisal_warnings(
                 crossed[name].append(words)
     for name, examples in crossed.items():
         yield describe_crossing(examples[0], name, len(examples), origin.model)
+    if origin.boundaries and (names := _unevenly_charged(sentences)):
+        yield (
+            f"Some sentences are alike through the region {joined(names)}, but only some have a "
+            "space after it. Only those pay for a word boundary there, which says nothing about "
+            "the model. To compare sums over that region, pass boundaries=False."
+        )
     if origin.long_texts:
         yield (
             f"{origin.model} reads {origin.window:,} pieces at once, so a sliding window was used "
             f"for {counted(origin.long_texts, 'longer text')}. No word there sees all of its text."
         )
+
+
+def _unevenly_charged(sentences: Sequence[Sentence]) -> list[str]:
+    follows: dict[tuple[str, str], set[bool]] = defaultdict(set)
+    for each in sentences:
+        for name in dict.fromkeys([*each.regions, *each.targets]):
+            start, stop = each._span_of(name) or (0, 0)
+            if start < stop:
+                follows[name, "".join(each._parts[:stop])].add([*each.spaced, True][stop])
+    return list({name: None for (name, _), spaces in follows.items() if len(spaces) > 1})
 
 
 def with_alike_words(
