@@ -69,9 +69,8 @@ def test_distances_go_when_the_study_no_longer_has_pairs(project):
     assert files_in(results) == before
     assert "Removed what was out of date" in project.run()
     after = files_in(results)
-    assert [content for path, content in after.items() if before.get(path) == content] == [
-        b"mine"
-    ] * 3
+    unchanged = {path.name for path, content in after.items() if before.get(path) == content}
+    assert unchanged - {LIST} == {"notes.txt", "mine.pdf", "mine.parquet", "references.bib"}
     assert not list(results.rglob("distances.*"))
     assert files_in(project.folder / "results/vectors") == vectors
 
@@ -107,7 +106,7 @@ def test_of_all_layers_the_verdict_rests_on_the_best(project):
 @pytest.mark.slow
 def test_a_run_that_is_killed_as_a_job_starts_is_noticed(project):
     shutil.rmtree(logs := project.folder / "results/logs/fit_models")
-    (project.folder / RESULTS / "fits.json").unlink()
+    project.study(hypotheses=["Behind > Near"])
     kill_when(project, logs.exists)
     assert "The last run was cut off" in project.run()
     assert "cut off" not in project.run()
@@ -119,7 +118,7 @@ def test_a_disk_that_holds_the_whole_project_fills_with_no_traceback(finished, t
         pytest.skip("needs the right to mount a small file system")
     try:
         project = finished.copy(tmp_path / "project")
-        project.write("studies/toy/Near.yaml", condition_file("near a dog"))
+        shutil.rmtree(project.folder / RESULTS)
         subprocess.run(["dd", "if=/dev/zero", f"of={tmp_path}/full", "bs=4k"], capture_output=True)
         assert "Error: The disk is full" in project.run(fails=True)[-500:]
     finally:

@@ -173,7 +173,7 @@ def test_vectors_are_of_the_joined_text(hub_model):
     sentences = [parse_sentence(text, spaces=False) for text in JOINED]
     embedder, found = Embedder(folder, encoding, torch.device("cpu")), {}
     pieces = embedder.split(sentences)
-    embedder.run(dict(enumerate(pieces)), [2], lambda _, at, own: found.update({at: own}))
+    embedder.stream(dict(enumerate(pieces)), [2], lambda _, at, own: found.update({at: own}))
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     model = transformers.AutoModel.from_pretrained(folder)
     for at, sentence in enumerate(sentences):
@@ -261,5 +261,6 @@ def test_the_workflow_gives_no_verdict_on_what_a_decoder_cannot_see(tmp_path):
     bits = rows.pivot(index="item", columns="condition", values="surprisal")
     expected = (bits["none"] - bits["comma"]).iloc[:5].sum() / len(NOUNS)
     assert claim_of("partly")["estimate"] == pytest.approx(expected)
-    [script] = (project.folder / "results/studies/partly/paper").glob("refit-[!f]*.R")
-    assert f"{expected:.3f}"[:-1] in rscript(script.parent, script.name)
+    last = rscript(project.folder / "results/studies/partly", "paper/refit.R").splitlines()[-1]
+    refitted = [float(number) for number in last.split()[-4:-2]]
+    assert refitted == pytest.approx([expected, claim_of("partly")["se"]], rel=1e-4)
