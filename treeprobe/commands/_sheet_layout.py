@@ -82,7 +82,7 @@ def conditions_in(
     layout = flags.layout() if flags.layout_keys() else None
     sources = load_sources(source, flags.decimal, (), flags.factors, layout)
     require_few_conditions(sources, source)
-    stimuli = {str(n): Stimuli(own, remove_notation=remove_notation) for n, own in sources.items()}
+    stimuli = {str(n): Stimuli(own, _remove_notation=remove_notation) for n, own in sources.items()}
     conditions = {name: each.expand() for name, each in stimuli.items()}
     raise_if_any(list(dict.fromkeys(p for each in stimuli.values() for p in each.problems)))
     return conditions, list(sources.values())

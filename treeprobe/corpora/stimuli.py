@@ -31,7 +31,7 @@ class Stimuli:
     final_punctuation: bool = True
     targets: Mapping[str, TargetKeys] = field(default_factory=dict)
     condition: str = ""
-    remove_notation: bool = False
+    _remove_notation: bool = False
 
     def __post_init__(self) -> None:
         self.problems += self.source.problems
@@ -57,9 +57,9 @@ class Stimuli:
         for place, text, covariates in self._texts():
             try:
                 if isinstance(text, str):
-                    sentence = parse_sentence(text, place, self.spaces, True, self.remove_notation)
+                    sentence = parse_sentence(text, place, self.spaces, True, self._remove_notation)
                 else:
-                    sentence = _parse_regions(text, place, self.spaces, self.remove_notation)
+                    sentence = _parse_regions(text, place, self.spaces, self._remove_notation)
                 sentence.covariates = covariates
                 place_targets(sentence, self.targets, self.condition)
             except ValueError as error:
@@ -144,7 +144,7 @@ def _stimuli_of(source: Source, reading: Reading, condition: str) -> Stimuli:
         final_punctuation=reading.final_punctuation,
         targets=reading.targets,
         condition=condition,
-        remove_notation=reading.remove_notation,
+        _remove_notation=reading.remove_notation,
     )
 
 

@@ -148,7 +148,7 @@ def _plain_bits(model: StandIn, folder: Path, sentences: Sequence[Sentence]) -> 
         else:
             logits = plain(ids).logits[0, :-2]
         nats.append(torch.nn.functional.cross_entropy(logits, ids[0, 1:-1], reduction="none"))
-    return torch.cat(nats).double().numpy() / math.log(2)
+    return (torch.cat(nats).double() / math.log(2)).numpy()
 
 
 @torch.inference_mode()
