@@ -148,3 +148,52 @@ def test_every_pair_is_read_however_the_lines_end(tmp_path, cli, joint):
     cli("init", tmp_path / "p", "--from", path)
     found = [each.text for each in design_of(tmp_path / "p")["good"]]
     assert found == [json.loads(line)["sentence_good"] for line in lines]
+
+
+def sheet_of(tmp_path, heading, *rows):
+    """The `rows` of one item, for each of four nouns."""
+    lines = (row.format(n=n, noun=noun) for n, noun in enumerate(NOUNS[:4], 1) for row in rows)
+    (tmp_path / "s.csv").write_text("\n".join([heading, *lines]), encoding="utf-8")
+    return tmp_path / "s.csv"
+
+
+@pytest.mark.parametrize(
+    ("lines", "flag"),
+    [
+        (
+            ["no,,sentence", "({n}),a.,The {noun} is late.", ",b.,The {noun} are late."],
+            "--fill-down no",
+        ),
+        (
+            ["item,cond,sentence", "{n},a,The {noun} is late.", ",b,The {noun} are late."],
+            "--fill-down item",
+        ),
+        (
+            ["no,sentence", "({n}a),The {noun} is late.", "({n}b),The {noun} are late."],
+            "--condition no",
+        ),
+    ],
+)
+def test_items_that_are_numbered_as_in_a_paper_are_paired(tmp_path, cli, lines, flag):
+    message = cli("init", tmp_path / "p", "--from", sheet_of(tmp_path, *lines), fails=True)
+    command = offers_in(message)[0]
+    assert flag in " ".join(command)
+    cli(*command)
+    assert shape_of(design_of(tmp_path / "p")) == (2, 4)
+    assert not cli("check", tmp_path / "p/studies/s", "--json")["problems"]
+
+
+def test_a_missing_sentence_is_not_scored(tmp_path, cli):
+    path = sheet_of(tmp_path, "item,a,b", "{n},The {noun} is late.,The {noun} are late.")
+    path.write_text(path.read_text().replace("The dog are late.", "n/a"))
+    assert "row 5" in cli(
+        "init", tmp_path / "p", "--from", path, "--conditions", "a", "b", fails=True
+    )
+
+
+def test_chinese_regions_are_joined_without_spaces(tmp_path, cli):
+    path = sheet_of(
+        tmp_path, "item,condition,r1,r2", "{n},a,我喜欢,这只猫。", "{n},b,我喜欢,这本猫。"
+    )
+    output = cli("init", tmp_path / "p", "--from", path, "--regions", "r1", "r2")
+    assert "spaces: false" in output and "Warning" not in output

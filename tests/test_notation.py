@@ -7,6 +7,7 @@ from support import NOUNS, ROOT, Project, shared_fault, warning
 
 import treeprobe
 from treeprobe.core._language.notation import find_notation
+from treeprobe.corpora._typed_text import text_warnings
 from treeprobe.corpora.markup import parse_sentence
 
 PLAIN = "The [noun: key] near the doors [verb: is] old."
@@ -15,7 +16,7 @@ PLAIN = "The [noun: key] near the doors [verb: is] old."
 @pytest.mark.parametrize(
     ("typed", "plain"),
     [
-        *((mark + PLAIN, PLAIN) for mark in ["*", "* ", "?", "??", "#", "%", "?*", "(?) ", "∗"]),
+        *((mark + PLAIN, PLAIN) for mark in ["*", "* ", "?", "??", "#", "%", "?*", "(?) ", "✗ "]),
         ("The [noun: key] | near the doors | [verb: is] old.", PLAIN),
         ("The [noun: key] / near the doors / [verb: is] old.", PLAIN),
         ("The*[noun: key]*near*the*doors*[verb: is]*old.", PLAIN),
@@ -38,17 +39,34 @@ def test_without_its_notation_a_sentence_is_the_plain_one(typed, plain):
         "Add 1/2 cup and/or 2 * 3 eggs.",
         "See https://example.org/a__b/c for my_file.",
         "¿Qué?",
+        "A. B. Smith [sic] drank H₂O in Østfold -- twice!",
     ],
 )
 def test_ordinary_text_is_no_notation(text):
     assert not list(find_notation(text))
 
 
-def test_a_sign_that_may_be_text_is_named_and_kept():
-    text = "Who do you think (*that) left?"
-    with warning("a sign that may be notation"):
-        table = treeprobe.Prober("bert-tiny").surprisal(text, remove_notation=True)
-    assert "*" in set(table["word"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Who do you think (*that) left?",
+        "The key **is** old.",
+        "The key is/*are old.",
+        "*Sigh* he left.",
+        '"*The key are old."',
+        "I know what she ate _ at noon.",
+        "Which key_i did he lose t_i?",
+        "John₁ hopes PRO to win.",
+        "(1a) The key is old.",
+        "He said [CP that he left].",
+        "The key {is/are} old.",
+        "n/a",
+    ],
+)
+def test_a_sign_that_may_be_text_is_named_and_kept(text):
+    sentence = parse_sentence(text, remove_notation=True)
+    assert sentence.text == text
+    assert "a sign that may be notation" in text_warnings([sentence], False)[0]
 
 
 def starred():

@@ -61,17 +61,25 @@ def test_distances_go_when_the_study_no_longer_has_pairs(project):
     results = project.folder / RESULTS
     for name in ("notes.txt", "figures/mine.pdf", "conditions/Near/mine.parquet"):
         project.write(f"{RESULTS}/{name}", "mine")
+    [table] = results.glob("conditions/Near/bert-tiny*")
+    (results / "conditions/Near-first-try").mkdir()
+    for copy in ("Near/backup.parquet", f"Near-first-try/{table.name}"):
+        shutil.copy(table, results / "conditions" / copy)
     study = "conditions: [Near, Behind]\nsurprisal: bert-tiny"
     project.write("studies/toy/study.yaml", study)
     project.write("studies/toy/Near.yaml", condition_file("near a dog"))
     before, vectors = files_in(results), files_in(project.folder / "results/vectors")
     project.run("--dry-run")
     assert files_in(results) == before
+    project.write(f"{RESULTS}/surprisal.parquet", "mine")
+    assert "surprisal.parquet already exists, and treeprobe did not" in project.run(fails=True)
+    (results / "surprisal.parquet").unlink()
     assert "Removed what was out of date" in project.run()
     after = files_in(results)
     unchanged = {path.name for path, content in after.items() if before.get(path) == content}
-    assert unchanged - {LIST} == {"notes.txt", "mine.pdf", "mine.parquet", "references.bib"}
-    assert not list(results.rglob("distances.*"))
+    mine = {"notes.txt", "mine.pdf", "mine.parquet", "backup.parquet", table.name}
+    assert unchanged - {LIST, "references.bib"} == mine
+    assert not list(results.rglob("distances.*")) and not table.exists()
     assert files_in(project.folder / "results/vectors") == vectors
 
 
@@ -101,6 +109,9 @@ def test_of_all_layers_the_verdict_rests_on_the_best(project):
     assert fits["analyses"][0]["probe"] == best
     page = (project.folder / RESULTS / "report.html").read_text("utf-8")
     assert f"rest on <b>layer {probes[best].encoding.layer}</b>" in page
+    project.study(probes=[{"model": "bert-tiny", "layers": [1], "treebank": "toy", "rank": 16}])
+    project.run()
+    assert len(list((project.folder / RESULTS).glob("[cb]*/*/*.parquet"))) == 2
 
 
 @pytest.mark.slow

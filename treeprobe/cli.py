@@ -47,6 +47,7 @@ def build_parser() -> argparse.ArgumentParser:
     for flag, text in (
         ("--regions", "the columns that make up each row's sentence, in order"),
         ("--factors", "the columns whose combinations are the conditions"),
+        ("--fill-down", "the columns in which an empty cell means the one above it"),
         ("--conditions", "the columns that each hold one condition's sentence; "
          "NAME=COLUMN+COLUMN puts a condition's sentence together from several"),
     ):  # fmt: skip

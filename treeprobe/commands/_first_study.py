@@ -14,6 +14,7 @@ from treeprobe.core._design import defaults
 from treeprobe.core._design.suites import ITEM
 from treeprobe.core._findings.design_check import _marked
 from treeprobe.core._language.notation import without_notation
+from treeprobe.core._language.scripts import has_added_spaces
 from treeprobe.core._language.sentences import Sentence
 from treeprobe.core._running.warnings import counted, listed
 from treeprobe.core._user_files.suites import NoSuiteError, read_suite
@@ -62,11 +63,19 @@ def study_from(
     if len(conditions) < 2:
         raise TreeprobeError(f"{source}: a study needs two or more conditions, and this has one.")
     notation = _notation_in(conditions)
-    if notation:
-        conditions, sources = conditions_in(source, flags, remove_notation=True)
+    # Regions are joined by spaces, which Chinese and Japanese should not get.
+    spaces = not any(
+        len(each.regions) > 1 and has_added_spaces(each.text)
+        for own in conditions.values()
+        for each in own
+        if not is_suite
+    )
+    if notation or not spaces:
+        conditions, sources = conditions_in(source, flags, bool(notation), spaces)
     sentences = [each for own in conditions.values() for each in own]
     file = source.name if paths.is_plain_name(source.name) else f"stimuli{source.suffix}"
-    keys = {"stimuli": file} | _reading_keys(flags, notation) | _measure_keys(flags, sentences)
+    keys = {"stimuli": file} | _reading_keys(flags, bool(notation), spaces)
+    keys |= _measure_keys(flags, sentences)
     text = f"{_spelled(keys)}\n{FOR_CLAIMS * (not is_suite)}{FOR_DISTANCE * ('pairs' not in keys)}"
     warnings = [*sources[0].warnings, *text_warnings(sentences, "pairs" in keys)]
     lines = [_shown(conditions), *sources[0].notes, *notation, *_unmarked(sentences)]
@@ -96,10 +105,11 @@ def _notation_in(conditions: Mapping[str, Sequence[Sentence]]) -> list[str]:
     ]
 
 
-def _reading_keys(flags: Flags, notation: Sequence[str]) -> dict[str, object]:
+def _reading_keys(flags: Flags, remove_notation: bool, spaces: bool) -> dict[str, object]:
     """Those that say how the file becomes sentences."""
     keys: dict[str, object] = {"layout": flags.layout_keys(), "factors": list(flags.factors)}
-    keys["remove_notation"] = "true" if notation else ""
+    keys["remove_notation"] = "true" if remove_notation else ""
+    keys["spaces"] = "" if spaces else "false"
     if flags.decimal != "auto":
         keys["decimal"] = flags.decimal
     return {key: value for key, value in keys.items() if value}
@@ -141,7 +151,9 @@ def _shown(conditions: Mapping[str, Sequence[Sentence]]) -> str:
     if more := names[MOST_SHOWN:]:
         lines.append(f"And {counted(len(more), 'more condition')}: {listed(more)}.")
     if others := {c: None for own in conditions.values() for each in own for c in each.covariates}:
-        lines.append(f"\nThese columns are kept beside the sentences: {', '.join(others)}.")
+        lines.append(
+            f"\nThese columns are kept, but the model does not read them: {', '.join(others)}."
+        )
     return "\n".join(lines)
 
 

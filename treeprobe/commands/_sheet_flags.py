@@ -27,6 +27,7 @@ class Flags:
     item: str | None = None
     subitems: bool = False
     factors: Sequence[str] = ()
+    fill_down: Sequence[str] = ()
     leave_out: Sequence[str] = ()
 
     def with_column_names(self) -> Self:
@@ -37,6 +38,7 @@ class Flags:
             self,
             sentence=column_name(self.sentence),
             regions=list(map(column_name, self.regions)),
+            fill_down=list(map(column_name, self.fill_down)),
             condition=condition and column_name(condition),
             item=self.item and column_name(self.item),
             factors=[name for name in factors if name != CONDITION],
@@ -79,6 +81,7 @@ class Flags:
             "sentence": self.sentence != SENTENCE and self.sentence,
             "conditions": self._conditions(),
             "regions": list(self.regions),
+            "fill_down": list(self.fill_down),
             "leave_out": left_out,
         }
         return {key: value for key, value in keys.items() if value}

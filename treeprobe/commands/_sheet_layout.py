@@ -35,7 +35,9 @@ These flags say how to read it:
   --condition COLUMN        the column that names each row's condition
   --factors COLUMN ...      or the columns whose combinations are the conditions
   --item COLUMN             the column that says which rows belong together ('' if none does)
-  --subitems                take 1a and 1b as item 1
+  --subitems                take 1a and 1b as item 1 (with that column as --condition too,
+                            a and b are the conditions)
+  --fill-down COLUMN ...    the columns in which an empty cell means the one above it
   --leave-out COLUMN=VALUE  rows that are no part of the study, such as fillers"""
 
 
@@ -72,17 +74,21 @@ def settled(source: Path, given: Flags, command: Sequence[str]) -> Flags:
     ]
     if offers := list(_offers(source, readings, command))[:MOST_OFFERED]:
         parts += ["If one of these commands gives your design, run it:", *offers]
+    elif readings:  # a fault in the cells keeps each from working, so name that
+        conditions_in(source, readings[0].flags)
     raise TreeprobeError("\n\n".join([*parts, FLAGS]))
 
 
 def conditions_in(
-    source: Path, flags: Flags, remove_notation: bool = False
+    source: Path, flags: Flags, remove_notation: bool = False, spaces: bool = True
 ) -> tuple[dict[str, list[Sentence]], list[Source]]:
     """The sentences as a run will read them."""
     layout = flags.layout() if flags.layout_keys() else None
     sources = load_sources(source, flags.decimal, (), flags.factors, layout)
     require_few_conditions(sources, source)
-    stimuli = {str(n): Stimuli(own, _remove_notation=remove_notation) for n, own in sources.items()}
+    stimuli = {
+        str(n): Stimuli(own, spaces, _remove_notation=remove_notation) for n, own in sources.items()
+    }
     conditions = {name: each.expand() for name, each in stimuli.items()}
     raise_if_any(list(dict.fromkeys(p for each in stimuli.values() for p in each.problems)))
     return conditions, list(sources.values())
@@ -149,10 +155,12 @@ def _design(conditions: dict[str, list[Sentence]], reading: Reading) -> str:
         counted(len(items), "item") if items else "no items",
         f"{counted(left_out, 'row')} left out" * bool(left_out),
     ]
-    return (
-        f"      {counted(len(conditions), 'condition')}: {listed(list(conditions))}\n"
-        f"      {', '.join(filter(None, counts))}. The first is: {_short(everything[0].text, 80)}"
-    )
+    lines = [
+        f"{counted(len(conditions), 'condition')}: {listed(list(conditions))}",
+        ", ".join(filter(None, counts)),
+        *(f"{name}: {_short(own[0].text, 80)}" for name, own in [*conditions.items()][:2]),
+    ]
+    return "\n".join(f"      {line}" for line in lines)
 
 
 def _short(text: str, most: int) -> str:

@@ -20,7 +20,13 @@ from treeprobe.core._design.columns import CONDITION, SENTENCE
 from treeprobe.core._design.factors import MOST_TRIED, cell_name
 from treeprobe.core._design.suites import ITEM
 from treeprobe.core._running.warnings import counted, joined, listed
-from treeprobe.core._user_files.layouts import FULL_STOP, holds_sentences, items_of, laid_out
+from treeprobe.core._user_files.layouts import (
+    FULL_STOP,
+    holds_sentences,
+    items_of,
+    laid_out,
+    letters_of,
+)
 from treeprobe.core._user_files.numbers import holds_numbers
 from treeprobe.core._user_files.sheets import Sheet, spelled_rows
 
@@ -53,7 +59,7 @@ class Reading:
     @cached_property
     def unused(self) -> dict[str, list[str]]:
         """The columns that have something in them, and no part yet."""
-        taken = replace(self.flags, leave_out=()).columns
+        taken = replace(self.flags, fill_down=(), leave_out=()).columns
         return {n: own for n, own in self.sheet.columns.items() if n not in taken and any(own)}
 
     @cached_property
@@ -67,13 +73,18 @@ class Reading:
         return [*filter(None, [self.flags.condition]), *self.flags.factors]
 
     def cells(self, names: Sequence[str]) -> list[tuple[str, ...]]:
-        columns = (self.sheet.columns[name] for name in names)
+        columns = (
+            letters_of(own) if self.flags.subitems and name == self.flags.item else own
+            for name in names
+            for own in [self.sheet.columns[name]]
+        )
         return list(zip(*columns, strict=True)) or [()] * len(self.sheet.row_numbers)
 
 
 def readings_of(sheet: Sheet, flags: Flags) -> list[Reading]:
     readings: Iterator[Reading] = iter([Reading(sheet, flags, flags)])
-    for step in (_sentences, _fillers, _items, _conditions, _empty_cells, _odd_ones, _rest):
+    steps = _sentences, _fillers, _said_once, _items, _conditions, _empty_cells, _odd_ones, _rest
+    for step in steps:
         readings = chain.from_iterable(map(step, readings))
     return list(islice(readings, MOST_READINGS))
 
@@ -120,9 +131,33 @@ def _fillers(reading: Reading) -> Iterator[Reading]:
     ]
     if entries and not reading.given.names_design:
         first = entries[0].partition("=")[0]
-        own = [entry for entry in entries if entry.startswith(f"{first}=")][:MOST_LEVELS]
-        doubt = f"The rows with {_quoted(own)} may be no part of the design."
-        yield reading.leaving_out(doubt, own)
+        named = [entry for entry in entries if entry.startswith(f"{first}=")][:MOST_LEVELS]
+        doubt = f"The rows with {_quoted(named)} may be no part of the design."
+        rows = zip(*reading.sheet.columns.values(), strict=True)
+        if any(
+            len(own := list(filter(None, row))) == 1 and _ASIDE.fullmatch(own[0]) for row in rows
+        ):
+            doubt += (
+                " One is a heading. The rows under it stay, unless --leave-out names each item."
+            )
+        yield reading.leaving_out(doubt, named)
+    yield reading
+
+
+def _said_once(reading: Reading) -> Iterator[Reading]:
+    """Many sheets give an item's number, or its frame, only in the item's first row."""
+    flags, names = reading.flags, []
+    for name, own in reading.sheet.columns.items():
+        step = next((at for at, cell in enumerate(own) if at and cell), 0)
+        is_regular = step > 1 and all(bool(cell) == (at % step == 0) for at, cell in enumerate(own))
+        names += [name] * (is_regular and name != flags.sentence)
+    labels = [name for name in names if name not in flags.layout().text_columns]
+    may_be_item = flags.item in labels if flags.item is not None else bool(labels)
+    may_be_text = names != labels and not reading.given.names_sentences
+    if (may_be_item or may_be_text) and not flags.fill_down:
+        doubt = f"Under {_quoted(names)}, an empty cell may mean the one above it."
+        for choice in dict.fromkeys([tuple(names), tuple(labels or names)]):
+            yield reading.then(doubt, fill_down=list(choice))
     yield reading
 
 
@@ -161,6 +196,9 @@ def _conditions(reading: Reading) -> Iterator[Reading]:
             yield reading.then(doubt, factors=names)
         yield reading
         return
+    if flags.subitems and not any(crossing):
+        doubt = f"The letters under '{flags.item}' may name the conditions."
+        yield reading.then(doubt, condition=flags.item)
     worded = [name for name in labels if not holds_numbers(reading.unused[name])]
     between = [name for name in worded if _is_per_item(reading.unused[name], reading.items)]
     choices = [*crossing, *(names + between for names in crossing)]
@@ -183,7 +221,7 @@ def _empty_cells(reading: Reading) -> Iterator[Reading]:
         if numbers := [number for number, cell in cells if not cell]:
             doubt = (
                 f"The column '{name}' is empty in {spelled_rows(numbers)}. If a value is missing "
-                "there, or the one above is meant, fill it in."
+                "there, fill it in. If the one above is meant, use --fill-down."
             )
             if any(columns[name]):
                 yield from _empty_cells(reading.leaving_out(doubt, [f"{name}="]))

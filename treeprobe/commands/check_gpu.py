@@ -8,6 +8,8 @@ from treeprobe.neural import _device_check
 
 def main(device: str, small: bool) -> int:
     print(_device_check.describe_device(device))
+    if small:
+        print("The models are shrunk, so their speeds say nothing of the real ones.")
     print("The weights are random. Each computation takes up to a minute.\n", flush=True)
     outcomes = list(tqdm(_device_check.check_device(device, small), unit=" computations", delay=1))
     rows = [

@@ -110,7 +110,9 @@ def nested_factors(conditions: Conditions, numbers: Collection[str] = ()) -> lis
         if max(totals.values()) == 1 or (holds_numbers(totals) and not is_numbered):
             continue  # an identifier or a measure, not a factor
         if max(map(len, by_condition.values())) == 1 and (
-            len(totals) < len(by_condition) or len(by_condition) > 3
+            len(totals) < len(by_condition)
+            or len(by_condition) > 3
+            or totals.keys() == by_condition.keys()
         ):
             continue  # a factor of the design, or another name for the conditions
         apart = [

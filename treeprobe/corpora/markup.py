@@ -100,5 +100,8 @@ def _strip_marks(text: str) -> tuple[str, dict[str, tuple[int, int]]]:
         position = match.end()
     plain += text[position:]
     if broken := _BROKEN_MARK.search(plain):
-        raise ValueError(f"the mark at '{broken[0]}' lacks a bracket. Write [name: word].")
+        raise ValueError(
+            f"the mark at '{broken[0]}' lacks a bracket, or has a space in its name. "
+            "Write [name: word]."
+        )
     return plain, marked

@@ -10,7 +10,13 @@ from typing import Any
 from snakemake.iocontainers import Wildcards
 
 from treeprobe._project import paths
-from treeprobe.core._stored.identity import PLACEMENT, Job, identity_of, recorded_identity
+from treeprobe.core._stored.identity import (
+    PLACEMENT,
+    Job,
+    identity_of,
+    recorded_identity,
+    stamp_has,
+)
 from treeprobe.plan import _snakemake
 from treeprobe.plan._code import code_version
 
@@ -114,8 +120,18 @@ class Identities:
         )
 
     def is_output(self, path: Path) -> bool:
-        """Whether one of its rules gives a file such a name."""
-        return any(pattern.fullmatch(str(path)) for _, pattern in self._patterns)
+        """Whether a job gave a file this name. A user's copy has its stamp, but no job's log."""
+        for rule, pattern in self._patterns:
+            if match := pattern.fullmatch(str(path)):
+                named = match.groupdict()
+                if named.keys() <= {"study", "sweep"}:
+                    return True
+                log = Path(paths.fill(str(self.rules[rule].log[0]), **named))
+                if rule == "score_pairs" and not log.is_file():  # the table of a further probe
+                    shared = paths.fill(str(self.rules["score_model"].log[0]), **named)
+                    return Path(shared).parent.is_dir() and stamp_has(path, path.stem)
+                return log.is_file()
+        return False
 
     @property
     def is_whole(self) -> bool:

@@ -16,7 +16,7 @@ from treeprobe.core._running.writable import require_writable
 from treeprobe.core._stored.atomic import write_text
 from treeprobe.core._stored.hashes import digest_of
 from treeprobe.core._stored.identity import recorded_identity
-from treeprobe.core._stored.own_files import remove_own
+from treeprobe.core._stored.own_files import refuse_to_replace, remove_own
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.plan._code import code_version
 from treeprobe.plan._identities import Identities, PlannedJob, with_upstream
@@ -94,6 +94,7 @@ class OldResults:
         study, folders = self._project.study(name), self._folders_of(name)
         if any(folder.is_dir() for folder in folders):
             jobs = with_upstream([self._identities.job("report_study", {"study": name})])
+            refuse_to_replace(_users_files_among(jobs, folders[0]))
             for table in folders[0].glob("conditions/*/*.parquet"):  # any may be asked for by name
                 named = {"study": name, "condition": table.parent.name, "probe": table.stem}
                 if named["condition"] in study._probed_folders and named["probe"] in study.probes:
@@ -128,6 +129,12 @@ class OldResults:
     def _old_in(self, folder: Path, current: Collection[str]) -> list[Path]:
         files = (p for p in folder.rglob("*") if self._identities.is_output(p) and p.is_file())
         return [path for path in files if (made := recorded_identity(path)) and made not in current]
+
+
+def _users_files_among(jobs: Sequence[PlannedJob], folder: Path) -> list[Path]:
+    """Those with no stamp, where a job that has never run would write."""
+    names = (path for job in jobs if not job.log.exists() for path in job.outputs)
+    return [p for p in names if folder in p.parents and p.is_file() and not recorded_identity(p)]
 
 
 def _note_on(study: Study) -> dict[str, str]:

@@ -36,13 +36,15 @@ class Layout(Settings):
     condition: _Column = ""
     conditions: Annotated[dict[str, OneOrMore[_Column]], BeforeValidator(_named_by_heading)] = {}
     regions: list[_Column] = []
+    fill_down: OneOrMore[_Column] = []  # where an empty cell means the one above it
     leave_out: dict[_Column, OneOrMore[str]] = {}  # the rows that have any of these values
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
         if self.sentence and (self.conditions or self.regions):
             raise ValueError("give 'sentence', or else 'conditions' or 'regions'.")
-        if (item := self._item) and item in (self.condition, *self.text_columns):
+        others = [*self.text_columns, "" if self.subitems else self.condition]
+        if (item := self._item) and item in others:
             raise ValueError(f"'{item}' names the items, and so cannot hold anything else.")
         for name, own in self.conditions.items():
             if self.regions and len(own) != len(self.regions):
@@ -63,7 +65,8 @@ class Layout(Settings):
     @property
     def columns(self) -> list[str]:
         """All that the table must have."""
-        return [*self.text_columns, *filter(None, [self._item, self.condition]), *self.leave_out]
+        labels = filter(None, [self._item, self.condition])
+        return [*self.text_columns, *labels, *self.fill_down, *self.leave_out]
 
     @property
     def _item(self) -> str:

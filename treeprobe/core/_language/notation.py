@@ -8,21 +8,30 @@ from typing import NamedTuple
 from treeprobe.core._language.scripts import UNSPACED_LETTER
 
 _STARS, _BARS, _SLASHES = "*∗＊", "|｜¦", "/／"
-_JUDGEMENT = rf"(?:[{_STARS}?？⁇]|[#%＃％](?!\d))+"  # but "#1" is a number
+_GRADES = "?？⁇✓✔☑✗✘√"
+# But "#1" is a number, and "*Sigh*" is emphasis.
+_JUDGEMENT = rf"(?:[{_STARS}{_GRADES}]\ufe0f?|[#%＃％](?!\d))++(?!\w+\*+(?![\w*]))"
 _KINDS = {
     "a judgement mark": re.compile(rf"^ ?(?:(?:{_JUDGEMENT}|\({_JUDGEMENT}\)) ?)+(?=.*\w)"),
     "a gap": re.compile(r"[_＿]{2,}(?:[ijk\d](?!\w))?"),  # with any index
     "a separator between regions": re.compile(
         rf"[{_BARS}]+"
-        rf"|(?<=[^\s(])[{_STARS}](?=[^\s()])|(?<= )[{_STARS}]+(?= |$)"
+        rf"|(?<=[^\s(/\"{_STARS}])[{_STARS}](?=[^\s(){_STARS}])|(?<= )[{_STARS}]+(?= |$)"
         rf"|(?<![^ ])[{_SLASHES}]+|[{_SLASHES}]+(?![^ ])"
         rf"|(?<={UNSPACED_LETTER})[{_SLASHES}]+|[{_SLASHES}]+(?={UNSPACED_LETTER})"
     ),
 }
 # These may be notation or text, as in "(*that)" and "he/she and his/her". They are never removed.
 DOUBTFUL = "a sign that may be notation"
-_ANY_SIGN = re.compile(rf"[{_STARS}{_BARS}{_SLASHES}_＿]|^ ?\(?[?？⁇#%＃％]")
-_STAR = re.compile(f"[{_STARS}]")
+_DOUBTFUL = re.compile(
+    rf"[{_STARS}]+"
+    r"|(?<![^ ])(?:[_＿∅Ø〃#^\\]|PRO|-{3,})(?![\w-])"  # a gap or a separator
+    r"|(?<=\w)(?:_[ijk]|[ᵢⱼₖ₀-₉])(?!\w)"  # an index
+    r"|\[(?:e|t|gap)\]|\[[A-Za-z]{1,3}P\b|［\w+[:：]|<[/\w]+>|\{[^{}]*/[^{}]*\}"
+    r"|^(?:\(\d+[a-z]?\)|\(?\d*[a-z]\)|\d*[a-z]\.)(?= )"  # an example's label
+    r"|^!(?=\w)|^(?:#?N/A|NA|n/a)$"
+)
+_ANY_SIGN = re.compile(rf"[{_BARS}{_SLASHES}_＿]|^ ?\(?[{_GRADES}#%＃％]|{_DOUBTFUL.pattern}")
 _SLASH_IN_WORD = re.compile(rf"(?<=[^\W\d]|[,;.])[{_SLASHES}](?=[^\W\d])")
 _NOT_PROSE = re.compile(rf"\S+://\S+|\d ?[{_STARS}{_BARS}{_SLASHES}] ?\d")  # addresses, arithmetic
 _CUT = "\0"  # which clean text never has
@@ -42,7 +51,7 @@ def find_notation(text: str) -> Iterator[Notation]:
     for kind, pattern in _KINDS.items():
         yield from (Notation(kind, *found.span()) for found in pattern.finditer(rest))
         rest = pattern.sub(lambda found: " " * len(found[0]), rest)
-    yield from (Notation(DOUBTFUL, *found.span()) for found in _STAR.finditer(rest))
+    yield from (Notation(DOUBTFUL, *found.span()) for found in _DOUBTFUL.finditer(rest))
     if len(slashes := list(_SLASH_IN_WORD.finditer(rest))) > 1:
         kind = DOUBTFUL if " " in text.strip() else "a separator between regions"
         yield from (Notation(kind, *found.span()) for found in slashes)

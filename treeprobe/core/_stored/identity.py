@@ -66,7 +66,17 @@ def note_content(name: str, digest: str) -> None:
 
 
 def recorded_identity(path: Path) -> str:
-    """That of the job that wrote a file, or nothing. It needs no reader for the file's format."""
+    """That of the job that wrote a file, or nothing."""
+    match = _RECORDED.search(_part_with_stamp(path))
+    return match[1].decode() if match else ""
+
+
+def stamp_has(path: Path, name: str) -> bool:
+    return f'"{name}"'.encode() in _part_with_stamp(path)
+
+
+def _part_with_stamp(path: Path) -> bytes:
+    """The part of a file that holds its stamp. It needs no reader for the file's format."""
     with path.open("rb") as file:
         stamp = file.read(_HEAD_BYTES)
         if stamp.startswith(b"PAR1"):  # Parquet ends with its metadata, and then that one's length
@@ -74,8 +84,7 @@ def recorded_identity(path: Path) -> str:
             file.seek(max(0, end - 8))
             file.seek(max(0, end - 8 - int.from_bytes(file.read(4), "little")))
             stamp = file.read() if file.tell() else b""
-    match = _RECORDED.search(stamp)
-    return match[1].decode() if match else ""
+    return stamp
 
 
 def identity_of(path: Path) -> str:

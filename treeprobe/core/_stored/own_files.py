@@ -34,7 +34,11 @@ def require_own(paths: Iterable[Path]) -> None:
     """Refuse if writing these would replace anything that treeprobe did not write."""
     taken = [path for path in paths if path.exists() or path.is_symlink()]
     own = {path for folder in {path.parent for path in taken} for path in own_files(folder)}
-    if others := [str(path) for path in taken if path not in own and not _says_so(path)]:
+    refuse_to_replace([path for path in taken if path not in own and not _says_so(path)])
+
+
+def refuse_to_replace(paths: Iterable[Path]) -> None:
+    if others := list(map(str, paths)):
         is_one = len(others) == 1
         raise TreeprobeError(
             f"{listed(others)} already exist{'s' * is_one}, and treeprobe did not write "

@@ -11,10 +11,10 @@ from typing import Any
 from treeprobe.core._design.columns import CONDITION, SENTENCE, column_name
 from treeprobe.core._design.factors import cell_name
 from treeprobe.core._design.materials import Layout
-from treeprobe.core._design.suites import SuiteOutline
+from treeprobe.core._design.suites import ITEM, SuiteOutline
 from treeprobe.core._language.words import look_of
 from treeprobe.core._stored.hashes import digest_of
-from treeprobe.core._user_files.layouts import laid_out, layout_warnings, passages_in
+from treeprobe.core._user_files.layouts import laid_out, layout_warnings, letters_of, passages_in
 from treeprobe.core._user_files.numbers import Decimal
 from treeprobe.core._user_files.passages import Passage
 from treeprobe.core._user_files.sheets import NoHeadingError, Sheet, read_sheet
@@ -24,7 +24,7 @@ from treeprobe.core.errors import TreeprobeError, raise_if_any, suggest
 
 TEMPLATE_SUFFIXES = (".yaml", ".yml")
 _MOST_CONDITIONS = 500
-_FILL_IN = "Fill it in, or leave such rows out with 'leave_out' under 'layout' (--leave-out)."
+_FILL_IN = "Fill it in, or see 'fill_down' and 'leave_out' under 'layout' in study.yaml."
 
 
 @dataclass
@@ -90,7 +90,9 @@ def _from_sheet(
     keys = layout or Layout()
     column = keys.condition or CONDITION * (not keys.conditions)
     given = sheet.columns.get(column)
-    if column not in keys.text_columns:
+    if given and keys.subitems and column == (keys.item or ITEM):
+        given = letters_of(given)
+    elif column not in keys.text_columns:
         sheet.columns.pop(column, None)
     names = _with_factors(path, sheet, given, factors)
     warnings = layout_warnings(sheet, keys, names or ())

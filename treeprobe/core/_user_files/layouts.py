@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from treeprobe.core._design.columns import BUILT_IN, CONDITION, TREE_COLUMNS
 from treeprobe.core._design.factors import cell_name
@@ -16,12 +17,18 @@ from treeprobe.core.errors import TreeprobeError, suggest
 
 FULL_STOP = re.compile(r"""([.?!。？！؟।…])[\s"'»«”)\]」』]*$""")
 
-_LEFT_EMPTY = re.compile("[-_∅]+|N/?A")
+_LEFT_EMPTY = re.compile("[-_∅]+|N/?A|n/a")
 _SUBITEM = re.compile(r"(?<=\d)([-_. ]\d+|\D+)$")
+_ROUND_LABEL = "()-_. "
 
 
 def laid_out(sheet: Sheet, layout: Layout, path: object) -> Sheet:
-    """Without the rows to leave out, and with a note that counts them."""
+    """Filled down, without the rows to leave out, and with a note that counts those."""
+    filled: dict[str, list[str]] = {
+        name: list(accumulate(sheet.columns[name], lambda above, cell: cell or above))
+        for name in layout.fill_down
+    }
+    sheet = replace(sheet, columns=sheet.columns | filled)
     notes, unwanted = list(sheet.notes), set[int]()
     for name, values in layout.leave_out.items():
         cells = dict(zip(sheet.row_numbers, map(look_of, sheet.columns[name]), strict=True))
@@ -54,7 +61,13 @@ def _other_columns(sheet: Sheet, layout: Layout, kept: Collection[str]) -> dict[
 
 def items_of(subitems: Sequence[str]) -> list[str]:
     """Item 1 for 1a, 1-b and 1.3."""
-    return [_SUBITEM.sub("", label) for label in subitems]
+    return [_SUBITEM.sub("", label.strip(_ROUND_LABEL)) for label in subitems]
+
+
+def letters_of(subitems: Sequence[str]) -> list[str]:
+    """The other part of each label: a, b and 3."""
+    found = (_SUBITEM.search(label.strip(_ROUND_LABEL)) for label in subitems)
+    return [each[0].strip(_ROUND_LABEL) if each else "" for each in found]
 
 
 def passages_in(
@@ -92,11 +105,17 @@ def _is_like_sentence(cell: str) -> bool:
     )
 
 
+def _holds_text(cells: Sequence[str]) -> bool:
+    """Sentences, or their last words."""
+    ends = sum(bool(FULL_STOP.search(cell)) and sum(map(str.isalpha, cell)) > 1 for cell in cells)
+    return holds_sentences(cells) or 2 * ends > len(cells)
+
+
 def layout_warnings(sheet: Sheet, layout: Layout, conditions: Sequence[str]) -> list[str]:
     """Where the study has less than the table offers, which the user may not have meant."""
     warnings = []
     others = _other_columns(sheet, layout, ())
-    if unread := [f"'{name}'" for name, own in others.items() if holds_sentences(own)]:
+    if unread := [f"'{name}'" for name, own in others.items() if _holds_text(own)]:
         warnings.append(
             f"The model does not read the text under {joined(unread)}. If that is a condition, or "
             "part of the sentence, add it to 'layout' in study.yaml."
@@ -115,7 +134,8 @@ def layout_warnings(sheet: Sheet, layout: Layout, conditions: Sequence[str]) -> 
         if cells and len(cells) == len(dict(cells)):
             warnings.append(
                 "No item has sentences in two conditions, so no sentence is compared with its own "
-                "counterpart. If labels such as 1a and 1b mean one item, add 'subitems: true' "
-                "under 'layout'. Otherwise, give counterparts the same item."
+                "counterpart. Give counterparts the same item. Or, under 'layout', add 'subitems: "
+                "true' if 1a and 1b mean one item, or 'fill_down' if an empty cell means the one "
+                "above."
             )
     return warnings

@@ -90,7 +90,9 @@ def read_sheet(
                 f"{path}, row {number}: more cells than the {len(names)} headings. Add a "
                 f"heading, or put quotes round text that has {delimiter!r} in it."
             )
-        elif any(cells) and cells[: len(names)] != header[: len(names)]:
+        elif cells[: len(names)] == header[: len(names)]:
+            sheet.notes.append(f"Row {number} repeats the headings, and is not read.")
+        elif any(cells):
             sheet.row_numbers.append(number)
             for values, cell in zip(
                 sheet.columns.values(), cells + [""] * len(names), strict=False
