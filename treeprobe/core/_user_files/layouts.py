@@ -24,10 +24,7 @@ _ROUND_LABEL = "()-_. "
 
 def laid_out(sheet: Sheet, layout: Layout, path: object) -> Sheet:
     """Filled down, without the rows to leave out, and with a note that counts those."""
-    filled: dict[str, list[str]] = {
-        name: list(accumulate(sheet.columns[name], lambda above, cell: cell or above))
-        for name in layout.fill_down
-    }
+    filled = {name: _filled_down(sheet.columns[name]) for name in layout.fill_down}
     sheet = replace(sheet, columns=sheet.columns | filled)
     notes, unwanted = list(sheet.notes), set[int]()
     for name, values in layout.leave_out.items():
@@ -45,6 +42,10 @@ def laid_out(sheet: Sheet, layout: Layout, path: object) -> Sheet:
             )
             unwanted.update(numbers)
     return replace(sheet.without(unwanted), notes=notes)
+
+
+def _filled_down(cells: list[str]) -> list[str]:
+    return list(accumulate(cells, lambda above, cell: cell or above))
 
 
 def _other_columns(sheet: Sheet, layout: Layout, kept: Collection[str]) -> dict[str, list[str]]:
