@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 from treeprobe.core._design.columns import BUILT_IN, CONDITION, TREE_COLUMNS
 from treeprobe.core._design.factors import cell_name
@@ -45,7 +44,8 @@ def laid_out(sheet: Sheet, layout: Layout, path: object) -> Sheet:
 
 
 def _filled_down(cells: list[str]) -> list[str]:
-    return list(accumulate(cells, lambda above, cell: cell or above))
+    above = ""
+    return [above := cell or above for cell in cells]
 
 
 def _other_columns(sheet: Sheet, layout: Layout, kept: Collection[str]) -> dict[str, list[str]]:
