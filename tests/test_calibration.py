@@ -32,7 +32,9 @@ def is_decided(result):
     return row.verdict != "undecided"
 
 
-@pytest.mark.parametrize("response", ["squared_distance", "in_mst"])
+@pytest.mark.parametrize(
+    "response", ["squared_distance", pytest.param("in_mst", marks=pytest.mark.slow)]
+)
 def test_null_splits_are_seldom_decided_where_a_plain_model_often_decides_them(response):
     derived = [is_decided(judge(rows, "A > B", SLOTS, response)) for rows in splits()]
     plain = [

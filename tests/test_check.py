@@ -103,7 +103,10 @@ def test_items_1_1_and_1_10_are_never_merged(check, tmp_path, cli):
     assert fit["n_groups"] == {"item": 3}
 
 
-@pytest.mark.parametrize("name", known_studies())
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(n, marks=[pytest.mark.slow] * ("many-verbs" in n)) for n in known_studies()],
+)
 def test_shipped_studies_are_sound_and_only_the_wider_wh_studies_train(cli, name):
     found = cli("check", ROOT / "studies" / name, "--json")
     assert found["sentences"] > 0

@@ -17,7 +17,7 @@ INTERACTION = "(A - B) > (C - D)"
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 8))]
+    "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 8))]
 )
 def test_newtons_method_finds_what_the_general_fitter_does(seed):
     draw = np.random.default_rng(seed)

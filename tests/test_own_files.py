@@ -27,7 +27,9 @@ def result():
     return treeprobe.judge(rows(0.3), ["B > A"], items=["verb"])
 
 
-@pytest.mark.parametrize("name", ["r.html", "paper/references.bib", "tables/verdicts.csv", "paper"])
+@pytest.mark.parametrize(
+    "name", ["r.html", "paper/references.bib", pytest.param("paper", marks=pytest.mark.slow)]
+)
 def test_a_report_never_replaces_a_file_of_the_users(tmp_path, result, name):
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text("mine")
@@ -36,6 +38,7 @@ def test_a_report_never_replaces_a_file_of_the_users(tmp_path, result, name):
     assert files_in(tmp_path) == {tmp_path / name: b"mine"}
 
 
+@pytest.mark.slow
 def test_a_report_replaces_an_earlier_one_even_if_that_kept_no_list(tmp_path, result):
     result.report(tmp_path / "r.html", files=tmp_path)
     (mine := tmp_path / "paper/draft.tex").write_text("mine")

@@ -112,7 +112,7 @@ def nested_factors(conditions: Conditions, numbers: Collection[str] = ()) -> lis
         if max(map(len, by_condition.values())) == 1 and (
             len(totals) < len(by_condition)
             or len(by_condition) > 3
-            or totals.keys() == by_condition.keys()
+            or (totals.keys() == by_condition.keys() and name != "item")
         ):
             continue  # a factor of the design, or another name for the conditions
         apart = [

@@ -135,7 +135,8 @@ def layout_warnings(sheet: Sheet, layout: Layout, conditions: Sequence[str]) -> 
         if cells and len(cells) == len(dict(cells)):
             warnings.append(
                 "No item has sentences in two conditions, so no sentence is compared with its own "
-                "counterpart. Give counterparts the same item. Or, under 'layout', add 'subitems: "
+                "counterpart. If it has one, give both the same "
+                "item. Or, under 'layout', add 'subitems: "
                 "true' if 1a and 1b mean one item, or 'fill_down' if an empty cell means the one "
                 "above."
             )
