@@ -14,6 +14,7 @@ from treeprobe.core._language.constituency_trees import parse_brackets
 from treeprobe.core.errors import TreeprobeError
 from treeprobe.corpora import template_schema
 
+LONGEST = [pytest.mark.slow, pytest.mark.thorough]
 BALANCED = [
     f"{condition},[a: dog] {word} {filler} [b: runs],{word},{number}"
     for condition, filler in (("A", "often"), ("B", "never"))
@@ -105,7 +106,7 @@ def test_items_1_1_and_1_10_are_never_merged(check, tmp_path, cli):
 
 @pytest.mark.parametrize(
     "name",
-    [pytest.param(n, marks=[pytest.mark.slow] * ("many-verbs" in n)) for n in known_studies()],
+    [pytest.param(n, marks=LONGEST * ("many-verbs" in n)) for n in known_studies()],
 )
 def test_shipped_studies_are_sound_and_only_the_wider_wh_studies_train(cli, name):
     found = cli("check", ROOT / "studies" / name, "--json")

@@ -86,6 +86,7 @@ def test_distances_go_when_the_study_no_longer_has_pairs(project):
     assert files_in(project.folder / "results/vectors") == vectors
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_a_summary_goes_when_one_study_is_left(tmp_path):
     project = Project(tmp_path)
@@ -117,6 +118,7 @@ def test_of_all_layers_the_verdict_rests_on_the_best(project):
     assert len(list((project.folder / RESULTS).glob("[cb]*/*/*.parquet"))) == 2
 
 
+@pytest.mark.thorough
 @pytest.mark.slow
 def test_a_run_that_is_killed_as_a_job_starts_is_noticed(project):
     shutil.rmtree(logs := project.folder / "results/logs/fit_models")

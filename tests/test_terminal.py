@@ -46,6 +46,7 @@ def on_a_terminal(project, *arguments, command=None, columns=100, interrupt_at=N
     return process.wait(), CONTROL.sub("", drawn.decode()), list(filter(str.strip, lines))
 
 
+@pytest.mark.slow
 def test_a_run_shows_its_jobs_and_one_bar_and_leaves_only_the_result(project):
     project.study(hypotheses=["Behind > Near"], title="[red]x")
     status, drawn, left = on_a_terminal(project)
