@@ -36,7 +36,7 @@ def surprisal_warnings(
     if origin.long_texts:
         yield (
             f"{origin.model} reads {origin.window:,} pieces at once, so a sliding window was used "
-            f"for {counted(origin.long_texts, 'longer text')}. No word there sees all of its text."
+            f"for {counted(origin.long_texts, 'longer text')}, in which distant words go unseen."
         )
 
 

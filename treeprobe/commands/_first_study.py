@@ -64,11 +64,10 @@ def study_from(
         raise TreeprobeError(f"{source}: a study needs two or more conditions, and this has one.")
     notation = _notation_in(conditions)
     # Regions are joined by spaces, which Chinese and Japanese should not get.
-    spaces = not any(
+    spaces = is_suite or not any(
         len(each.regions) > 1 and has_added_spaces(each.text)
         for own in conditions.values()
         for each in own
-        if not is_suite
     )
     if notation or not spaces:
         conditions, sources = conditions_in(source, flags, bool(notation), spaces)

@@ -43,10 +43,11 @@ def accuracy_of(rows: pd.DataFrame, suite: SuiteOutline, model: str) -> Accuracy
 
 def side_rows(rows: pd.DataFrame, suite: SuiteOutline, comparison: Comparison) -> pd.DataFrame:
     """Each item's value of each side, as if those were conditions."""
+    items = {item: _values(own, suite, [comparison]) for item, own in _items(rows, [comparison])}
     return pd.DataFrame(
         [
-            {CONDITION: name, ITEM: item, SURPRISAL: side.value(_values(own, suite, [comparison]))}
-            for item, own in _items(rows, [comparison])
+            {CONDITION: name, ITEM: item, SURPRISAL: side.value(values)}
+            for item, values in items.items()
             for name, side in zip(SIDES, (comparison.left, comparison.right), strict=True)
         ],
         columns=[CONDITION, ITEM, SURPRISAL],

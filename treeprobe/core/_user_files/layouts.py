@@ -134,10 +134,9 @@ def layout_warnings(sheet: Sheet, layout: Layout, conditions: Sequence[str]) -> 
         cells = {cell for cell in zip(others[ITEM], conditions, strict=True) if cell[0]}
         if cells and len(cells) == len(dict(cells)):
             warnings.append(
-                "No item has sentences in two conditions, so no sentence is compared with its own "
-                "counterpart. If it has one, give both the same "
-                "item. Or, under 'layout', add 'subitems: "
-                "true' if 1a and 1b mean one item, or 'fill_down' if an empty cell means the one "
-                "above."
+                "No item has sentences in two conditions, so the sentences are not paired. If they "
+                "should be, give the versions of a sentence the same item. If 1a and 1b mean one "
+                "item, add 'subitems: true' under 'layout' in study.yaml. If an empty cell means "
+                "the item above it, name that column as 'fill_down' there."
             )
     return warnings
