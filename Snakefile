@@ -2,12 +2,12 @@
 
 from snakemake.utils import min_version
 
-from treeprobe._project import briefs
-from treeprobe._project import paths
-from treeprobe._project.suites import suite_url
-from treeprobe.plan import resources
-from treeprobe.plan._placement import Placement
-from treeprobe.plan._run import Run, as_json
+from treeprobe._internal.project import stage_settings as stage_settings
+from treeprobe._internal.project import paths
+from treeprobe._internal.project.suites import suite_url
+from treeprobe._internal.workflow import resources
+from treeprobe._internal.workflow.placement import Placement
+from treeprobe._internal.workflow.planner import Run, as_json
 
 min_version("9.27")
 

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from measuring import CORES, Options, show
 
-from treeprobe.core._design.pairs import Pair
-from treeprobe.core._design.study import AnalysisPlan
-from treeprobe.core._stored.probes import Probe
-from treeprobe.core._stored.vectors import VectorFile
-from treeprobe.neural.embed import embed_corpus
-from treeprobe.scoring._pairs import Labels, measure_pairs
-from treeprobe.stats._analysis import analyse_pair
+from treeprobe._internal.design.pairs import Pair
+from treeprobe._internal.design.plans import AnalysisPlan
+from treeprobe._internal.inference.own_formula import fit_own_formula
+from treeprobe._internal.measures.distance.pairs import Labels, measure_pairs
+from treeprobe._internal.models.embed import embed_corpus
+from treeprobe._internal.models.vectors import VectorFile
+from treeprobe._internal.probes.probe import Probe
 
 COMPARED = [("SingTP", "BareVP"), ("SingCP", "BareVP"), ("SingCP", "SingTP")]
 
@@ -61,8 +61,8 @@ def _compare(options: Options, per_cell: int, variants: dict[str, dict[str, str]
             plan = AnalysisPlan(
                 conditions=material.STUDY.order, formula=formula, filter=kept, compare=COMPARED
             )
-            fits = (analyse_pair(table, plan, [])[0] for table in (exact, other))
-            for before, after in zip(*(fit.contrasts for fit in fits), strict=False):
+            fits = (fit_own_formula(table, plan, [])[0] for table in (exact, other))
+            for before, after in zip(*(fit.formula_contrasts for fit in fits), strict=False):
                 both = (
                     row.obstacle or f"{row.estimate:+.3f} ({row.se:.3f})" for row in (before, after)
                 )

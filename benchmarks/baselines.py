@@ -11,8 +11,8 @@ import transformers
 from measuring import CORES, seconds
 from torch.nn.utils.rnn import pad_sequence
 
-from treeprobe.core._language.sentences import Sentence
-from treeprobe.neural.devices import single_threaded
+from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.models.devices import single_threaded
 
 BATCH_PIECES = {"cpu": 1536, "cuda": 32768}
 

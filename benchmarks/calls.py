@@ -11,8 +11,8 @@ from baselines import CutModel
 from measuring import CORES, Options, best_times, seconds, show
 
 import treeprobe
-from treeprobe.core._language.sentences import Sentence
-from treeprobe.neural.devices import single_threaded
+from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.models.devices import single_threaded
 
 SENTENCE = "[wh: What] did she expect him to [verb: eat]?"
 
@@ -27,7 +27,7 @@ def prober(options: Options) -> None:
 def _many_sentences(options: Options, name: str, sentences: list[Sentence]) -> None:
     """Against its own forward pass, given the pieces and keeping nothing."""
     marked, loaded = list(map(_marked, sentences)), treeprobe.Prober(name, device=options.device)
-    embedder, layer = loaded._model._embedder, material.shipped_layer(name)
+    embedder, layer = loaded.loaded_model.embedder, material.shipped_layer(name)
     pieces = dict(enumerate(embedder.split(sentences)))
 
     def forward() -> None:

@@ -15,12 +15,12 @@ import torch
 from baselines import CutModel, Translated, ceiling
 from measuring import CORES, Options, best_times, seconds, show
 
-from treeprobe.core._language.sentences import Sentence
-from treeprobe.core._stored.encoding import Precision
-from treeprobe.core._stored.vectors import VectorFile, create_vectors
-from treeprobe.neural import packed
-from treeprobe.neural.devices import keep_freed_memory, single_threaded, tensor_cores
-from treeprobe.neural.embedder import Embedder
+from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.models import packed
+from treeprobe._internal.models.devices import keep_freed_memory, single_threaded, tensor_cores
+from treeprobe._internal.models.embedder import Embedder
+from treeprobe._internal.models.vectors import VectorFile, create_vectors
+from treeprobe._internal.storage.encoding import Precision
 
 LAYER = 17
 

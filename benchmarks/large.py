@@ -12,10 +12,10 @@ import transformers
 from measuring import CORES, Options, seconds, show
 from safetensors.torch import save_file
 
-from treeprobe._project.project import Project
-from treeprobe.core._stored.encoding import Encoding
-from treeprobe.neural.embed import embed_corpus
-from treeprobe.plan.resources import needs
+from treeprobe._internal.models.embed import embed_corpus
+from treeprobe._internal.project.project import Project
+from treeprobe._internal.storage.encoding import Encoding
+from treeprobe._internal.workflow.resources import needs
 
 LLAMA_2_7B = {"hidden_size": 4096, "intermediate_size": 11008, "num_hidden_layers": 32}
 LAYER = 16

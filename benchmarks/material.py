@@ -8,14 +8,14 @@ from typing import Any, TypeVar
 import numpy as np
 from measuring import Options
 
-from treeprobe._api.choice import choose
-from treeprobe._project.project import Project
-from treeprobe.core._language.sentences import Sentence
-from treeprobe.core._stored.encoding import Encoding
-from treeprobe.corpora.download import download
-from treeprobe.corpora.stimuli import read_condition
-from treeprobe.corpora.treebank import read_treebank
-from treeprobe.neural.fetch import download_model
+from treeprobe._internal.api.probe_choice import choose
+from treeprobe._internal.inputs.download import download
+from treeprobe._internal.inputs.stimuli import read_condition
+from treeprobe._internal.inputs.treebank import read_treebank
+from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.models.fetch import download_model
+from treeprobe._internal.project.project import Project
+from treeprobe._internal.storage.encoding import Encoding
 
 Item = TypeVar("Item")
 

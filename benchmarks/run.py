@@ -19,7 +19,7 @@ BENCHMARKS = {
     "surprisal_splits": "calibration",
     "scaling": "workflow", "precision": "accuracy", "float16": "accuracy",
     "workflow": "workflow", "null": "stages", "splits": "calibration", "analysis": "verdicts",
-    "page": "browser",
+    "page": "browser", "tutorial": "tutorial",
 }  # fmt: skip
 LONG = (
     "scaling",

@@ -16,10 +16,10 @@ def scoring(options: Options) -> None:
     """The wh-study's tables, from vector files of random values, by one process per core."""
     import material
 
-    from treeprobe.core._design.pairs import Pair
-    from treeprobe.core._stored.probes import Probe
-    from treeprobe.core._stored.vectors import VectorFile, create_vectors
-    from treeprobe.scoring._pairs import Labels, measure_pairs
+    from treeprobe._internal.design.pairs import Pair
+    from treeprobe._internal.measures.distance.pairs import Labels, measure_pairs
+    from treeprobe._internal.models.vectors import VectorFile, create_vectors
+    from treeprobe._internal.probes.probe import Probe
 
     conditions, draw = material.conditions(), np.random.default_rng(0)
     encoding = Probe.load(material.PROBE.file).encoding
@@ -96,9 +96,9 @@ def stimuli(options: Options) -> None:
 
 def null(options: Options) -> None:
     """How often the default test rejects with no true effect, in an unbalanced design."""
-    from treeprobe.core._design.contrasts import Contrast
-    from treeprobe.stats._comparisons import Comparer
-    from treeprobe.stats.mixed import fit_mixed
+    from treeprobe._internal.design.contrasts import Contrast
+    from treeprobe._internal.inference.formula_contrasts import Comparer
+    from treeprobe._internal.mixed.linear import fit_mixed
 
     grid = pd.MultiIndex.from_product(
         [range(26), range(3), range(6, 11), range(2)],

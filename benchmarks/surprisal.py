@@ -13,11 +13,11 @@ from baselines import CutModel
 from measuring import CORES, Options, best_times, seconds, show
 
 import treeprobe
-from treeprobe._project.suites import listed_suites
-from treeprobe.core._language.sentences import Sentence
-from treeprobe.core._user_files.conditions import load_sources
-from treeprobe.corpora.download import download
-from treeprobe.corpora.stimuli import Stimuli
+from treeprobe._internal.inputs.conditions import load_sources
+from treeprobe._internal.inputs.download import download
+from treeprobe._internal.inputs.stimuli import Stimuli
+from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.project.suites import listed_suites
 
 
 class SortedBatches(CutModel):

@@ -16,20 +16,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from treeprobe._project.project import Project
-from treeprobe.core._language.dependency_trees import path_length
-from treeprobe.core._language.sentences import Sentence
-from treeprobe.core._stored.probes import Probe
-from treeprobe.core._stored.vectors import VectorFile, open_if_whole
-from treeprobe.corpora.download import download
-from treeprobe.corpora.stimuli import read_condition
-from treeprobe.corpora.treebank import read_treebank
-from treeprobe.neural.embed import embed_corpus
-from treeprobe.neural.fetch import download_model
-from treeprobe.neural.training import train_probe
-from treeprobe.scoring._evaluation import score_probes
-from treeprobe.scoring.batches import predict_corpus
-from treeprobe.scoring.spanning import undirected_trees
+from treeprobe._internal.inputs.download import download
+from treeprobe._internal.inputs.stimuli import read_condition
+from treeprobe._internal.inputs.treebank import read_treebank
+from treeprobe._internal.language.dependency_trees import path_length
+from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.models.embed import embed_corpus
+from treeprobe._internal.models.fetch import download_model
+from treeprobe._internal.models.vectors import VectorFile, open_if_whole
+from treeprobe._internal.probes.evaluation import score_probes
+from treeprobe._internal.probes.predictions import predict_corpus
+from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.probes.spanning import undirected_trees
+from treeprobe._internal.probes.training import train_probe
+from treeprobe._internal.project.project import Project
 
 PROJECT = Project({"treebanks": {"ewt": {"folder": (sys.argv[1:] or [None])[0]}}})
 KEPT = Path("results/suspects")

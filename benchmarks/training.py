@@ -11,15 +11,15 @@ import torch
 from baselines import PaddedTraining
 from measuring import CORES, Options, best_times, seconds, show
 
-from treeprobe.core._design import defaults
-from treeprobe.core._language.sentences import Sentence
-from treeprobe.core._stored.probes import Probe
-from treeprobe.core._stored.vectors import VectorFile
-from treeprobe.neural.devices import keep_freed_memory, single_threaded
-from treeprobe.neural.embed import embed_corpus
-from treeprobe.neural.examples import Examples
-from treeprobe.neural.training import Descent, Recipe
-from treeprobe.scoring._evaluation import score_probes
+from treeprobe._internal.design import defaults
+from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.models.devices import keep_freed_memory, single_threaded
+from treeprobe._internal.models.embed import embed_corpus
+from treeprobe._internal.models.vectors import VectorFile
+from treeprobe._internal.probes.evaluation import score_probes
+from treeprobe._internal.probes.examples import Examples
+from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.probes.training import Descent, Recipe
 
 WIDTH, BATCH, MOST_JOBS = 1024, 20, 4
 TARGETS = {1024: "70 x", 128: "25 x"}

@@ -10,19 +10,19 @@ from measuring import ROOT, Options, best_times, seconds, show
 from threadpoolctl import threadpool_limits
 
 import treeprobe
-from treeprobe._project.briefs import outline_of, plan_of
-from treeprobe._project.config import load_config
-from treeprobe._project.study import Study
-from treeprobe.core._findings.design_check import Findings
-from treeprobe.core._language.sentences import read_sentences
-from treeprobe.core._stored.distances import Distances, read_rotated
-from treeprobe.core._stored.probes import Probe
-from treeprobe.core._stored.vectors import VectorFile
-from treeprobe.report._sections import StudyResults
-from treeprobe.report._study import write_report
-from treeprobe.report.page import Page
-from treeprobe.scoring._pairs import with_rotations
-from treeprobe.stats._analysis import analyse_table
+from treeprobe._internal.findings.design_check import DesignCheck
+from treeprobe._internal.language.sentences import read_sentences
+from treeprobe._internal.measures.distance.analysis import analyse_table
+from treeprobe._internal.measures.distance.pairs import with_rotations
+from treeprobe._internal.measures.distance.table import Distances, read_rotated
+from treeprobe._internal.models.vectors import VectorFile
+from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.project.config import load_config
+from treeprobe._internal.project.stage_settings import outline_of, plan_of
+from treeprobe._internal.project.study import Study
+from treeprobe._internal.report.page import Page
+from treeprobe._internal.report.sections import StudyResults
+from treeprobe._internal.report.study import write_report
 
 STUDY = "wh-complements"
 
@@ -57,7 +57,7 @@ def analysis(options: Options) -> None:
 
     def whole(rows: pd.DataFrame, rotated: np.ndarray) -> None:
         fits = analyse_table(rows, plan_of(study), probes, rotated)
-        design = Findings.load(folder / "design.json")
+        design = DesignCheck.load(folder / "design.json")
         page = Page(*(options.scratch / each for each in ("report.html", "figures", "tables")))
         results = StudyResults(outline_of(study), design, rows, fits, probes)
         write_report(page, results, options.scratch / "paper")

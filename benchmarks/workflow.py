@@ -11,8 +11,8 @@ import material
 import numpy as np
 from measuring import Options, command, show
 
-from treeprobe._project.project import Project
-from treeprobe.core._stored.probes import Probe
+from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.project.project import Project
 
 QUIETLY = ("--quiet", "all")
 

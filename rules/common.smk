@@ -11,8 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
-from treeprobe._project.probes import Point
-from treeprobe.core._user_files.conditions import digest_of_files
+from treeprobe._internal.project.probes import ProbeSpec
+from treeprobe._internal.inputs.conditions import digest_of_files
 
 
 def study(wildcards):
@@ -46,7 +46,7 @@ def word_lists(*sources):
 
 def content_of_condition_files(wildcards):
     files = dict.fromkeys(map(Path, condition_files(wildcards)))
-    return digest_of_files(study(wildcards)._loaded[path] for path in files)
+    return digest_of_files(study(wildcards).loaded[path] for path in files)
 
 
 def studys_sentences(wildcards):
@@ -55,7 +55,7 @@ def studys_sentences(wildcards):
 
 
 def surprisal_keys(wildcards):
-    return study(wildcards)._surprisal or project.config.surprisal
+    return study(wildcards).surprisal or project.config.surprisal
 
 
 def studys_word_surprisals(w):
@@ -67,7 +67,7 @@ def distance_table(wildcards):
 
 
 def surprisal_table(wildcards):
-    return [study(wildcards).output("surprisal.parquet")] if study(wildcards)._surprisal else []
+    return [study(wildcards).output("surprisal.parquet")] if study(wildcards).surprisal else []
 
 
 def treebank(wildcards):
@@ -75,11 +75,11 @@ def treebank(wildcards):
 
 
 def treebank_sha256(wildcards):
-    return treebank(wildcards)._checksums(wildcards.split)
+    return treebank(wildcards).checksums(wildcards.split)
 
 
 def treebank_files(wildcards):
-    return treebank(wildcards)._paths(wildcards.split)
+    return treebank(wildcards).file_paths(wildcards.split)
 
 
 def for_corpora(pattern, corpora):
@@ -88,7 +88,7 @@ def for_corpora(pattern, corpora):
 
 def training_corpora(wildcards):
     """Train, dev, and the train of each added source."""
-    return treebank(wildcards)._training_corpora
+    return treebank(wildcards).training_corpora
 
 
 def scored_splits(wildcards):
@@ -100,8 +100,8 @@ def scored_corpora(wildcards):
 
 
 def scored_probes(w):
-    point = Point(w.model, w.treebank, w.layer, w.rank, w.seed)
-    return [point._for_task(task).path() for task in w.task.split("+")]
+    point = ProbeSpec(w.model, w.treebank, w.layer, w.rank, w.seed)
+    return [point.for_task(task).path() for task in w.task.split("+")]
 
 
 def model(wildcards):
@@ -109,7 +109,7 @@ def model(wildcards):
 
 
 def encoding(wildcards):
-    return as_json(replace(model(wildcards).encoding, layer=int(wildcards.layer))._plain())
+    return as_json(replace(model(wildcards).encoding, layer=int(wildcards.layer)).plain())
 
 
 def study_probe(wildcards):
@@ -123,7 +123,7 @@ def probe_file(wildcards):
 
 def label_probe_file(wildcards):
     """Only if a pair states its relation."""
-    labeller = study(wildcards)._label_probes.get(wildcards.probe)
+    labeller = study(wildcards).label_probes.get(wildcards.probe)
     return [labeller.file or labeller.point.path()] if labeller else []
 
 
@@ -144,7 +144,7 @@ def other_probes(w):
 
 def candidates_among_others(w):
     """The first layer's are left out, as score_pairs rotates that one."""
-    return [seeds for seeds in study(w)._candidates[1:] if study(w).probes[seeds[0]].model == w.model]
+    return [seeds for seeds in study(w).candidates[1:] if study(w).probes[seeds[0]].model == w.model]
 
 
 def for_other_probes(function):
@@ -168,7 +168,7 @@ def first_probes_tables(wildcards):
     own = study(wildcards)
     return [
         paths.CONDITION_TABLE.format(study=own.name, condition=folder, probe=next(iter(own.probes)))
-        for folder in own._probed_folders
+        for folder in own.probed_folders
     ]
 
 
@@ -178,18 +178,18 @@ def other_probes_tables(wildcards):
     return [
         paths.MODEL_TABLE.format(study=own.name, condition=folder, model=model)
         for model in dict.fromkeys(probe.model for probe in others)
-        for folder in own._probed_folders
+        for folder in own.probed_folders
     ]
 
 
 def rotated_probes_tables(wildcards):
     own = study(wildcards)
-    return other_probes_tables(wildcards) if own._rotated or own._candidates else []
+    return other_probes_tables(wildcards) if own.rotated or own.candidates else []
 
 
 def first_probes_scores(wildcards):
     own = study(wildcards)
-    if own._candidates or not (probe := next(iter(own.probes.values()), None)):
+    if own.candidates or not (probe := next(iter(own.probes.values()), None)):
         return []
     if not probe.file:
         return probe.point.path(paths.SCORES, tested=probe.point.treebank)

@@ -13,11 +13,11 @@ rule check_design:
     params:
         script=plan.script("check_design"),
         conditions=lambda w: as_json(list(study(w).sources)),
-        design=lambda w: as_json(briefs.design_of(study(w))),
-        reading=lambda w: as_json(briefs.reading_of(study(w))),
-        surprisal=lambda w: as_json(briefs.surprisal_of(study(w))),
+        design=lambda w: as_json(stage_settings.design_of(study(w))),
+        reading=lambda w: as_json(stage_settings.reading_of(study(w))),
+        surprisal=lambda w: as_json(stage_settings.surprisal_of(study(w))),
         study_file=lambda w: str(study(w).path),
-        homes=lambda w: as_json(study(w)._homes),
+        homes=lambda w: as_json(study(w).homes),
         origins=lambda w, input: as_json(study(w).origins),
     log:
         paths.log("check_design", "study"),
@@ -47,8 +47,8 @@ rule make_stimuli:
     params:
         script=plan.script("make_stimuli"),
         condition=condition,
-        reading=lambda w: as_json(briefs.reading_of(study(w))),
-        homes=lambda w: as_json(study(w)._homes),
+        reading=lambda w: as_json(stage_settings.reading_of(study(w))),
+        homes=lambda w: as_json(study(w).homes),
     log:
         paths.log("make_stimuli", "study", "condition"),
     resources:
@@ -73,7 +73,7 @@ rule read_treebank:
         script=plan.script("read_treebank"),
         sha256=treebank_sha256,
         punctuation=lambda w: as_json(treebank(w).config.punctuation),
-        choosing=lambda w: as_json(treebank(w)._choosing(w.split)),
+        choosing=lambda w: as_json(treebank(w).choosing(w.split)),
     log:
         paths.log("read_treebank", "treebank", "split"),
     resources:

@@ -1,6 +1,6 @@
 """In: sentences, and a model or an HDF5 file. Out: word vectors, one file per corpus and layer."""
 
-from treeprobe.core._model_configs import corrections
+from treeprobe._internal.models.descriptions import corrections
 
 
 rule embed:
@@ -15,7 +15,7 @@ rule embed:
         encoding=encoding,
         storage=project.config.storage,
         precision=project.config.precision,
-        corrections=lambda w: corrections(model(w)._description),
+        corrections=lambda w: corrections(model(w).description),
         remote_code=lambda w: model(w).config.trust_remote_code,
         label=lambda w: f"{w.model} on {w.corpus.partition('/')[2]}",
         shared_layers=placement.shared_layers,
@@ -51,7 +51,7 @@ rule import_vectors:
     output:
         vectors=paths.VECTORS,
     wildcard_constraints:
-        model=project._imported_models,
+        model=project.imported_models,
     params:
         script=plan.script("import_vectors"),
         encoding=encoding,

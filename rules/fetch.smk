@@ -29,7 +29,7 @@ rule fetch_treebank:
         file=paths.DOWNLOAD,
     params:
         script=plan.script("fetch_treebank"),
-        url=lambda w, output: project._treebank_url(w.sha256),
+        url=lambda w, output: project.treebank_url(w.sha256),
     log:
         paths.log("fetch_treebank", "sha256"),
     localrule: True

@@ -6,9 +6,9 @@ rule train_probe:
     input:
         sentences=for_corpora(paths.SENTENCES, training_corpora),
         vectors=for_corpora(paths.VECTORS, training_corpora),
-        test=for_corpora(paths.SENTENCES, lambda w: treebank(w)._test_corpus),
-        held_out=for_corpora(paths.SENTENCES, lambda w: treebank(w)._added_held_out),
-        stimuli=for_corpora(paths.SENTENCES, lambda w: project._stimuli_barred_from(w.treebank)),
+        test=for_corpora(paths.SENTENCES, lambda w: treebank(w).test_corpus),
+        held_out=for_corpora(paths.SENTENCES, lambda w: treebank(w).added_held_out),
+        stimuli=for_corpora(paths.SENTENCES, lambda w: project.stimuli_barred_from(w.treebank)),
         outdated=plan.outdated("train_probe"),
     output:
         probe=paths.PROBE,
@@ -18,7 +18,7 @@ rule train_probe:
         rank="{rank}",
         seed="{seed}",
         recipe=lambda w: as_json(project.config.training),
-        treebank=lambda w: as_json(treebank(w)._provenance),
+        treebank=lambda w: as_json(treebank(w).provenance),
         device=placement.device,
         environment=placement.environment,
     log:

@@ -27,7 +27,7 @@ rule report_study:
         figures=beside_report("figures"),
         exports=beside_report("tables"),
         paper=beside_report("paper"),
-        study=lambda w: as_json(briefs.outline_of(study(w))),
+        study=lambda w: as_json(stage_settings.outline_of(study(w))),
     log:
         paths.log("report_study", "study"),
     resources:
@@ -45,7 +45,7 @@ rule report_study:
 
 rule report_sweep:
     input:
-        scores=lambda w: [path for path, label in project._sweep_scores(w.sweep)],
+        scores=lambda w: [path for path, label in project.sweep_scores(w.sweep)],
         outdated=plan.outdated("report_sweep"),
     output:
         report=report(
@@ -58,8 +58,8 @@ rule report_sweep:
         figures=beside_report("figures"),
         exports=beside_report("tables"),
         name="{sweep}",
-        labels=lambda w: as_json([label for path, label in project._sweep_scores(w.sweep)]),
-        credits=lambda w: as_json(project._sweep_credits(w.sweep)),
+        labels=lambda w: as_json([label for path, label in project.sweep_scores(w.sweep)]),
+        credits=lambda w: as_json(project.sweep_credits(w.sweep)),
     log:
         paths.log("report_sweep", "sweep"),
     resources:
@@ -75,7 +75,7 @@ rule report_sweep:
 
 rule report_summary:
     input:
-        fits=lambda w: [own.output("fits.json") for own in project._summarised],
+        fits=lambda w: [own.output("fits.json") for own in project.summarised],
         outdated=plan.outdated("report_summary"),
     output:
         report=paths.SUMMARY.format(file="report.html"),
@@ -83,7 +83,7 @@ rule report_summary:
         script=plan.script("report_summary"),
         figures=beside_report("figures"),
         exports=beside_report("tables"),
-        credits=lambda w: as_json(sorted({s._listed.credit for s in project._summarised if s._listed})),
+        credits=lambda w: as_json(sorted({s.listed_suite.credit for s in project.summarised if s.listed_suite})),
     log:
         paths.log("report_summary"),
     resources:

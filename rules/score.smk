@@ -13,11 +13,11 @@ rule score_pairs:
         table=paths.CONDITION_TABLE,
     params:
         script=plan.script("score_pairs"),
-        pairs=lambda w: as_json(study(w)._pairs_in(condition(w))),
+        pairs=lambda w: as_json(study(w).pairs_in(condition(w))),
         placebo=lambda w: as_json(study(w).file.analysis.placebo or []),
         labels=lambda w: as_json(row_labels(w)),
-        relations=lambda w: as_json(study(w)._relations),
-        dev_score=lambda w: as_json(study_probe(w)._dev_score),
+        relations=lambda w: as_json(study(w).relations),
+        dev_score=lambda w: as_json(study_probe(w).dev_score),
         rotate=lambda w: w.probe == next(iter(study(w).probes)),
     log:
         paths.log("score_pairs", "study", "condition", "probe"),
@@ -46,12 +46,12 @@ rule score_model:
         table=paths.MODEL_TABLE,
     params:
         script=plan.script("score_model"),
-        pairs=lambda w: as_json(study(w)._pairs_in(condition(w))),
+        pairs=lambda w: as_json(study(w).pairs_in(condition(w))),
         placebo=lambda w: as_json(study(w).file.analysis.placebo or []),
         labels=lambda w: as_json(for_other_probes(row_labels)(w)),
-        relations=lambda w: as_json(study(w)._relations),
-        dev_scores=lambda w: as_json([study_probe(own)._dev_score for own in other_probes(w)]),
-        rotate=lambda w: [own.probe for own in other_probes(w) if own.probe in study(w)._rotated],
+        relations=lambda w: as_json(study(w).relations),
+        dev_scores=lambda w: as_json([study_probe(own).dev_score for own in other_probes(w)]),
+        rotate=lambda w: [own.probe for own in other_probes(w) if own.probe in study(w).rotated],
         candidates=lambda w: as_json(candidates_among_others(w)),
         with_trees=lambda w, output: condition_folder(w, output.table),
     log:
@@ -83,9 +83,9 @@ rule collect_distances:
         ),
     params:
         script=plan.script("collect_distances"),
-        columns=lambda w: as_json(briefs.columns_of(study(w))),
+        columns=lambda w: as_json(stage_settings.columns_of(study(w))),
         probes=lambda w: list(study(w).probes),
-        candidates=lambda w: as_json(study(w)._candidates),
+        candidates=lambda w: as_json(study(w).candidates),
     log:
         paths.log("collect_distances", "study"),
     resources:
@@ -117,8 +117,8 @@ rule fit_models:
         model_rows=paths.fill(paths.STUDY, file="model_rows.parquet"),
     params:
         script=plan.script("fit_models"),
-        plan=lambda w: as_json(briefs.plan_of(study(w))),
-        surprisal_plan=lambda w: as_json(briefs.surprisal_of(study(w))),
+        plan=lambda w: as_json(stage_settings.plan_of(study(w))),
+        surprisal_plan=lambda w: as_json(stage_settings.surprisal_of(study(w))),
     log:
         paths.log("fit_models", "study"),
     resources:

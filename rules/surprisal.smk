@@ -15,7 +15,7 @@ rule measure_surprisal:
     params:
         script=plan.script("measure_surprisal"),
         conditions=lambda w: as_json(list(study(w).folders.values())),
-        encoding=lambda w: as_json(model(w).encoding._plain()),
+        encoding=lambda w: as_json(model(w).encoding.plain()),
         boundaries=lambda w: surprisal_keys(w).boundaries,
         start_token=lambda w: surprisal_keys(w).start_token and model(w).config.start_token is not False,
         precision=project.config.precision,
@@ -55,7 +55,7 @@ rule collect_surprisal:
         script=plan.script("collect_surprisal"),
         conditions=lambda w: as_json(list(study(w).folders.values())),
         models=lambda w: surprisal_keys(w).models,
-        columns=lambda w: as_json(briefs.columns_of(study(w))),
+        columns=lambda w: as_json(stage_settings.columns_of(study(w))),
     log:
         paths.log("collect_surprisal", "study"),
     resources:

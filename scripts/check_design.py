@@ -2,14 +2,14 @@ from pathlib import Path
 
 from pydantic import Json
 
-from treeprobe.core._design.study import Reading, StudyDesign
-from treeprobe.core._design.surprisal import SurprisalPlan
-from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.identity import note_content
-from treeprobe.core._user_files.conditions import digest_of_files, load_sources
-from treeprobe.core.errors import raise_if_any
-from treeprobe.corpora.check import _check_conditions, describe
-from treeprobe.neural.fetch import _tokenizer_folders
+from treeprobe._internal.checks.study import check_conditions, describe
+from treeprobe._internal.design.plans import Reading, StudyDesign
+from treeprobe._internal.design.regions import SurprisalPlan
+from treeprobe._internal.errors import raise_if_any
+from treeprobe._internal.inputs.conditions import digest_of_files, load_sources
+from treeprobe._internal.models.fetch import tokenizer_folders
+from treeprobe._internal.storage.identity import note_content
+from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(
@@ -28,9 +28,9 @@ def main(
         for path in dict.fromkeys(sources)
     }
     note_content("sources", digest_of_files(loaded.values()))
-    tokenizers, unchecked = _tokenizer_folders(origins)
+    tokenizers, unchecked = tokenizer_folders(origins)
     files = dict(zip(conditions, sources, strict=True))
-    found = _check_conditions(
+    found = check_conditions(
         study_file, files, loaded, design, reading, tokenizers, None, surprisal
     )
     found.add("warning", unchecked)

@@ -1,9 +1,9 @@
 from pydantic import Json
 
-from treeprobe.core._design.study import OwnColumns
-from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.distances import Distances
-from treeprobe.stats._joining import join_conditions
+from treeprobe._internal.design.plans import OwnColumns
+from treeprobe._internal.measures.distance.joining import join_conditions
+from treeprobe._internal.measures.distance.table import Distances
+from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(

@@ -1,11 +1,11 @@
 from pydantic import Json
 
-from treeprobe.core._design.study import OwnColumns
-from treeprobe.core._language.sentences import read_sentences
-from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.surprisals import WordSurprisals
-from treeprobe.core._user_files.suites import read_suite
-from treeprobe.stats._regions import region_table
+from treeprobe._internal.design.plans import OwnColumns
+from treeprobe._internal.inputs.suites import read_suite
+from treeprobe._internal.language.sentences import read_sentences
+from treeprobe._internal.measures.surprisal.regions import region_table
+from treeprobe._internal.measures.surprisal.tables import WordSurprisals
+from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(

@@ -4,13 +4,19 @@ from pathlib import Path
 
 from pydantic import Json
 
-from treeprobe.core._language.sentences import read_sentences
-from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.encoding import EMBEDDING_VERSION, Device, Encoding, Precision, Storage
-from treeprobe.core._stored.hashes import digest_of
-from treeprobe.core._stored.identity import note_content
-from treeprobe.core._stored.stamps import read_record
-from treeprobe.neural.store import model_folder, provide_layer
+from treeprobe._internal.language.sentences import read_sentences
+from treeprobe._internal.models.kept_vectors import model_folder, provide_layer
+from treeprobe._internal.storage.encoding import (
+    EMBEDDING_VERSION,
+    Device,
+    Encoding,
+    Precision,
+    Storage,
+)
+from treeprobe._internal.storage.hashes import digest_of
+from treeprobe._internal.storage.identity import note_content
+from treeprobe._internal.storage.stamps import read_record
+from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(
@@ -29,13 +35,15 @@ def main(
 ) -> None:
     corpus = read_sentences(sentences)
     kept_as = digest_of(
-        [replace(encoding, layer=0)._plain(), storage, precision, EMBEDDING_VERSION, *corrections]
+        [replace(encoding, layer=0).plain(), storage, precision, EMBEDDING_VERSION, *corrections]
     )
     fetched = replace(encoding, revision=read_record(manifest, "model")["revision"])
     note_content("manifest", fetched.revision)
 
     def embed(paths: Mapping[int, Path]) -> int:
-        from treeprobe.neural.embed import embed_corpus  # a job that only links skips torch
+        from treeprobe._internal.models.embed import (
+            embed_corpus,
+        )  # a job that only links skips torch
 
         return embed_corpus(
             corpus, paths, model_folder(manifest), fetched, storage=storage, precision=precision,

@@ -1,7 +1,7 @@
-from treeprobe.core._findings.scores import Scores
-from treeprobe.core._language.sentences import read_sentences
-from treeprobe.core._running.scripts import Input, Output
-from treeprobe.scoring._evaluation import score_chain
+from treeprobe._internal.findings.scores import Scores
+from treeprobe._internal.language.sentences import read_sentences
+from treeprobe._internal.probes.evaluation import score_chain
+from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(splits: list[str], sentences: list[Input], scores: Output) -> None:

@@ -1,9 +1,9 @@
-from treeprobe.core._findings.scores import Scores
-from treeprobe.core._language.sentences import read_sentences
-from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.probes import Probe
-from treeprobe.core._stored.vectors import VectorFile, recorded_left_out
-from treeprobe.scoring._evaluation import score_probes
+from treeprobe._internal.findings.scores import Scores
+from treeprobe._internal.language.sentences import read_sentences
+from treeprobe._internal.models.vectors import VectorFile, recorded_left_out
+from treeprobe._internal.probes.evaluation import score_probes
+from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(

@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from treeprobe.core._running.scripts import Output
-from treeprobe.core._stored.stamps import write_record
-from treeprobe.neural.fetch import describe_model
+from treeprobe._internal.models.fetch import describe_model
+from treeprobe._internal.storage.stamps import write_record
+from treeprobe._internal.workflow.script_flags import Output
 
 
 def main(

@@ -1,5 +1,5 @@
-from treeprobe.core._running.scripts import Output
-from treeprobe.corpora.download import download
+from treeprobe._internal.inputs.download import download
+from treeprobe._internal.workflow.script_flags import Output
 
 
 def main(url: str, sha256: str, file: Output) -> None:

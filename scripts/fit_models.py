@@ -1,13 +1,13 @@
 from pydantic import Json
 
-from treeprobe.core._design.study import AnalysisPlan
-from treeprobe.core._design.surprisal import SurprisalPlan
-from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.distances import Distances, read_rotated_by_probe
-from treeprobe.core._stored.surprisals import RegionSurprisals
-from treeprobe.stats._coefficients import write_coefficients, write_derived_model
-from treeprobe.stats._measures import analyse_study
-from treeprobe.stats._surprisal import SurprisalTrial
+from treeprobe._internal.design.plans import AnalysisPlan
+from treeprobe._internal.design.regions import SurprisalPlan
+from treeprobe._internal.inference.coefficients import write_coefficients, write_derived_model
+from treeprobe._internal.inference.study_analysis import analyse_study
+from treeprobe._internal.measures.distance.table import Distances, read_rotated_by_probe
+from treeprobe._internal.measures.surprisal.analysis import SurprisalAnalysis
+from treeprobe._internal.measures.surprisal.tables import RegionSurprisals
+from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(
@@ -22,11 +22,11 @@ def main(
     derived: Output | None = None,
     model_rows: Output | None = None,
 ) -> None:
-    trial = None
+    tester = None
     if surprisal and surprisal_plan:
-        trial = SurprisalTrial(RegionSurprisals.load(surprisal), surprisal_plan)
+        tester = SurprisalAnalysis(RegionSurprisals.load(surprisal), surprisal_plan)
     measured = Distances.load(distances) if distances else None
-    found = analyse_study(measured, plan, None, trial, read_rotated_by_probe(tables + others))
+    found = analyse_study(measured, plan, None, tester, read_rotated_by_probe(tables + others))
     found.save(fits)
     write_coefficients(coefficients, found, plan)
     if derived and model_rows:

@@ -1,9 +1,9 @@
 from pydantic import Json
 
-from treeprobe.core._language.sentences import read_sentences
-from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.encoding import Encoding, Storage
-from treeprobe.neural.imported import import_vectors
+from treeprobe._internal.language.sentences import read_sentences
+from treeprobe._internal.probes.imported import import_vectors
+from treeprobe._internal.storage.encoding import Encoding, Storage
+from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(

@@ -25,7 +25,7 @@ def load_library() -> None:
 
 def main(rule: str, arguments: list[str]) -> int:
     load_library()
-    from treeprobe.core._running.scripts import run_script
+    from treeprobe._internal.workflow.script_flags import run_script
 
     if not rule.startswith(("fetch_", "check_")):  # the design check fetches tokenizers
         os.environ["HF_HUB_OFFLINE"] = "1"

@@ -2,12 +2,12 @@ from pathlib import Path
 
 from pydantic import Json
 
-from treeprobe.core._design.study import Reading
-from treeprobe.core._language.sentences import write_counts, write_sentences
-from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.identity import note_content
-from treeprobe.core._user_files.conditions import load_sources, pick_source
-from treeprobe.corpora.stimuli import _sentences_of
+from treeprobe._internal.design.plans import Reading
+from treeprobe._internal.inputs.conditions import load_sources, pick_source
+from treeprobe._internal.inputs.stimuli import sentences_of
+from treeprobe._internal.language.sentences import write_counts, write_sentences
+from treeprobe._internal.storage.identity import note_content
+from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(
@@ -21,6 +21,6 @@ def main(
     sources = load_sources(source, reading.decimal, homes, reading.factors, reading.layout)
     written = pick_source(sources, condition)
     note_content("source", written.digest)
-    corpus = _sentences_of(written, reading, condition)
+    corpus = sentences_of(written, reading, condition)
     write_sentences(sentences, corpus, {"condition": condition})
     write_counts(counts, corpus)

@@ -2,14 +2,14 @@ from dataclasses import replace
 
 from pydantic import Json
 
-from treeprobe.core._language.sentences import read_sentences
-from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.encoding import Device, Encoding, Precision
-from treeprobe.core._stored.hashes import digest_of
-from treeprobe.core._stored.identity import note_content, running_job
-from treeprobe.core._stored.stamps import read_record
-from treeprobe.neural._surprisal_job import measure_words
-from treeprobe.neural.store import model_folder
+from treeprobe._internal.language.sentences import read_sentences
+from treeprobe._internal.measures.surprisal.words import measure_words
+from treeprobe._internal.models.kept_vectors import model_folder
+from treeprobe._internal.storage.encoding import Device, Encoding, Precision
+from treeprobe._internal.storage.hashes import digest_of
+from treeprobe._internal.storage.identity import note_content, running_job
+from treeprobe._internal.storage.stamps import read_record
+from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(
@@ -28,7 +28,7 @@ def main(
     fetched = replace(encoding, revision=read_record(manifest, "model")["revision"])
     note_content("manifest", fetched.revision)
     code = job.code if (job := running_job.get()) else ""
-    name = digest_of([fetched._plain(), boundaries, start_token, precision, code])
+    name = digest_of([fetched.plain(), boundaries, start_token, precision, code])
     measure_words(
         dict(zip(conditions, map(read_sentences, sentences), strict=True)),
         words.parent / ".kept" / words.stem / name, model_folder(manifest), fetched,

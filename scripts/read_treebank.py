@@ -1,15 +1,15 @@
 from pydantic import Json
 
-from treeprobe.core._design.selection import Choosing
-from treeprobe.core._language.sentences import write_counts, write_sentences
-from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._running.warnings import warn
-from treeprobe.core._stored.hashes import file_digest
-from treeprobe.core._stored.identity import note_content
-from treeprobe.core._stored.left_out import describe_left_out
-from treeprobe.core.errors import DamagedFileError, TreeprobeError
-from treeprobe.corpora._selection import choose
-from treeprobe.corpora.treebank import read_treebank
+from treeprobe._internal.design.selection import Choosing
+from treeprobe._internal.errors import DamagedFileError, TreeprobeError
+from treeprobe._internal.inputs.treebank import read_treebank
+from treeprobe._internal.inputs.treebank_selection import choose
+from treeprobe._internal.language.sentences import write_counts, write_sentences
+from treeprobe._internal.running.warnings import warn
+from treeprobe._internal.storage.hashes import file_digest
+from treeprobe._internal.storage.identity import note_content
+from treeprobe._internal.storage.left_out import describe_left_out
+from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(

@@ -2,19 +2,19 @@ from pathlib import Path
 
 from pydantic import Json
 
-from treeprobe.core._design.study import StudyOutline
-from treeprobe.core._findings.analyses import Fits
-from treeprobe.core._findings.design_check import Findings
-from treeprobe.core._findings.scores import Scores
-from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.distances import Distances, read_trees, read_under_probe
-from treeprobe.core._stored.own_files import replacing
-from treeprobe.core._stored.parquet import read_table
-from treeprobe.core._stored.surprisals import RegionSurprisals
-from treeprobe.report._sections import StudyResults
-from treeprobe.report._study import write_report
-from treeprobe.report._surprisal import write_surprisal_report
-from treeprobe.report.page import Page
+from treeprobe._internal.design.plans import StudyOutline
+from treeprobe._internal.findings.analyses import Fits
+from treeprobe._internal.findings.design_check import DesignCheck
+from treeprobe._internal.findings.scores import Scores
+from treeprobe._internal.measures.distance.table import Distances, read_trees, read_under_probe
+from treeprobe._internal.measures.surprisal.report.sections import write_surprisal_report
+from treeprobe._internal.measures.surprisal.tables import RegionSurprisals
+from treeprobe._internal.report.page import Page
+from treeprobe._internal.report.sections import StudyResults
+from treeprobe._internal.report.study import write_report
+from treeprobe._internal.storage.own_files import replacing
+from treeprobe._internal.storage.parquet import read_table
+from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(
@@ -38,14 +38,14 @@ def main(
     by_region = RegionSurprisals.load(surprisal).table.to_pandas() if surprisal else None
     if not distances:
         with replacing(figures, exports, paper):
-            write_surprisal_report(page, study, Findings.load(design), found, by_region, paper)
+            write_surprisal_report(page, study, DesignCheck.load(design), found, by_region, paper)
         return
     measured, with_trees = Distances.load(distances), list(map(Distances.load, tables))
     if with_trees and (main := found.main[0].probe) not in with_trees[0].probes:  # the best layer
         with_trees, others = read_under_probe(main, others, with_trees), tables + others
     results = StudyResults(
         study,
-        Findings.load(design),
+        DesignCheck.load(design),
         measured.table.to_pandas(),
         found,
         measured.probes,

@@ -2,11 +2,11 @@ from pathlib import Path
 
 from pydantic import Json
 
-from treeprobe.core._findings.scores import Scores, SweepLabel
-from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.own_files import replacing
-from treeprobe.report._sweep import write_sweep
-from treeprobe.report.page import Page
+from treeprobe._internal.findings.scores import Scores, SweepLabel
+from treeprobe._internal.report.page import Page
+from treeprobe._internal.report.sweep import write_sweep
+from treeprobe._internal.storage.own_files import replacing
+from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(

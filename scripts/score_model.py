@@ -2,18 +2,18 @@ from pathlib import Path
 
 from pydantic import Json
 
-from treeprobe.core._design.pairs import Pair
-from treeprobe.core._findings.probe_kinds import best_layer
-from treeprobe.core._findings.scores import DevScore
-from treeprobe.core._language.sentences import read_sentences
-from treeprobe.core._running.progress import progress
-from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._stored.distances import with_rotated_as_lists, without_trees
-from treeprobe.core._stored.hashes import file_digest
-from treeprobe.core._stored.probes import Probe
-from treeprobe.core._stored.vectors import VectorFile
-from treeprobe.scoring._pairs import Labels, PairedWords, with_rotations
-from treeprobe.scoring._relations import with_relations
+from treeprobe._internal.design.pairs import Pair
+from treeprobe._internal.findings.probes import best_layer
+from treeprobe._internal.findings.scores import DevScore
+from treeprobe._internal.language.sentences import read_sentences
+from treeprobe._internal.measures.distance.pairs import Labels, PairedWords, with_rotations
+from treeprobe._internal.measures.distance.relations import with_relations
+from treeprobe._internal.measures.distance.table import with_rotated_as_lists, without_trees
+from treeprobe._internal.models.vectors import VectorFile
+from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.running.progress import progress
+from treeprobe._internal.storage.hashes import file_digest
+from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(

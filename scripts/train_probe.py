@@ -3,17 +3,17 @@ from itertools import chain
 
 from pydantic import Json
 
-from treeprobe.core._design.objectives import Objective
-from treeprobe.core._language.sentences import read_sentences
-from treeprobe.core._running.scripts import Input, Output
-from treeprobe.core._running.warnings import warn
-from treeprobe.core._stored.distances import TrainedOn
-from treeprobe.core._stored.encoding import Device
-from treeprobe.core._stored.probes import Probe
-from treeprobe.core._stored.vectors import VectorFile, recorded_left_out
-from treeprobe.neural._sources import Added, data_warnings, unless_kept
-from treeprobe.neural.training import Recipe, train_probe
-from treeprobe.scoring._edges import dev_score
+from treeprobe._internal.design.objectives import Objective
+from treeprobe._internal.language.sentences import read_sentences
+from treeprobe._internal.measures.distance.table import TrainedOn
+from treeprobe._internal.models.vectors import VectorFile, recorded_left_out
+from treeprobe._internal.probes.edge_scores import dev_score
+from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.probes.training import Recipe, train_probe
+from treeprobe._internal.probes.training_data import Added, data_warnings, unless_kept
+from treeprobe._internal.running.warnings import warn
+from treeprobe._internal.storage.encoding import Device
+from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(

@@ -5,10 +5,10 @@ import torch
 import transformers
 from support import Project
 
-from treeprobe._project.config import load_config
-from treeprobe._project.models import Model
-from treeprobe.cli import main
-from treeprobe.neural.fetch import download_model
+from treeprobe._internal.cli.main import main
+from treeprobe._internal.models.fetch import download_model
+from treeprobe._internal.project.config import load_config
+from treeprobe._internal.project.models import Model
 
 SIZE = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 4, "vocab_size": 30522}
 

@@ -122,8 +122,8 @@ def test_both_measures_are_one_family_and_stand_side_by_side(project):
     rows = table.query("pair == 'np-verb'")
     assert (rows["in_mst"] == (rows["path_length"] == 1 + (rows["condition"] == "Near"))).all()
 
-    from treeprobe.core._stored.probes import Probe
-    from treeprobe.core._stored.vectors import VectorFile
+    from treeprobe._internal.models.vectors import VectorFile
+    from treeprobe._internal.probes.probe import Probe
 
     points = VectorFile(
         project.folder / "results/vectors/bert-tiny/studies/toy/Bare/layer-1.safetensors"

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from support import condition_file, need
 
 import treeprobe
-from treeprobe.report import _explorer
+from treeprobe._internal.measures.distance.report import explorer
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 
@@ -192,7 +192,7 @@ def test_printing_unfolds_the_page_and_it_reads_without_scripts(opened):
 
 
 def test_a_large_table_is_sampled_and_says_so(opened, study, tmp_path, monkeypatch):
-    monkeypatch.setattr(_explorer, "MOST_SENTENCES", 30)
+    monkeypatch.setattr(explorer, "MOST_SENTENCES", 30)
     treeprobe.judge(study.table(), items=["noun", "verb"]).report(tmp_path / "r.html")
     page = opened(path=tmp_path / "r.html")
     expect(page.get_by_text("a seeded sample of 30 of the 96 sentences")).to_be_visible()

@@ -6,19 +6,21 @@ import pytest
 import yaml
 from support import ROOT
 
-from treeprobe._project import config, study_keys
-from treeprobe._project.project import Project
-from treeprobe._project.study import known_studies
-from treeprobe.core._design.study import Published, PublishedEffect
-from treeprobe.core._language.constituency_trees import parse_brackets
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.corpora import template_schema
+from treeprobe._internal.design.plans import Published, PublishedEffect
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.inputs import template_keys as template_schema
+from treeprobe._internal.language.constituency_trees import parse_brackets
+from treeprobe._internal.project import config, study_keys
+from treeprobe._internal.project.project import Project
+from treeprobe._internal.project.study import known_studies
 
 LONGEST = [pytest.mark.slow, pytest.mark.thorough]
 BALANCED = [
     f"{condition},[a: dog] {word} {filler} [b: runs],{word},{number}"
     for condition, filler in (("A", "often"), ("B", "never"))
-    for number, word in enumerate("one two three four five six seven eight nine ten".split())
+    for number, word in enumerate(
+        ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+    )
 ]
 
 

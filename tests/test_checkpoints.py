@@ -9,12 +9,12 @@ import torch
 import transformers
 from support import jobs_in
 
-from treeprobe._project.briefs import outline_of
-from treeprobe._project.project import Project
-from treeprobe.core._design.contrasts import Contrast
-from treeprobe.core._design.study import AnalysisPlan
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.stats._analysis import verdicts_of
+from treeprobe._internal.design.contrasts import Contrast
+from treeprobe._internal.design.plans import AnalysisPlan
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.measures.distance.analysis import verdicts_of
+from treeprobe._internal.project.project import Project
+from treeprobe._internal.project.stage_settings import outline_of
 
 STEPS = "checkpoint-0", "checkpoint-20", "checkpoint-100"
 
@@ -72,7 +72,9 @@ def test_an_earlier_checkpoint_undoes_no_verdict(other, verdict):
         for condition in "AB"
         for item in range(12)
     ]
-    table = pd.DataFrame(rows, columns="probe model pair condition item squared_distance".split())
+    table = pd.DataFrame(
+        rows, columns=["probe", "model", "pair", "condition", "item", "squared_distance"]
+    )
     plan = AnalysisPlan(
         conditions=["A", "B"], hypotheses=[Contrast("A", "B", 1, "p")], filter=False,
         units=["item"], formula="squared_distance ~ condition",

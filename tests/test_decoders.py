@@ -13,23 +13,28 @@ from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers
 from tokenizers.processors import TemplateProcessing
 
 import treeprobe
-from treeprobe._project.config import load_config
-from treeprobe._project.study import Study
-from treeprobe.core._model_configs import corrections, is_decoder, weight_bytes, why_no_head
-from treeprobe.core._stored.encoding import Encoding
-from treeprobe.core._stored.probes import Probe
-from treeprobe.core._stored.vectors import VectorFile
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.corpora.markup import parse_sentence
-from treeprobe.corpora.treebank import read_treebank
-from treeprobe.neural import _sharing
-from treeprobe.neural._surprisal import Reader
-from treeprobe.neural.checkpoint import Checkpoint
-from treeprobe.neural.embed import embed_corpus
-from treeprobe.neural.embedder import Embedder
-from treeprobe.neural.network import Network
-from treeprobe.neural.training import train_probe
-from treeprobe.scoring._edges import dev_score
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.inputs.markup import parse_sentence
+from treeprobe._internal.inputs.treebank import read_treebank
+from treeprobe._internal.models import prefix_sharing
+from treeprobe._internal.models.checkpoint import Checkpoint
+from treeprobe._internal.models.descriptions import (
+    corrections,
+    is_decoder,
+    weight_bytes,
+    why_no_head,
+)
+from treeprobe._internal.models.embed import embed_corpus
+from treeprobe._internal.models.embedder import Embedder
+from treeprobe._internal.models.network import Network
+from treeprobe._internal.models.surprisal import SurprisalReader
+from treeprobe._internal.models.vectors import VectorFile
+from treeprobe._internal.probes.edge_scores import dev_score
+from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.probes.training import train_probe
+from treeprobe._internal.project.config import load_config
+from treeprobe._internal.project.study import Study
+from treeprobe._internal.storage.encoding import Encoding
 
 CPU, ENCODING = torch.device("cpu"), Encoding("random", "")
 GATED = {"intermediate_size": 48, "num_key_value_heads": 2, "head_dim": 8}
@@ -92,7 +97,7 @@ def test_a_family_equals_transformers_cut_or_whole(tmp_path, tokenizer, kind):
     assert is_decoder(described)
     assert is_decoder(described | {"architectures": None})
     cut, whole = (Network(tmp_path, ENCODING, CPU, deepest=n) for n in (2, 4))
-    assert cut._shares_prefixes == whole._shares_prefixes == FAMILIES[kind][1]
+    assert cut.shares_prefixes == whole.shares_prefixes == FAMILIES[kind][1]
     assert cut.depth == whole.depth == 4
     assert cut.model.num_parameters() < whole.model.num_parameters() == model.num_parameters()
     assert largest_error(cut, model, batch(0, 20), 2) < 1e-5
@@ -107,7 +112,7 @@ def test_gemma_2s_attention_is_capped_even_where_transformers_would_drop_the_cap
     model.set_attn_implementation("eager")
     monkeypatch.setattr(transformers.Gemma2PreTrainedModel, "_supports_sdpa", True)  # as in 5.17
     network = Network(tmp_path, ENCODING, CPU)
-    assert network._shares_prefixes
+    assert network.shares_prefixes
     for sentences in (batch(0, 20), batch(1, 60)[:8]):  # shared, and too long for that
         assert largest_error(network, model, sentences, 4) < 1e-5
         assert largest_error(network, uncapped, sentences, 4) > 0.01
@@ -154,8 +159,8 @@ def test_a_decoder_that_also_reads_pictures_gives_surprisal(
     assert not why_no_head(described)
 
     texts = ["The chef left.", "The chefs stayed.", "Go"]
-    reader = Reader(tmp_path, replace(ENCODING, start_token=True), [CPU])
-    assert reader._network.max_length == 500
+    reader = SurprisalReader(tmp_path, replace(ENCODING, start_token=True), [CPU])
+    assert reader.network.max_length == 500
     for own, found in zip(
         texts, reader.read([*map(parse_sentence, texts)], False, True), strict=True
     ):
@@ -202,15 +207,17 @@ def test_a_tokenizers_warning_reaches_the_user(tmp_path, tokenizer, monkeypatch,
 
 
 def test_a_way_of_sharing_that_is_wrong_is_not_used(tmp_path, tokenizer, monkeypatch):
-    model, attend = save(tmp_path, tokenizer), _sharing._attend
-    monkeypatch.setattr(_sharing, "_attend", lambda *a, **k: (1.01 * attend(*a, **k)[0], None))
+    model, attend = save(tmp_path, tokenizer), prefix_sharing.attend_in_groups
+    monkeypatch.setattr(
+        prefix_sharing, "attend_in_groups", lambda *a, **k: (1.01 * attend(*a, **k)[0], None)
+    )
     network = Network(tmp_path, ENCODING, CPU)
-    assert type(network._sharing) is _sharing.Masked
+    assert type(network.sharing) is prefix_sharing.Masked
     assert largest_error(network, model, batch(2, 20), 3) < 1e-5
 
-    monkeypatch.setattr(_sharing.PrefixPacking, "unpack", lambda *a: torch.ones(60, 32))
+    monkeypatch.setattr(prefix_sharing.PrefixPacking, "unpack", lambda *a: torch.ones(60, 32))
     network = Network(tmp_path, ENCODING, CPU)
-    assert not network._shares_prefixes
+    assert not network.shares_prefixes
     assert largest_error(network, model, batch(2, 20), 3) < 1e-5
 
 
@@ -227,7 +234,7 @@ def test_bf16_holds_the_weights_in_bf16(tmp_path, tokenizer):
     model = save(tmp_path, tokenizer)
     network = Network(tmp_path, ENCODING, CPU, precision="bf16", deepest=1)
     assert {weight.dtype for weight in network.model.parameters()} == {torch.bfloat16}
-    assert network._shares_prefixes
+    assert network.shares_prefixes
     assert 1e-4 < largest_error(network, model, batch(4, 9), 1) < 0.08
 
 
@@ -310,7 +317,7 @@ def test_a_shipped_probe_parses_at_once_and_sees_the_first_word(name):
     [parse] = prober.parse(["The old chef left the kitchen."])
     assert {(0, 2), (1, 2), (2, 3), (3, 5), (4, 5)} == set(map(tuple, parse.to_dict()["edges"]))
     sentences = [parse_sentence(f"{word} left.") for word in ("What", "She")]
-    layer, model = prober._choice.distance.encoding.layer, prober._model
+    layer, model = prober.choice.distance.encoding.layer, prober.loaded_model
     vectors = model.embed(sentences, model.split(sentences), [layer])[layer]
     first, second = (torch.from_numpy(vectors.read(at, at + 1)[0]) for at in (0, 1))
     assert torch.cosine_similarity(first, second, dim=0) < 0.95
@@ -331,4 +338,4 @@ def test_500_sentences_beat_the_chain(tmp_path, hub_model, name, layer):
 
 @pytest.mark.slow
 def test_pythia_shares_prefixes_to_its_last_layer_though_it_magnifies_rounding(hub_model):
-    assert Network(*hub_model("pythia-70m"), torch.device("cpu"))._shares_prefixes
+    assert Network(*hub_model("pythia-70m"), torch.device("cpu")).shares_prefixes

@@ -8,10 +8,10 @@ from scipy import stats
 from statsmodels.stats.power import TTestPower
 
 from treeprobe import TreeprobeError, judge
-from treeprobe.core._design.formula import parse_formula
-from treeprobe.stats._derived.fit import fit_components
-from treeprobe.stats._row_weights import row_weights
-from treeprobe.stats.mixed import fit_mixed
+from treeprobe._internal.design.formula import parse_formula
+from treeprobe._internal.mixed.components_fit import fit_components
+from treeprobe._internal.mixed.linear import fit_mixed
+from treeprobe._internal.mixed.row_weights import row_weights
 
 INTERACTION = "(A - B) > (C - D)"
 

@@ -13,12 +13,12 @@ import torch
 from support import condition_file
 
 from treeprobe import neural
-from treeprobe.cli import main
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.neural import embedder
-from treeprobe.neural._head import Head
-from treeprobe.neural.devices import claim_device, claim_one, tensor_cores
-from treeprobe.neural.examples import Examples
+from treeprobe._internal.cli.main import main
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.models import embedder
+from treeprobe._internal.models.devices import claim_device, claim_one, tensor_cores
+from treeprobe._internal.models.head import Head
+from treeprobe._internal.probes.examples import Examples
 
 
 def test_concurrent_jobs_never_share_a_gpu():
@@ -100,9 +100,9 @@ def test_check_gpu_passes_on_the_cpu_and_fails_on_wrong_numbers(cli, capsys, mon
     output = cli("check-gpu", "--device", "cpu", "--small")
     assert output.count("  ok\n") == 10
 
-    pool, slope = embedder._pool, Examples._distances_at_once
-    monkeypatch.setattr(embedder, "_pool", lambda *arguments: 1.001 * pool(*arguments))
-    monkeypatch.setattr(Examples, "_distances_at_once", lambda *a: (slope(*a)[0], 2 * slope(*a)[1]))
+    pool, slope = embedder.pooled_words, Examples.distances_at_once
+    monkeypatch.setattr(embedder, "pooled_words", lambda *arguments: 1.001 * pool(*arguments))
+    monkeypatch.setattr(Examples, "distances_at_once", lambda *a: (slope(*a)[0], 2 * slope(*a)[1]))
     logits = Head.logits
     monkeypatch.setattr(Head, "logits", lambda *arguments: 1.02 * logits(*arguments))
     assert main(["check-gpu", "--device", "cpu", "--small"]) == 1
@@ -137,7 +137,7 @@ def test_a_users_own_precision_is_set_aside_and_put_back(setting):
 
 
 def test_torch_is_told_to_compile_nothing_before_it_is_imported():
-    code = "import treeprobe.neural._memory, torch._native.common_utils as own\n"
+    code = "import treeprobe._internal.models.memory, torch._native.common_utils as own\n"
     code += "assert own.check_native_jit_disabled()"
     plain = {key: value for key, value in os.environ.items() if key != "TORCH_DISABLE_NATIVE_JIT"}
     subprocess.run([sys.executable, "-c", code], env=plain, check=True)

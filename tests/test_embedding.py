@@ -10,12 +10,12 @@ import torch
 import transformers
 from safetensors.numpy import load_file
 
-from treeprobe.core._language.sentences import Sentence
-from treeprobe.core._stored.vectors import VectorFile
-from treeprobe.core.errors import DamagedFileError, TreeprobeError
-from treeprobe.corpora.markup import parse_sentence
-from treeprobe.neural.embed import embed_corpus
-from treeprobe.neural.embedder import Embedder
+from treeprobe._internal.errors import DamagedFileError, TreeprobeError
+from treeprobe._internal.inputs.markup import parse_sentence
+from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.models.embed import embed_corpus
+from treeprobe._internal.models.embedder import Embedder
+from treeprobe._internal.models.vectors import VectorFile
 
 CPU = torch.device("cpu")
 TEXTS = [
@@ -170,7 +170,7 @@ def test_files_are_ordinary_safetensors_and_may_be_float16(tmp_path, tiny):
 def test_running_out_of_gpu_memory_shrinks_the_batch(tmp_path, tiny, monkeypatch):
     many = [parse_sentence(f"Dogs bark {n} times.") for n in range(20)]
     [expected] = embed(tmp_path / "roomy", tiny, sentences=many)
-    whole, sizes = Embedder._embed, []
+    whole, sizes = Embedder.embed_batch, []
 
     def cramped(self, batch, layers):
         sizes.append(len(batch))
@@ -178,7 +178,7 @@ def test_running_out_of_gpu_memory_shrinks_the_batch(tmp_path, tiny, monkeypatch
             raise torch.OutOfMemoryError
         return whole(self, batch, layers)
 
-    monkeypatch.setattr(Embedder, "_embed", cramped)
+    monkeypatch.setattr(Embedder, "embed_batch", cramped)
     assert np.allclose(embed(tmp_path / "cramped", tiny, sentences=many)[0], expected, atol=1e-5)
     assert sizes == [20, 10, 5, 5, 5, 5]
 

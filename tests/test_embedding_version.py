@@ -14,13 +14,13 @@ import torch
 import transformers
 from support import ROOT
 
-from treeprobe._project.project import Project
-from treeprobe.core._stored.encoding import EMBEDDING_VERSION, Encoding
-from treeprobe.core._stored.vectors import VectorFile
-from treeprobe.corpora.markup import parse_sentence
-from treeprobe.neural import embedder
-from treeprobe.neural.embed import embed_corpus
-from treeprobe.neural.fetch import download_model
+from treeprobe._internal.inputs.markup import parse_sentence
+from treeprobe._internal.models import embedder
+from treeprobe._internal.models.embed import embed_corpus
+from treeprobe._internal.models.fetch import download_model
+from treeprobe._internal.models.vectors import VectorFile
+from treeprobe._internal.project.project import Project
+from treeprobe._internal.storage.encoding import EMBEDDING_VERSION, Encoding
 
 STORED = ROOT / f"tests/data/embedding-{EMBEDDING_VERSION}.npz"
 SENTENCES = [
@@ -92,8 +92,8 @@ def test_this_version_still_gives_its_stored_vectors(case, models):
 
 
 def test_a_small_change_of_the_code_would_show(models, monkeypatch):
-    pool = embedder._pool
-    monkeypatch.setattr(embedder, "_pool", lambda *arguments: 1.0001 * pool(*arguments))
+    pool = embedder.pooled_words
+    monkeypatch.setattr(embedder, "pooled_words", lambda *arguments: 1.0001 * pool(*arguments))
     assert error_of("bert", models) > 2e-5
 
 

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from support import rscript
 
-from treeprobe.core._design.formula import parse_formula
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.stats.design import Design
-from treeprobe.stats.marginal import marginal_means
-from treeprobe.stats.mixed import fit_mixed, likelihood_ratio
+from treeprobe._internal.design.formula import parse_formula
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.mixed.linear import fit_mixed, likelihood_ratio
+from treeprobe._internal.mixed.marginal import marginal_means
+from treeprobe._internal.mixed.model_matrices import Design
 
 LINEAR = [
     "y ~ x + I(x^2) + I(-x^3/2) + (1 | g)",

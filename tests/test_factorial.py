@@ -11,7 +11,7 @@ from statsmodels.stats.power import TTestPower
 from support import NOUNS, VERBS
 
 from treeprobe import TreeprobeError, judge
-from treeprobe.core._design.contrasts import read_hypotheses
+from treeprobe._internal.design.contrasts import read_hypotheses
 
 FACTORS = {
     "gap": {"A": "+gap", "B": "-gap", "C": "+gap", "D": "-gap"},

@@ -11,8 +11,8 @@ from http.server import BaseHTTPRequestHandler
 import pytest
 from support import Project, assert_same_tables, serving
 
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.corpora.download import download
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.inputs.download import download
 
 VECTORS = "results/vectors/bert-tiny/studies/toy/Near/layer-1.safetensors"
 

@@ -6,13 +6,13 @@ import torch
 import transformers
 from safetensors.torch import load_file, save_file
 
-from treeprobe.core._stored.encoding import Encoding
-from treeprobe.core._stored.vectors import VectorFile
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.corpora.markup import parse_sentence
-from treeprobe.neural.embed import embed_corpus
-from treeprobe.neural.network import Network
-from treeprobe.neural.packing import PrefixPacking
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.inputs.markup import parse_sentence
+from treeprobe._internal.models.embed import embed_corpus
+from treeprobe._internal.models.network import Network
+from treeprobe._internal.models.packing import PrefixPacking
+from treeprobe._internal.models.vectors import VectorFile
+from treeprobe._internal.storage.encoding import Encoding
 
 CPU = torch.device("cpu")
 ENCODING = Encoding("random", "")

@@ -4,22 +4,22 @@ import numpy as np
 import pytest
 from support import ROOT
 
-from treeprobe.core._design.study import AnalysisPlan, StudyOutline
-from treeprobe.core._findings.analyses import Fits
-from treeprobe.core._findings.design_check import Findings
-from treeprobe.core._language.sentences import read_sentences
-from treeprobe.core._stored.distances import Distances
-from treeprobe.core._stored.parquet import read_table
-from treeprobe.core._stored.probes import Probe
-from treeprobe.core._stored.stamps import read_record
-from treeprobe.core._stored.surprisals import RegionSurprisals, WordSurprisals
-from treeprobe.core._stored.vectors import VectorFile
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.report._sections import StudyResults
-from treeprobe.report._study import write_report
-from treeprobe.report.page import Page
-from treeprobe.scoring.batches import predict_corpus
-from treeprobe.stats._analysis import analyse_table
+from treeprobe._internal.design.plans import AnalysisPlan, StudyOutline
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.findings.analyses import Fits
+from treeprobe._internal.findings.design_check import DesignCheck
+from treeprobe._internal.language.sentences import read_sentences
+from treeprobe._internal.measures.distance.analysis import analyse_table
+from treeprobe._internal.measures.distance.table import Distances
+from treeprobe._internal.measures.surprisal.tables import RegionSurprisals, WordSurprisals
+from treeprobe._internal.models.vectors import VectorFile
+from treeprobe._internal.probes.predictions import predict_corpus
+from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.report.page import Page
+from treeprobe._internal.report.sections import StudyResults
+from treeprobe._internal.report.study import write_report
+from treeprobe._internal.storage.parquet import read_table
+from treeprobe._internal.storage.stamps import read_record
 
 STORED = ROOT / "tests/data/format-1"
 
@@ -50,7 +50,7 @@ def test_stored_tables_and_fits_still_give_a_report_and_the_same_fit(tmp_path):
     conditions = list(table["condition"].unique())
     study = StudyOutline(name="old", conditions={name: {} for name in conditions}, filter=False)
     write_report(
-        Page(tmp_path / "r.html"), StudyResults(study, Findings(), table, fits, measured.probes)
+        Page(tmp_path / "r.html"), StudyResults(study, DesignCheck(), table, fits, measured.probes)
     )
     assert "18.0000" in (tmp_path / "r.html").read_text(encoding="utf-8")
     plan = AnalysisPlan(conditions=conditions, formula=fits.main[0].fit.formula, filter=False)

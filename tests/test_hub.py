@@ -25,8 +25,8 @@ if sys.argv[1] == "hf":
     sys.argv.pop(0)
     sys.exit(main())
 
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.neural.fetch import download_model
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.models.fetch import download_model
 try:
     download_model(*sys.argv[1:])
 except TreeprobeError as error:

@@ -9,12 +9,12 @@ import pytest
 import torch
 import transformers
 
-from treeprobe.core._language.dependency_trees import tree_depths
-from treeprobe.core._stored.encoding import Encoding
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.corpora.markup import parse_sentence
-from treeprobe.corpora.treebank import read_treebank
-from treeprobe.neural.imported import import_vectors
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.inputs.markup import parse_sentence
+from treeprobe._internal.inputs.treebank import read_treebank
+from treeprobe._internal.language.dependency_trees import tree_depths
+from treeprobe._internal.probes.imported import import_vectors
+from treeprobe._internal.storage.encoding import Encoding
 
 IMPORT = ("--task", "distance", "--layer", "0", "--model", "bert-tiny")
 

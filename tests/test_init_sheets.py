@@ -10,9 +10,9 @@ import yaml
 from suites import minimal_pairs
 from support import NOUNS, shared_fault
 
-from treeprobe._project.config import load_config
-from treeprobe._project.study import Study
-from treeprobe.corpora.stimuli import Stimuli
+from treeprobe._internal.inputs.stimuli import Stimuli
+from treeprobe._internal.project.config import load_config
+from treeprobe._internal.project.study import Study
 
 
 def design_of(project):

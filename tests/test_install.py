@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import ROOT, Project, jobs_in
 
-from treeprobe._project.paths import WORKFLOW
+from treeprobe._internal.project.paths import WORKFLOW
 
 
 def test_init_never_overwrites(tmp_path, cli):

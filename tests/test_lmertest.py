@@ -7,9 +7,9 @@ from designs import crossed, two_by_two
 from support import ROOT, rscript
 
 from treeprobe import judge
-from treeprobe.core._findings.analyses import Fits
-from treeprobe.stats.marginal import pairwise
-from treeprobe.stats.mixed import fit_mixed, likelihood_ratio
+from treeprobe._internal.findings.analyses import Fits
+from treeprobe._internal.mixed.linear import fit_mixed, likelihood_ratio
+from treeprobe._internal.mixed.marginal import pairwise
 
 pytestmark = pytest.mark.slow
 

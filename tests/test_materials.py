@@ -9,17 +9,17 @@ import pytest
 import yaml
 from suites import minimal_pairs, shared_stimuli, suite
 
-from treeprobe._project.config import load_config
-from treeprobe._project.project import Project
-from treeprobe._project.suites import listed_suites
-from treeprobe.core._design.materials import Layout
-from treeprobe.core._design.predictions import parse_prediction
-from treeprobe.core._design.study import Reading
-from treeprobe.core._stored.hashes import sha256_of
-from treeprobe.core._user_files.conditions import load_sources
-from treeprobe.core._user_files.suites import read_suite
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.corpora.stimuli import _sentences_of
+from treeprobe._internal.design.materials import Layout
+from treeprobe._internal.design.plans import Reading
+from treeprobe._internal.design.predictions import parse_prediction
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.inputs.conditions import load_sources
+from treeprobe._internal.inputs.stimuli import sentences_of
+from treeprobe._internal.inputs.suites import read_suite
+from treeprobe._internal.project.config import load_config
+from treeprobe._internal.project.project import Project
+from treeprobe._internal.project.suites import listed_suites
+from treeprobe._internal.storage.hashes import sha256_of
 
 BY_CONDITION = "Item,Gram,Ungram\n" + "".join(
     f"{n},The {noun}s near it are late.,The {noun}s near it is late.\n"
@@ -46,7 +46,7 @@ RENAMED = "id;Cond;Stimulus;Question\n" + "".join(
 def read(path, layout=None, **keys):
     reading = Reading(**keys)
     sources = load_sources(path, layout=layout and Layout(**layout), factors=reading.factors)
-    return {name: _sentences_of(source, reading, name) for name, source in sources.items()}
+    return {name: sentences_of(source, reading, name) for name, source in sources.items()}
 
 
 def saved(tmp_path, content, name="toy.json", encoding="utf-8"):
@@ -268,7 +268,7 @@ TARGETED = 'condition,sentence,word,at\nA,"Well, the old dog saw the cat.",old d
 )
 def test_a_target_is_found_without_a_mark(tmp_path, keys, expected):
     [sentence] = read(saved(tmp_path, TARGETED, "s.csv"), targets={"t": keys})["A"]
-    assert sentence._vector_words("t") == expected
+    assert sentence.vector_words("t") == expected
 
 
 @pytest.mark.parametrize(

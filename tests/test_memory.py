@@ -8,15 +8,15 @@ import torch
 import transformers
 from filelock import Timeout
 
-from treeprobe._project.project import Project
-from treeprobe.core._stored.encoding import Encoding
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.corpora.markup import parse_sentence
-from treeprobe.neural import checkpoint, devices
-from treeprobe.neural._stand_ins import _tokenizer
-from treeprobe.neural.embed import embed_corpus
-from treeprobe.neural.network import Network
-from treeprobe.plan.resources import needs
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.inputs.markup import parse_sentence
+from treeprobe._internal.models import checkpoint, devices
+from treeprobe._internal.models.embed import embed_corpus
+from treeprobe._internal.models.network import Network
+from treeprobe._internal.models.random_models import toy_tokenizer
+from treeprobe._internal.project.project import Project
+from treeprobe._internal.storage.encoding import Encoding
+from treeprobe._internal.workflow.resources import needs
 
 CPU, ENCODING = torch.device("cpu"), Encoding("random", "", 2)
 
@@ -75,11 +75,11 @@ def test_a_model_too_large_for_one_gpu_holds_them_all(monkeypatch):
     monkeypatch.setattr(devices, "_cuda_obstacle", lambda: "")
     monkeypatch.setattr(devices, "_kernel_obstacle", lambda device: "")
     monkeypatch.setattr(devices.time, "sleep", lambda _: (_ for _ in ()).throw(Timeout("waits")))
-    with devices._claim_devices("auto", 50) as first, devices._claim_devices("auto", 50) as second:
+    with devices.claim_devices("auto", 50) as first, devices.claim_devices("auto", 50) as second:
         assert [each.index for each in first + second] == [0, 1]
-    with devices._claim_devices("auto", 150) as claimed:
+    with devices.claim_devices("auto", 150) as claimed:
         assert [each.index for each in claimed] == [0, 1, 2]
-        with pytest.raises(Timeout), devices._claim_devices("auto", 50):
+        with pytest.raises(Timeout), devices.claim_devices("auto", 50):
             pass
 
 
@@ -88,7 +88,7 @@ def test_a_spread_model_gives_the_same_states(saved, monkeypatch, tmp_path):
     import accelerate
 
     folder, model = saved("llama", num_key_value_heads=2, vocab_size=200)
-    _tokenizer().save_pretrained(folder)
+    toy_tokenizer().save_pretrained(folder)
     table, block = (
         4 * sum(w.numel() for w in part.parameters())
         for part in (model.embed_tokens, model.layers[0])
@@ -105,7 +105,7 @@ def test_a_spread_model_gives_the_same_states(saved, monkeypatch, tmp_path):
     monkeypatch.setattr(checkpoint, "room_on", lambda _: dict.fromkeys((0, 1), table + 2 * block))
     network = Network(folder, ENCODING, CPU, deepest=3, more_devices=[CPU])
     assert set(dealt.values()) == {0, 1}
-    assert network._shares_prefixes
+    assert network.shares_prefixes
     found = network.states([[5, 6, 7], [5, 6, 8]], [3])[3]
     expected = model(torch.tensor([[5, 6, 7], [5, 6, 8]])).last_hidden_state.flatten(0, 1)
     assert torch.allclose(found, expected, atol=1e-5)

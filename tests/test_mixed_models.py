@@ -10,14 +10,14 @@ from statsmodels.stats.multitest import multipletests
 from support import ROOT
 from treeprobe.stats.analysis import analyse
 
-from treeprobe.core._design.formula import parse_formula
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.stats._corrections import holm
-from treeprobe.stats.binomial import Laplace
-from treeprobe.stats.design import Design
-from treeprobe.stats.likelihood import Likelihood, cholesky_factors, identity_theta
-from treeprobe.stats.mixed import fit_mixed
-from treeprobe.stats.optimum import derivatives
+from treeprobe._internal.design.formula import parse_formula
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.mixed.binomial import Laplace
+from treeprobe._internal.mixed.corrections import holm
+from treeprobe._internal.mixed.likelihood import Likelihood, cholesky_factors, identity_theta
+from treeprobe._internal.mixed.linear import fit_mixed
+from treeprobe._internal.mixed.model_matrices import Design
+from treeprobe._internal.mixed.optimum import derivatives
 
 DATA = ROOT / "tests/data/mixed-models"
 CONDITIONS = ["BareVP", "SingTP", "SingCP", "DoubTP", "DoubCP"]

@@ -9,11 +9,11 @@ import torch
 import transformers
 from support import NOUNS, VERBS
 
-from treeprobe.core._stored.encoding import Encoding
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.corpora.markup import parse_sentence
-from treeprobe.neural.embedder import Embedder
-from treeprobe.neural.network import Network
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.inputs.markup import parse_sentence
+from treeprobe._internal.models.embedder import Embedder
+from treeprobe._internal.models.network import Network
+from treeprobe._internal.storage.encoding import Encoding
 
 CPU, ENCODING = torch.device("cpu"), Encoding("random", "")
 

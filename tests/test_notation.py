@@ -6,9 +6,9 @@ import yaml
 from support import NOUNS, ROOT, Project, shared_fault, warning
 
 import treeprobe
-from treeprobe.core._language.notation import find_notation
-from treeprobe.corpora._typed_text import text_warnings
-from treeprobe.corpora.markup import parse_sentence
+from treeprobe._internal.inputs.markup import parse_sentence
+from treeprobe._internal.inputs.typed_text import text_warnings
+from treeprobe._internal.language.notation import find_notation
 
 PLAIN = "The [noun: key] near the doors [verb: is] old."
 

@@ -9,17 +9,18 @@ import torch
 from support import random_heads
 from test_training import RECIPE, WIDTH, planted
 
-from treeprobe._project import paths
-from treeprobe.core._design.objectives import Objective
-from treeprobe.core._language.constructions import fronted_wh_edges
-from treeprobe.core._language.control_task import with_control_trees
-from treeprobe.core._language.dependency_trees import tree_distances
-from treeprobe.core._language.labels import LabelScores
-from treeprobe.core._language.sentences import Sentence
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.neural.training import Examples, train_probe
-from treeprobe.scoring._edges import attachment, dev_score, recall_by_wh_depth
-from treeprobe.scoring._evaluation import score_chain, score_probes
+from treeprobe._internal.design.objectives import Objective
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.language.constructions import fronted_wh_edges
+from treeprobe._internal.language.control_task import with_control_trees
+from treeprobe._internal.language.dependency_trees import tree_distances
+from treeprobe._internal.language.labels import LabelScores
+from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.probes.edge_scores import attachment, dev_score, recall_by_wh_depth
+from treeprobe._internal.probes.evaluation import score_chain, score_probes
+from treeprobe._internal.probes.examples import Examples
+from treeprobe._internal.probes.training import train_probe
+from treeprobe._internal.project import paths
 
 CPU = torch.device("cpu")
 
@@ -93,8 +94,10 @@ def test_a_label_probe_roots_and_labels_a_tree():
 
 def test_attachment_scores_by_hand():
     words, marks = list("abcd."), [False] * 4 + [True]
-    gold = Sentence(words, marks, marks, "", [1, -1, 1, 2, 1], "nsubj:pass ROOT obj det p".split())
-    scores = attachment([[1, -1, 1, 1, 0]], ["nsubj root iobj det x".split()], [gold])
+    gold = Sentence(
+        words, marks, marks, "", [1, -1, 1, 2, 1], ["nsubj:pass", "ROOT", "obj", "det", "p"]
+    )
+    scores = attachment([[1, -1, 1, 1, 0]], [["nsubj", "root", "iobj", "det", "x"]], [gold])
     assert scores == {"uas": 0.75, "label_accuracy": 0.75, "las": 0.5}
 
 

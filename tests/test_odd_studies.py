@@ -9,9 +9,9 @@ import pytest
 import yaml
 from support import NOUNS, VERBS, condition_file, need, row, rscript, toy_treebank
 
-from treeprobe._project.config import load_config
-from treeprobe._project.study import Study
-from treeprobe.core._stored.stamps import read_record
+from treeprobe._internal.project.config import load_config
+from treeprobe._internal.project.study import Study
+from treeprobe._internal.storage.stamps import read_record
 
 RESULTS = "results/studies/toy"
 

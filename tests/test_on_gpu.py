@@ -9,16 +9,16 @@ import torch
 import transformers
 from pretend_gpu import pretend_gpu
 
-from treeprobe.core._stored.encoding import Encoding
-from treeprobe.core._stored.vectors import VectorFile
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.neural import _head
-from treeprobe.neural._stand_ins import SMALL, _tokenizer, random_sentences
-from treeprobe.neural._surprisal import claimed_reader
-from treeprobe.neural.checkpoint import _weight_bytes_in
-from treeprobe.neural.embed import embed_corpus
-from treeprobe.neural.network import Network
-from treeprobe.neural.training import Recipe, train_probe
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.models import head
+from treeprobe._internal.models.checkpoint import weight_bytes_in
+from treeprobe._internal.models.embed import embed_corpus
+from treeprobe._internal.models.network import Network
+from treeprobe._internal.models.random_models import SMALL, random_sentences, toy_tokenizer
+from treeprobe._internal.models.surprisal import claimed_reader
+from treeprobe._internal.models.vectors import VectorFile
+from treeprobe._internal.probes.training import Recipe, train_probe
+from treeprobe._internal.storage.encoding import Encoding
 
 GPU, SENTENCES = torch.device("cuda", 0), random_sentences(24, range(5, 10))
 # Packed; packed with shared beginnings; and in transformers: grouped, masked, and not shared.
@@ -33,7 +33,7 @@ def save(folder, kind, **shape):
     is_masked = kind == "bert"
     auto = transformers.AutoModelForMaskedLM if is_masked else transformers.AutoModelForCausalLM
     auto.from_config(transformers.AutoConfig.for_model(kind, **shape)).save_pretrained(folder)
-    _tokenizer().save_pretrained(folder)
+    toy_tokenizer().save_pretrained(folder)
     return Encoding("random", "", 2, start_token=None if is_masked else True)
 
 
@@ -62,7 +62,7 @@ def test_vectors_and_surprisal_equal_the_cpus(tmp_path, kind):
 
 def test_a_head_that_is_left_on_the_cpu_fails(tmp_path, monkeypatch):
     encoding = save(tmp_path, "gpt2")
-    monkeypatch.setattr(_head, "_speed_up", lambda model: model.lm_head.to("cpu"))
+    monkeypatch.setattr(head, "speed_up", lambda model: model.lm_head.to("cpu"))
     with pretend_gpu(), pytest.raises(RuntimeError, match="same device"):
         bits(tmp_path, encoding, "cuda")
 
@@ -119,7 +119,7 @@ def test_the_head_counts_in_placing_a_model(tmp_path, tied):
     encoding = save(tmp_path, "llama", vocab_size=4000, tie_word_embeddings=tied)
     with pretend_gpu() as gpu, claimed_reader(tmp_path, encoding, "cuda", False, "float32"):
         taken = gpu.used[0]
-    assert _weight_bytes_in(tmp_path, sys.maxsize, "float32") == pytest.approx(taken, rel=0.02)
+    assert weight_bytes_in(tmp_path, sys.maxsize, "float32") == pytest.approx(taken, rel=0.02)
     with pretend_gpu(memory=int(0.9 * taken)) as gpu:
         with pytest.raises(TreeprobeError, match=r"needs .* for its weights.* on 1 GPU"):
             bits(tmp_path, encoding, "cuda")
@@ -129,7 +129,7 @@ def test_the_head_counts_in_placing_a_model(tmp_path, tied):
 
 def test_a_model_that_fits_one_gpu_only_without_its_head_is_spread(tmp_path):
     encoding = save(tmp_path, "llama", num_hidden_layers=12, vocab_size=1000)
-    memory = int(_weight_bytes_in(tmp_path, 12, "float32") / 0.8)
+    memory = int(weight_bytes_in(tmp_path, 12, "float32") / 0.8)
     with (
         pretend_gpu(memory, count=2) as gpu,
         claimed_reader(tmp_path, encoding, "cuda", False, "float32") as reader,
@@ -163,7 +163,7 @@ def test_surprisal_halves_its_batch_until_it_fits(tmp_path, kind):
 def test_surprisal_sizes_its_batches_to_the_free_memory(tmp_path):
     encoding, largest = save(tmp_path, "llama"), []
     for room in (2_000_000, 20_000_000):
-        with pretend_gpu(_weight_bytes_in(tmp_path, sys.maxsize, "float32") + room) as gpu:
+        with pretend_gpu(weight_bytes_in(tmp_path, sys.maxsize, "float32") + room) as gpu:
             bits(tmp_path, encoding, "cuda")
         assert not gpu.refusals
         largest.append(max(gpu.rows))

@@ -12,8 +12,8 @@ from test_verdicts import rows
 
 import treeprobe
 from treeprobe import TreeprobeError
-from treeprobe.core._stored.own_files import LIST, replacing, write_own
-from treeprobe.core._stored.probes import Probe
+from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.storage.own_files import LIST, replacing, write_own
 
 RESULTS = "results/studies/toy"
 

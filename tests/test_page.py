@@ -9,10 +9,10 @@ import pytest
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 
-from treeprobe.report import _fonts
-from treeprobe.report.latex import booktabs, escape
-from treeprobe.report.page import Page
-from treeprobe.report.style import figure_style
+from treeprobe._internal.report import fonts
+from treeprobe._internal.report.latex import booktabs, escape
+from treeprobe._internal.report.page import Page
+from treeprobe._internal.report.style import figure_style
 
 
 def test_latex_prints_users_text_as_text(finished, tmp_path):
@@ -39,7 +39,7 @@ def test_latex_gets_no_control_characters():
 def test_a_pdf_takes_an_installed_font_or_warns(tmp_path, monkeypatch, capsys):
     # Among matplotlib's own fonts, STIX has this letter and DejaVu Sans does not.
     stix = Path(matplotlib.get_data_path(), "fonts/ttf/STIXGeneral.ttf")
-    monkeypatch.setattr(_fonts, "_installed", lambda: {"STIXGeneral": FT2Font(str(stix))})
+    monkeypatch.setattr(fonts, "_installed", lambda: {"STIXGeneral": FT2Font(str(stix))})
     page = Page(tmp_path / "r.html", tmp_path, tmp_path)
     with figure_style():
         figure = Figure()

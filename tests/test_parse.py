@@ -10,10 +10,10 @@ import pytest
 from support import ROOT
 
 import treeprobe
-from treeprobe._project.config import load_config
-from treeprobe._project.probes import Point, find_shipped
-from treeprobe.core._stored.probes import Probe
-from treeprobe.report.tree_text import as_outline, as_tikz
+from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.project.config import load_config
+from treeprobe._internal.project.probes import ProbeSpec, find_shipped
+from treeprobe._internal.report.tree_text import as_outline, as_tikz
 
 CHEF = "The chef who ran to the store was out of food."
 BASE = ("--model", "bert-base-cased")
@@ -94,7 +94,9 @@ def test_shipped_probes_carry_their_provenance(path):
     probe = Probe.load(path)
     model, treebank, rest = path.stem.split(".")
     task, *numbers = re.fullmatch(r"(\w+)-layer(\d+)-rank(\d+)-seed(\d+)", rest).groups()
-    assert find_shipped(Point(model, treebank, *map(int, numbers), task), load_config({})) == path
+    assert (
+        find_shipped(ProbeSpec(model, treebank, *map(int, numbers), task), load_config({})) == path
+    )
     assert re.search("CC BY-SA|LGPL", probe.provenance["treebank"]["credit"])
     assert path.with_suffix(".json").is_file()
     assert sum(file.stat().st_size for file in path.parent.iterdir()) < 20e6

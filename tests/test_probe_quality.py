@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import treeprobe
-from treeprobe.core._stored.encoding import Encoding
-from treeprobe.report._attachments import attachments
+from treeprobe._internal.measures.distance.report.attachments import attachments
+from treeprobe._internal.storage.encoding import Encoding
 
 
 def measured(uuas, found=(0.5, 0.5), **origin):

@@ -16,10 +16,10 @@ from support import NOUNS, ROOT, VERBS
 
 import treeprobe
 from treeprobe import TreeprobeError
-from treeprobe._api import prober as prober_module
-from treeprobe.core._stored.hashes import folder_digest
-from treeprobe.core._stored.probes import Probe
-from treeprobe.neural import embedder
+from treeprobe._internal.api import prober as prober_module
+from treeprobe._internal.models import embedder
+from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.storage.hashes import folder_digest
 
 MARKED = "The [subject: dog] near it [verb: barks]."
 

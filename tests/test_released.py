@@ -15,26 +15,26 @@ from treeprobe.core.formula import parse_formula
 from treeprobe.core.locks import take_lock
 from treeprobe.core.sentences import read_sentences
 from treeprobe.core.vectors import VectorFile
+from treeprobe.plan import steps
 from treeprobe.plan.config import local_config
 from treeprobe.plan.project import Project
+from treeprobe.report.control_figures import control_figure
+from treeprobe.report.page import Page
 from treeprobe.report.study import write_study_report
 from treeprobe.report.wording import claim_text, contrast_sentence
 from treeprobe.scoring.pairs import Pair, score_condition
 from treeprobe.stats.analysis import analyse, analyse_study
 from treeprobe.stats.collect import collect_distances
 from treeprobe.stats.contrasts import compare_conditions
+from treeprobe.stats.mixed import fit_mixed
 from treeprobe.stats.scrutiny import scrutinise
 from treeprobe.stats.verdicts import Claim, ClaimTest, decide
 
-from treeprobe import _released
-from treeprobe.plan import steps
-from treeprobe.report.control_figures import control_figure
-from treeprobe.report.page import Page
-from treeprobe.stats.mixed import fit_mixed
+from treeprobe import _compat
 
 
-def test_every_released_name_takes_its_arguments():
-    for name in _released.MODULES:
+def test_every_compat_name_takes_its_arguments():
+    for name in _compat.modules.MODULES:
         importlib.import_module(f"treeprobe.{name}")
     if not (check := ROOT.parent / "shared/released/check_api.py").is_file():
         pytest.skip("needs ../shared/released")

@@ -9,20 +9,22 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from treeprobe._project.briefs import outline_of
-from treeprobe._project.project import Project
-from treeprobe.core._design.study import AnalysisPlan, OwnColumns
-from treeprobe.core._findings.design_check import Findings
-from treeprobe.core._findings.evidence import Evidence
-from treeprobe.core._stored.distances import Distances
-from treeprobe.report._findings import finding
-from treeprobe.report._sections import StudyResults
-from treeprobe.report._study import write_report
-from treeprobe.report.page import Page
-from treeprobe.stats import _analysis, _own_formula, mixed
-from treeprobe.stats._derived import fit
-from treeprobe.stats._joining import join_conditions
-from treeprobe.stats._verdicts import with_verdict
+from treeprobe._internal.design.plans import AnalysisPlan, OwnColumns
+from treeprobe._internal.findings.design_check import DesignCheck
+from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.inference import own_formula
+from treeprobe._internal.inference.verdicts import with_verdict
+from treeprobe._internal.measures.distance import analysis
+from treeprobe._internal.measures.distance.joining import join_conditions
+from treeprobe._internal.measures.distance.table import Distances
+from treeprobe._internal.mixed import components_fit as fit
+from treeprobe._internal.mixed import linear as mixed
+from treeprobe._internal.project.project import Project
+from treeprobe._internal.project.stage_settings import outline_of
+from treeprobe._internal.report.page import Page
+from treeprobe._internal.report.sections import StudyResults
+from treeprobe._internal.report.study import write_report
+from treeprobe._internal.report.verdict_sentences import finding
 
 
 @pytest.fixture
@@ -40,9 +42,9 @@ def report(finished, tmp_path, monkeypatch):
         table = join_conditions([changed], OwnColumns()).table.to_pandas()
         follow_up = "squared_distance ~ 1 + (1 | verb)"
         plan = AnalysisPlan(conditions=["Near", "Behind"], formula=formula, follow_up=follow_up)
-        fits = _analysis.analyse_table(table, plan, changed.probes)
+        fits = analysis.analyse_table(table, plan, changed.probes)
         page = Page(tmp_path / "report.html", tmp_path / "figures", tmp_path / "tables")
-        design = Findings.load(results / "design.json")
+        design = DesignCheck.load(results / "design.json")
         write_report(page, StudyResults(study, design, table, fits, changed.probes, [changed]))
         return page.path.read_text(encoding="utf-8")
 
@@ -71,7 +73,7 @@ def test_the_report_says_what_happened(report, change, said):
 
 
 def test_aliasing_and_failure_to_converge_are_reported(report, monkeypatch):
-    monkeypatch.setattr(_own_formula, "fit_mixed", partial(mixed.fit_mixed, iterations=1))
+    monkeypatch.setattr(own_formula, "fit_mixed", partial(mixed.fit_mixed, iterations=1))
     monkeypatch.setattr(fit, "MOST_STEPS", 1)
     page = report(
         lambda rows: rows, "squared_distance ~ condition + linear_distance + (condition | verb)"

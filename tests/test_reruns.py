@@ -121,13 +121,13 @@ def test_a_change_plans_exactly_its_jobs(project, name):
 @pytest.mark.parametrize(
     ("file", "addition", "expected"),
     [
-        ("treeprobe/neural/embedder.py", "# A comment.", set()),
-        ("treeprobe/report/_wording.py", "NEW = 1", REPORT),
-        ("treeprobe/report/templates/base.html", "<p>", REPORT),
-        ("treeprobe/stats/likelihood.py", "NEW = 1", FIT),
-        ("treeprobe/scoring/_pairs.py", "NEW = 1", scoring()),
+        ("treeprobe/_internal/models/embedder.py", "# A comment.", set()),
+        ("treeprobe/_internal/report/wording.py", "NEW = 1", REPORT),
+        ("treeprobe/_internal/report/templates/base.html", "<p>", REPORT),
+        ("treeprobe/_internal/mixed/likelihood.py", "NEW = 1", FIT),
+        ("treeprobe/_internal/measures/distance/pairs.py", "NEW = 1", scoring()),
         ("scripts/train_probe.py", "NEW = 1", training() | EVALUATION),
-        ("treeprobe/neural/pieces.py", "NEW = 1", set()),
+        ("treeprobe/_internal/models/pieces.py", "NEW = 1", set()),
     ],
 )
 def test_code_reruns_the_stages_that_use_it(project, tmp_path, file, addition, expected):
@@ -140,7 +140,7 @@ def test_code_reruns_the_stages_that_use_it(project, tmp_path, file, addition, e
 def test_rewording_errors_reruns_nothing_and_the_embedding_version_reruns_embedding(
     project, tmp_path
 ):
-    library = project.use_checkout(tmp_path / "checkout") / "treeprobe"
+    library = project.use_checkout(tmp_path / "checkout") / "treeprobe/_internal"
 
     def change(file, old, new):
         text = (library / file).read_text()

@@ -10,16 +10,16 @@ from scipy.sparse import csgraph
 from scipy.stats import spearmanr
 from support import random_heads, shared_treebank
 
-from treeprobe.core._language import dependency_trees as trees
-from treeprobe.core._language.sentences import Sentence
-from treeprobe.core._stored.encoding import Encoding
-from treeprobe.core._stored.probes import Probe
-from treeprobe.core._stored.vectors import HeldVectors, VectorFile, create_vectors
-from treeprobe.corpora.treebank import read_treebank
-from treeprobe.scoring import metrics
-from treeprobe.scoring._evaluation import score_chain
-from treeprobe.scoring._rotations import rotated_distances
-from treeprobe.scoring.batches import predict_corpus
+from treeprobe._internal.controls.rotations import rotated_distances
+from treeprobe._internal.inputs.treebank import read_treebank
+from treeprobe._internal.language import dependency_trees as trees
+from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.models.vectors import HeldVectors, VectorFile, create_vectors
+from treeprobe._internal.probes import metrics
+from treeprobe._internal.probes.evaluation import score_chain
+from treeprobe._internal.probes.predictions import predict_corpus
+from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.storage.encoding import Encoding
 
 
 def kruskal(distances, punctuation):

@@ -7,9 +7,9 @@ import unicodedata
 import openpyxl
 import pytest
 
-from treeprobe.core._user_files.decoding import decode
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.corpora.stimuli import read_condition
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.inputs.decoding import decode
+from treeprobe._internal.inputs.stimuli import read_condition
 
 ROWS = [
     ["sentence", "word", "frequency"],

@@ -10,16 +10,16 @@ import pytest
 from support import TREEBANKS, jobs_in, row, serving, shared_treebank, toy_treebank
 from test_training import RECIPE, planted
 
-from treeprobe._project.project import Project
-from treeprobe.core._design.selection import Choosing
-from treeprobe.core._language.sentences import Sentence, read_sentences
-from treeprobe.core._stored.hashes import sha256_of
-from treeprobe.core._stored.probes import Probe
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.corpora._selection import choose
-from treeprobe.corpora.treebank import read_treebank
-from treeprobe.neural._sources import Added, data_warnings, gather
-from treeprobe.neural.training import train_probe
+from treeprobe._internal.design.selection import Choosing
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.inputs.treebank import read_treebank
+from treeprobe._internal.inputs.treebank_selection import choose
+from treeprobe._internal.language.sentences import Sentence, read_sentences
+from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.probes.training import train_probe
+from treeprobe._internal.probes.training_data import Added, data_warnings, gather
+from treeprobe._internal.project.project import Project
+from treeprobe._internal.storage.hashes import sha256_of
 
 TEXTS = ["What did he eat ?", "what did he EAT !", "He ate what ?", "Why ?", "So who left then ?"]
 
@@ -133,7 +133,7 @@ def test_sources_share_their_vectors_and_any_change_makes_another_treebank():
     def bank(*sources):
         return Project({"treebanks": {"mine": {"sources": [*sources]}}}).treebank("mine")
 
-    assert bank("ewt", "childes-questions")._training_corpora == [
+    assert bank("ewt", "childes-questions").training_corpora == [
         "treebanks/ewt/train", "treebanks/ewt/dev", "treebanks/childes-questions+1/train"
     ]  # fmt: skip
     added = ["childes", "childes-questions", {"treebank": "childes-questions", "cap": 500}]
@@ -146,9 +146,9 @@ def test_childes_is_pinned_and_split_by_child():
     shared_treebank("Eve_Brown_eud_gold")
     bank = Project({"treebanks": {"childes": {"folder": TREEBANKS / "ud-english-childes"}}})
     bank = bank.treebank("childes")
-    files = [path for split in ("train", "dev", "test") for path in bank._paths(split)]
+    files = [path for split in ("train", "dev", "test") for path in bank.file_paths(split)]
     assert len({path.name.split("_")[0] for path in files}) == len(files) == 11
-    pins = [file.sha256 for split in ("train", "dev", "test") for file in bank._files(split)]
+    pins = [file.sha256 for split in ("train", "dev", "test") for file in bank.files(split)]
     assert pins == [hashlib.sha256(path.read_bytes()).hexdigest() for path in files]
 
 

@@ -19,11 +19,11 @@ import yaml
 from support import NOUNS, VERBS, Project, assert_same_tables, jobs_in
 from test_reruns import condition, edit_condition
 
-from treeprobe._project.project import Project as Plan
-from treeprobe.core._running.locks import locked
-from treeprobe.core._running.scripts import Input, Output, run_script
-from treeprobe.core._stored.probes import Probe
-from treeprobe.core._stored.stamps import write_record
+from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.project.project import Project as Plan
+from treeprobe._internal.running.locks import locked
+from treeprobe._internal.storage.stamps import write_record
+from treeprobe._internal.workflow.script_flags import Input, Output, run_script
 
 # Set it to try more seeds than CI does.
 SEEDS = range(int(os.environ.get("TREEPROBE_SEEDS", 2)))

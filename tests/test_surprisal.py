@@ -10,8 +10,8 @@ import transformers
 
 import treeprobe
 from treeprobe import TreeprobeError
-from treeprobe.corpora.markup import parse_sentence
-from treeprobe.neural import _surprisal
+from treeprobe._internal.inputs.markup import parse_sentence
+from treeprobe._internal.models import surprisal
 
 TEXTS = [
     "The chef left.",
@@ -117,7 +117,7 @@ def assert_like_plain_causal(prober, folder, bits=0.01):
 def test_a_decoder_of_any_family_equals_transformers(
     tmp_path, hub_model, monkeypatch, kind, options
 ):
-    monkeypatch.setattr(_surprisal, "CPU_LOGITS", 300_000)  # several parts
+    monkeypatch.setattr(surprisal, "CPU_LOGITS", 300_000)  # several parts
     folder = small(
         tmp_path, hub_model("gpt2")[0], kind, transformers.AutoModelForCausalLM, **options
     )

@@ -4,10 +4,10 @@ from itertools import product
 import pytest
 from support import ROOT
 
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.corpora.markup import parse_sentence
-from treeprobe.corpora.sampling import balanced_sample
-from treeprobe.corpora.stimuli import read_condition
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.inputs.markup import parse_sentence
+from treeprobe._internal.inputs.sampling import balanced_sample
+from treeprobe._internal.inputs.stimuli import read_condition
 
 TABLE_2 = {
     "BareVP": {4: 416, 5: 832, 6: 728, 7: 728, 8: 728, 9: 728, 10: 728},

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 from support import ROOT, condition_file
 
-from treeprobe.commands._terminal.tasks import Task, seconds_left, spoken
+from treeprobe._internal.cli.terminal.tasks import Task, seconds_left, spoken
 
 CONTROL = re.compile(r"\x1b\[[\d;?]*[a-zA-Z]")
 

@@ -3,13 +3,14 @@ import pytest
 import torch
 from support import random_heads
 
-from treeprobe.core._language.dependency_trees import tree_depths, tree_distances
-from treeprobe.core._language.sentences import Sentence
-from treeprobe.core._stored.encoding import Encoding
-from treeprobe.core._stored.vectors import VectorFile, create_vectors
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.neural.training import Descent, Examples, Recipe, train_probe
-from treeprobe.scoring._evaluation import score_probes
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.language.dependency_trees import tree_depths, tree_distances
+from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.models.vectors import VectorFile, create_vectors
+from treeprobe._internal.probes.evaluation import score_probes
+from treeprobe._internal.probes.examples import Examples
+from treeprobe._internal.probes.training import Descent, Recipe, train_probe
+from treeprobe._internal.storage.encoding import Encoding
 
 WIDTH = 24
 RECIPE = Recipe(epochs=30, learning_rate=0.02)
@@ -42,7 +43,7 @@ def planted(path, count, seed, outlier=0.0, layer=0):
 def test_loss_and_gradient_equal_autograd_on_all_pair_differences(
     tmp_path, monkeypatch, task, by_sentence
 ):
-    monkeypatch.setattr("treeprobe.neural.examples._numpy_is_faster", lambda: by_sentence)
+    monkeypatch.setattr("treeprobe._internal.probes.examples._numpy_is_faster", lambda: by_sentence)
     sentences, file = planted(tmp_path / "v", 30, 0)
     projection = (0.3 * torch.randn(WIDTH, 8, generator=torch.manual_seed(0))).requires_grad_()
     batch = np.array([17, 3, 8, 21, 4, 29, 0])

@@ -4,10 +4,10 @@ import conllu
 import pytest
 from support import row, shared_treebank, toy_treebank
 
-from treeprobe.core._language.words import clean_text
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.corpora.markup import parse_sentence
-from treeprobe.corpora.treebank import read_treebank
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.inputs.markup import parse_sentence
+from treeprobe._internal.inputs.treebank import read_treebank
+from treeprobe._internal.language.words import clean_text
 
 AWKWARD = (
     "# text = I don't like # or New York.\n"

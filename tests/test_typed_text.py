@@ -16,16 +16,35 @@ from test_surprisal import small
 
 import treeprobe
 from treeprobe import TreeprobeError
-from treeprobe._project.probes import _needs_spaces_put_back
-from treeprobe.core._stored.encoding import Encoding
-from treeprobe.corpora.markup import parse_sentence
-from treeprobe.neural.embedder import Embedder
-from treeprobe.neural.pieces import _as_typed
+from treeprobe._internal.inputs.markup import parse_sentence
+from treeprobe._internal.models.embedder import Embedder
+from treeprobe._internal.models.pieces import as_typed
+from treeprobe._internal.project.probes import needs_spaces_put_back
+from treeprobe._internal.storage.encoding import Encoding
 
-WORDS = (
-    "the porter wasn't chefs' well-known U.S. 3.5 1,000 naïve Straße l'été ёлка κόσμος שלום "
-    "كتاب किताब 고양이 邻居 ねこが แมว 🙂"
-).split()
+WORDS = [
+    "the",
+    "porter",
+    "wasn't",
+    "chefs'",
+    "well-known",
+    "U.S.",
+    "3.5",
+    "1,000",
+    "naïve",
+    "Straße",
+    "l'été",
+    "ёлка",
+    "κόσμος",
+    "שלום",
+    "كتاب",
+    "किताब",
+    "고양이",
+    "邻居",
+    "ねこが",
+    "แมว",
+    "🙂",
+]
 OPENING = ["", "", "", '"', "(", "„", "«", "'", "¿", '("', "$"]
 CLOSING = ["", "", "", ",", '."', ',"', "),", ").", "%.", "?!", "...", "…", "»", "。", ";", "'s"]
 JOINED = ["邻居 买 了 一 本 书 。", "他 有 一 个 问题 。"]
@@ -83,7 +102,7 @@ def decoder(tmp_path_factory, hub_model):
 def test_the_pieces_are_the_tokenizers_own(hub_model, name):
     tokenizer = transformers.AutoTokenizer.from_pretrained(hub_model(name)[0])
     texts = typed_texts(0, 500)
-    found = _as_typed(tokenizer, list(map(parse_sentence, texts)), "native")
+    found = as_typed(tokenizer, list(map(parse_sentence, texts)), "native")
     assert [each.ids for each in found] == tokenizer(texts)["input_ids"]
 
 
@@ -160,9 +179,9 @@ def test_distance_asks_for_the_words_of_unsegmented_text(tmp_path, cli):
 
 def test_only_a_probe_that_may_have_learnt_with_added_spaces_gets_them():
     own, english = {"treebank": {"name": "mine"}}, {"treebank": {"name": "ewt"}}
-    assert _needs_spaces_put_back(own)
-    assert not _needs_spaces_put_back(own | {"reads_joined_text": True})
-    assert not _needs_spaces_put_back(english)
+    assert needs_spaces_put_back(own)
+    assert not needs_spaces_put_back(own | {"reads_joined_text": True})
+    assert not needs_spaces_put_back(english)
 
 
 @pytest.mark.slow

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from treeprobe._project.config import load_config
-from treeprobe._project.study import Study
-from treeprobe.core._design.study import AnalysisPlan
-from treeprobe.core._stored.distances import ProbeOrigin
-from treeprobe.core._stored.encoding import UNTRAINED, Encoding
-from treeprobe.core.errors import TreeprobeError
-from treeprobe.stats._analysis import analyse_table
+from treeprobe._internal.design.plans import AnalysisPlan
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.measures.distance.analysis import analyse_table
+from treeprobe._internal.measures.distance.table import ProbeOrigin
+from treeprobe._internal.project.config import load_config
+from treeprobe._internal.project.study import Study
+from treeprobe._internal.storage.encoding import UNTRAINED, Encoding
 
 VARIANTS = {"": "pretrained", "original": "pretrained"}
 CLAIM = {"pair": "p", "condition": "B", "baseline": "A", "sign": 1}

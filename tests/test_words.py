@@ -6,8 +6,8 @@ import unicodedata
 
 import pytest
 
-from treeprobe.core._language.words import clean_text, is_punctuation, word_spans
-from treeprobe.corpora.markup import parse_sentence
+from treeprobe._internal.inputs.markup import parse_sentence
+from treeprobe._internal.language.words import clean_text, is_punctuation, word_spans
 
 
 @pytest.mark.parametrize(

@@ -15,9 +15,9 @@ import transformers
 from support import ROOT, Project, assert_same_tables, condition_file, jobs_in
 from test_reruns import condition, edit_condition
 
-from treeprobe.core._running.locks import locked
-from treeprobe.core._stored.parquet import read_table
-from treeprobe.core._stored.probes import Probe
+from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.running.locks import locked
+from treeprobe._internal.storage.parquet import read_table
 
 
 def test_the_study_runs_from_stimuli_to_report(finished, hub_model):
@@ -236,7 +236,7 @@ def test_a_printed_command_can_be_pasted(finished, project):
 
 
 def test_only_settings_rules_jobs_and_the_kind_of_process_are_asked_of_snakemake():
-    files = [*ROOT.glob("treeprobe/plan/*.py"), *ROOT.glob("rules/*.smk"), ROOT / "Snakefile"]
+    files = [*ROOT.glob("treeprobe/_internal/workflow/*.py"), *ROOT.glob("rules/*.smk"), ROOT / "Snakefile"]
     code = "".join(path.read_text() for path in files)
     used = set(re.findall(r"(?<![/\w])_?workflow\.(\w+)", code))
     assert {name for name in used if not name.endswith("_settings")} == {
@@ -250,7 +250,7 @@ def test_imports_flow_one_way_and_planning_is_light():
         [Path(sys.executable).with_name("lint-imports"), "--no-cache"], cwd=ROOT, check=True
     )
     code = (
-        "import sys; from treeprobe._project.project import Project; import treeprobe.plan._run;"
+        "import sys; from treeprobe._internal.workflow.planner import Project;"
         "Project({'studies': 'wh-complements'}); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -4,38 +4,38 @@ import importlib
 import sys
 from typing import TYPE_CHECKING
 
-from treeprobe import _released
+from treeprobe import _compat
 
 if TYPE_CHECKING:
-    from treeprobe._api.analysis import Analysis
-    from treeprobe._api.judging import judge
-    from treeprobe._api.parses import Parse
-    from treeprobe._api.prober import Prober
-    from treeprobe.core._design.pairs import Pair
-    from treeprobe.core.errors import TreeprobeError
-    from treeprobe.parsing import parse
+    from treeprobe._internal.api.analysis import Analysis
+    from treeprobe._internal.api.judging import judge
+    from treeprobe._internal.api.parses import Parse
+    from treeprobe._internal.api.parsing import parse
+    from treeprobe._internal.api.prober import Prober
+    from treeprobe._internal.design.pairs import Pair
+    from treeprobe._internal.errors import TreeprobeError
 
 __all__ = ["Analysis", "Pair", "Parse", "Prober", "TreeprobeError", "judge", "parse"]
 __version__ = "0.1.0"
 
 _HOMES = {
-    "Analysis": "_api.analysis",
-    "Pair": "core._design.pairs",
-    "Parse": "_api.parses",
-    "Prober": "_api.prober",
-    "TreeprobeError": "core.errors",
-    "judge": "_api.judging",
-    "parse": "parsing",
+    "Analysis": "api.analysis",
+    "Pair": "design.pairs",
+    "Parse": "api.parses",
+    "Prober": "api.prober",
+    "TreeprobeError": "errors",
+    "judge": "api.judging",
+    "parse": "api.parsing",
 }
 
-sys.meta_path.append(_released.Importer())
+sys.meta_path.append(_compat.Importer())
 
 
 def __getattr__(name: str) -> object:
     """Imports a name when it is first used, so that importing the package is instant."""
     if name not in _HOMES:
         raise AttributeError(f"module 'treeprobe' has no attribute '{name}'")
-    return getattr(importlib.import_module(f"treeprobe.{_HOMES[name]}"), name)
+    return getattr(importlib.import_module(f"treeprobe._internal.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

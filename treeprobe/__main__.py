@@ -1,5 +1,5 @@
 import sys
 
-from treeprobe.cli import main
+from treeprobe._internal.cli.main import main
 
 sys.exit(main())

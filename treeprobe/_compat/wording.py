@@ -1,0 +1,49 @@
+"""Wording for rows that are dicts. The functions of these names now take `Evidence`."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from treeprobe._internal.design import defaults
+from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.findings.thresholds import FEW_ROWS
+from treeprobe._internal.inference.verdicts import with_verdict
+from treeprobe._internal.report import wording as _wording
+from treeprobe._internal.report.verdict_sentences import finding
+
+
+def interval(row: Mapping[str, Any], digits: int = 3) -> str:
+    return _wording.interval(Evidence(lower=row.get("lower"), upper=row.get("upper")), digits)
+
+
+def difference(row: Mapping[str, Any]) -> str:
+    return _wording.difference(Evidence(**row))
+
+
+def claim_text(row: Mapping[str, Any]) -> str:
+    return _wording.claim_text(Evidence(**row))
+
+
+FILTERS: dict[str, Callable[..., str]] = _wording.FILTERS | {
+    "interval": interval, "difference": difference, "claim": claim_text,
+}  # fmt: skip
+
+
+def with_any_verdict(row: Evidence, converged: bool) -> Evidence:
+    """Gives a verdict to a contrast that was stored without one."""
+    if "verdict" in row.model_fields_set:
+        return row
+    rows, fewer = min(
+        (row.condition_rows or 0, row.condition), (row.baseline_rows or 0, row.baseline)
+    )
+    if not row.weakness and not row.obstacle and (not converged or rows < FEW_ROWS):
+        weakness = f"{fewer} has only {rows} rows" if converged else "the fit did not converge"
+        row = row.but(weakness=weakness, effect_size=float("nan"))
+    return with_verdict(row)
+
+
+def contrast_sentence(
+    contrast: Mapping[str, Any], converged: bool, response: str = defaults.RESPONSE
+) -> str:
+    """Replaced by `finding`."""
+    row = with_any_verdict(Evidence(**contrast), converged)
+    return finding(row, response, response)

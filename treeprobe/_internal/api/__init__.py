@@ -1,0 +1,1 @@
+"""The Python interface: `Prober`, `judge` and `Analysis`, which work in memory."""

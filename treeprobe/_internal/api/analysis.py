@@ -1,0 +1,155 @@
+"""What `judge` found, and its report."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from treeprobe._internal.design.columns import CONDITION, PAIR
+from treeprobe._internal.design.plans import AnalysisPlan, StudyOutline
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.findings.analyses import Fits
+from treeprobe._internal.findings.design_check import DesignCheck
+from treeprobe._internal.inference.coefficients import coefficient_table, derived_table
+from treeprobe._internal.measures.distance.analysis import analyse_table, own_fits, verdicts_of
+from treeprobe._internal.measures.distance.table import ProbeOrigin
+from treeprobe._internal.report.sections import StudyResults
+from treeprobe._internal.report.verdict_sentences import finding, scope, unmatched
+from treeprobe._internal.report.wording import claim_text
+from treeprobe._internal.storage.own_files import replacing, require_own
+
+
+@dataclass(eq=False, repr=False)
+class Analysis:
+    """What `judge` found. The controls are run when a report is asked for."""
+
+    table: pd.DataFrame  # the rows as they were analysed
+    _plan: AnalysisPlan
+    _study: StudyOutline
+    _probes: dict[str, ProbeOrigin]
+    _remarks: list[str]
+    _text_warnings: list[str] = field(default_factory=list)
+    _fits: Fits = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._fits = verdicts_of(self.table, self._plan, self._probes)
+
+    @property
+    def formula(self) -> str:
+        """The model behind the verdicts; with several word pairs, the first one's."""
+        model = self._fits.main[0].derived
+        return model.formula if model else self._plan.formula
+
+    @property
+    def verdicts(self) -> pd.DataFrame:
+        """One row per claim. `p` is corrected for all the other claims."""
+        analyses = self._fits.main
+        numbers = ["estimate", "lower", "upper", "p"]
+        table = pd.DataFrame(
+            [
+                (claim_text(c), c.verdict, c.reason, c.estimate, c.lower, c.upper, c.p_holm, a.pair,
+                 " ".join(c.cautions))
+                for a in analyses
+                for c in a.claims
+            ],
+            columns=["claim", "verdict", "reason", *numbers, PAIR, "warning"],
+        ).astype(dict.fromkeys(numbers, float))  # fmt: skip
+        unused = [PAIR] * (len(analyses) < 2) + ["warning"] * (not table["warning"].any())
+        return table.drop(columns=unused)
+
+    @property
+    def power(self) -> pd.DataFrame:
+        """For each claim, the smallest effect that would be decided 80% of the time."""
+        names = "detectable", "detectable_sd", "se", "df", "limited_by"
+        rows = [
+            {"claim": claim_text(claim), **{n: getattr(claim, n) for n in names}, PAIR: each.pair}
+            for each in self._fits.main
+            for claim in each.claims
+        ]
+        table = pd.DataFrame(rows).astype(dict.fromkeys(names[:-1], float))
+        return table if len(self._fits.main) > 1 else table.drop(columns=PAIR)
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """As coefficients.parquet: of `formula=`, or else of a model with random intercepts."""
+        return coefficient_table(self._own_fits).to_pandas()
+
+    @property
+    def derived_coefficients(self) -> pd.DataFrame:
+        """As derived_coefficients.parquet: of the model behind the verdicts."""
+        return derived_table(self._described).to_pandas()
+
+    @property
+    def notes(self) -> list[str]:
+        """What the verdicts generalise over, why one is undecided, and each warning."""
+        notes = list(self._fits.probe_warnings)
+        for each in self._fits.main:
+            odd = [claim for claim in each.claims if not claim.is_testable or claim.disagreement]
+            own = [finding(claim, each.response, each.label) for claim in odd]
+            own += [text for claim in each.claims for text in claim.cautions] + each.notes
+            own += [scope(each.derived), *each.derived.notes] if each.derived else []
+            own += filter(None, map(unmatched, each.claims))
+            prefix = f"{each.pair}: " * (len(self._fits.main) > 1)
+            notes += [prefix + note for note in dict.fromkeys(own) if note]
+        return [*self._text_warnings, *notes, *self._remarks]
+
+    def report(self, path: str | Path = "report.html", files: str | Path | None = None) -> Path:
+        """Write one self-contained page. Into `files` go its PDF figures, CSV tables and LaTeX.
+
+        It replaces an earlier report and its files, and refuses to replace anything else.
+        """
+        from treeprobe._internal.report.page import Page
+        from treeprobe._internal.report.study import rows_of, write_report
+
+        if not isinstance(files, str | Path | None):
+            raise TreeprobeError(
+                "'files' names a folder for the figures and tables, such as 'out'."
+            )
+        path, folder = Path(path).expanduser(), Path(files).expanduser() if files else None
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise TreeprobeError(f"{path}: the report is a web page. Name it like report.html.")
+        require_own([path])  # before the controls take their time
+        rows = rows_of(self.table, self._fits.main[0])
+        design = DesignCheck(sentences=len(rows))
+        for name in self._plan.conditions:
+            count = int((rows[CONDITION] == name).sum())
+            design.conditions[name] = {"sentences": count, "samples": [], "covariates": []}
+        design.add("warning", self._text_warnings, about_text=True)
+        design.add("warning", self._remarks)
+        results = StudyResults(self._study, design, self.table, self._in_full, self._probes)
+        folders = [folder / name for name in ("figures", "tables", "paper")] if folder else []
+        with replacing(*folders):
+            write_report(Page(path, *folders[:2]), results, *folders[2:])
+        return path
+
+    @cached_property
+    def _in_full(self) -> Fits:
+        return analyse_table(self.table, self._plan, self._probes)
+
+    @cached_property
+    def _described(self) -> Fits:
+        return verdicts_of(self.table, self._plan, self._probes, with_fits=True)
+
+    @cached_property
+    def _own_fits(self) -> Fits:
+        return own_fits(self.table, self._plan, self._probes)
+
+    def __repr__(self) -> str:
+        shown = self.verdicts.drop(columns="warning", errors="ignore")  # the notes have it
+        verdicts = shown.to_string(index=False, float_format="%.4g", na_rep="")
+        return "\n\n".join([self.formula, verdicts, *self.notes])
+
+    def _repr_html_(self) -> str:
+        from treeprobe._internal.report import page, rendering, style
+        from treeprobe._internal.report.means_figure import means_figure
+
+        analyses = self._described.main
+        with style.figure_style():
+            images = [
+                page.address_of(means_figure(each.derived, self._study.factors, each.label))
+                for each in analyses
+                if each.derived and each.derived.means
+            ]
+        shown = {"analyses": analyses, "notes": self.notes, "images": images}
+        return rendering.render("notebook_analysis.html", formula=self.formula, **shown)

@@ -1,0 +1,191 @@
+"""Verdicts on any table: turns the arguments of `judge` into what a study would have said."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from treeprobe._internal.api.analysis import Analysis
+from treeprobe._internal.api.cells import factors_of, with_factors, with_probes_apart
+from treeprobe._internal.api.remarks import notation_in, remarks_on
+from treeprobe._internal.api.surprisals import with_alike_words
+from treeprobe._internal.api.tables import PROVENANCE, internal_name, prepared, with_formula_numbers
+from treeprobe._internal.design import defaults
+from treeprobe._internal.design.columns import (
+    BUILT_IN,
+    CONDITION,
+    IN_MST,
+    LINEAR_DISTANCE,
+    PAIR,
+    column_name,
+    label_of,
+)
+from treeprobe._internal.design.contrasts import Contrast, read_hypotheses
+from treeprobe._internal.design.expressions import quoted
+from treeprobe._internal.design.factors import Factors, crossed
+from treeprobe._internal.design.formula import Formula, parse_formula
+from treeprobe._internal.design.plans import (
+    AnalysisPlan,
+    ConditionOutline,
+    SmallestEffect,
+    StudyOutline,
+)
+from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
+from treeprobe._internal.language.words import clean_text
+from treeprobe._internal.measures.distance.table import ProbeOrigin
+
+Hypothesis = str | Mapping[str, str]
+
+
+def judge(
+    table: pd.DataFrame,
+    hypotheses: Hypothesis | Iterable[Hypothesis] | None = None,
+    items: str | Iterable[str] | None = None,
+    response: str | None = None,
+    filter: bool = False,
+    *,
+    label: str = "",
+    formula: str = "",
+    reference: str = "",
+    factors: str | Iterable[str] | None = None,
+    smallest_effect: float | str | None = None,
+) -> Analysis:
+    """A verdict on each claim about the table's conditions, such as "A > B".
+
+    `items` names the columns of the sampled units, and `response` the measure, which `label`
+    calls by another name. `formula` replaces the model that follows from them. `factors` are
+    columns that make up the conditions, or split them.
+    """
+    if not isinstance(filter, bool | np.bool_):
+        raise TreeprobeError(
+            f"'filter' is True or False: whether to keep only the rows where {IN_MST} is true. "
+            "Choose other rows from the table first, as with table.query(...)."
+        )
+    units, factors = _names(items), _names(factors)
+    try:
+        smallest = None if smallest_effect is None else SmallestEffect.read(smallest_effect)
+    except ValueError as error:
+        raise TreeprobeError(f"'smallest_effect': {error}") from None
+    written = parse_formula(formula) if formula else None
+    if written:
+        _require_agreement(written, response, units)
+    responses = written.response.columns if written else [response or defaults.RESPONSE]
+    named = [*units, *(written.columns if written else ()), *[IN_MST] * bool(filter)]
+    rows, conditions = prepared(with_factors(table, factors), responses, [*named, *factors])
+    if written:
+        rows = with_formula_numbers(rows, written)
+        if any(internal_name(name) != column_name(name) for name in written.columns):
+            formula = written.spelled(lambda name: quoted(internal_name(name)))
+    else:
+        rows = with_probes_apart(rows, list(map(internal_name, units)))
+        formula = _usual_formula(rows, responses[0], units)
+    is_built_in = column_name(responses[0]) in BUILT_IN
+    conditions = _with_reference_first(conditions, str(reference))
+    levels = factors_of(rows, responses)
+    claims = _contrasts(hypotheses, rows[PAIR].unique().tolist(), conditions, levels)
+    differences = [(each.condition, each.baseline) for each in claims if not each.is_interaction]
+    plan = AnalysisPlan(
+        conditions=conditions,
+        formula=formula,
+        label=label or ("" if written or is_built_in else responses[0]),
+        filter=bool(filter),
+        hypotheses=claims,
+        compare=list(dict.fromkeys(differences)),
+        predictors=_predictors(rows, parse_formula(formula)),
+        units=list(dict.fromkeys(map(internal_name, units))),
+        model=formula if written else "",
+        smallest_effect=smallest,
+    )
+    measured = dict(table.attrs.get(PROVENANCE, {}) if is_built_in else {})
+    probes = {name: ProbeOrigin(**origin) for name, origin in measured.pop("probes", {}).items()}
+    study = StudyOutline(
+        name=f"Verdicts on {plan.label or label_of(str(parse_formula(formula).response))}",
+        conditions={name: ConditionOutline() for name in conditions},
+        filter=plan.filter,
+        compare=plan.compare,
+        factors=crossed(levels, conditions, list(map(internal_name, factors))),
+        smallest_effect=smallest,
+        **measured,
+    )
+    remarks, notation = list(remarks_on(rows, plan)), notation_in(rows, responses)
+    rows = with_alike_words(rows, table, responses)
+    return Analysis(rows, plan, study, probes, remarks, notation)
+
+
+def _names(given: str | Iterable[str] | None) -> list[str]:
+    return [] if given is None else [given] if isinstance(given, str) else list(map(str, given))
+
+
+def _require_agreement(formula: Formula, response: str | None, units: Sequence[str]) -> None:
+    if response and [column_name(response)] != list(map(column_name, formula.response.columns)):
+        raise TreeprobeError(f"The formula's response is {formula.response}, and not {response}.")
+    groups = {column_name(each.column) for part in formula.random for each in part.group}
+    raise_if_any(
+        [
+            f"The formula has no random effect of the item '{name}'. Add (1 | {quoted(name)})."
+            for name in units
+            if column_name(name) not in groups
+        ]
+    )
+
+
+def _usual_formula(rows: pd.DataFrame, response: str, units: Sequence[str]) -> str:
+    """What stands for a study's own formula: it is shown, and decides nothing."""
+    terms = [CONDITION]
+    if (
+        LINEAR_DISTANCE in rows
+        and internal_name(response) != LINEAR_DISTANCE
+        and rows.groupby([PAIR, CONDITION])[LINEAR_DISTANCE].nunique().max() > 1
+    ):
+        terms.append(LINEAR_DISTANCE)
+    terms += [f"(1 | {quoted(name)})" for name in dict.fromkeys(map(internal_name, units))]
+    return f"{quoted(internal_name(response))} ~ {' + '.join(terms)}"
+
+
+def _with_reference_first(conditions: list[str], reference: str) -> list[str]:
+    if len(conditions) < 2:
+        raise TreeprobeError(f"The table has only the condition '{conditions[0]}'. Compare two.")
+    if reference and reference not in conditions:
+        raise TreeprobeError(
+            f"There is no condition '{reference}'. {suggest(reference, conditions)}"
+        )
+    return sorted(conditions, key=lambda name: name != reference)
+
+
+def _contrasts(
+    given: Hypothesis | Iterable[Hypothesis] | None,
+    pairs: Sequence[str],
+    conditions: Sequence[str],
+    factors: Factors,
+) -> list[Contrast]:
+    """A hypothesis that names no pair is about each."""
+    stated = []
+    for each in [] if given is None else [given] if isinstance(given, str | Mapping) else given:
+        match each:
+            case str(text):
+                about = pairs
+            case {"claim": str(text), **rest} if rest.keys() <= {PAIR}:
+                about = [str(rest[PAIR])] if rest else pairs
+            case _:
+                raise TreeprobeError(f"{each!r} is no hypothesis. Write it as in 'A > B'.")
+        if about[0] not in pairs:
+            raise TreeprobeError(
+                f"The table has no pair '{about[0]}'. {suggest(about[0], filter(None, pairs))}"
+            )
+        stated += [(clean_text(text), pair, f"The hypothesis '{text}'") for pair in about]
+    return read_hypotheses(stated, conditions, factors)
+
+
+def _predictors(rows: pd.DataFrame, formula: Formula) -> list[str]:
+    """Where a formula has no `condition`, the factors that tell the conditions apart for it."""
+    names = [column_name(c) for term in formula.fixed for each in term for c in each.columns]
+    if CONDITION in names:
+        return []
+    by_condition = rows.groupby(CONDITION)
+    constant = [name for name in dict.fromkeys(names) if by_condition[name].nunique().max() == 1]
+    if not constant:
+        raise TreeprobeError(
+            f"The formula {formula.text} cannot tell the conditions apart. Give it 'condition', "
+            "or columns that have one value in each condition."
+        )
+    return constant

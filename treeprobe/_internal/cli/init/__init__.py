@@ -1,0 +1,53 @@
+"""treeprobe init: a new project, with a study and the profiles."""
+
+import shlex
+from pathlib import Path
+from textwrap import indent
+from typing import Any
+
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.project.paths import WORKFLOW
+
+CONFIG = """\
+# Folders under studies/. The studies that ship with treeprobe can be listed too.
+studies: [{name}]
+
+# auto takes an NVIDIA GPU when there is one, else the CPU. Also: cpu, cuda, mps.
+device: auto
+"""
+
+
+def main(folder: Path, source: Path | None = None, **flags: Any) -> int:
+    """The `flags` say how to read the `source`, if it is a table."""
+    name, files, made = "example", dict[Path, bytes](), "an example study"
+    if source:
+        from treeprobe._internal.cli.init.first_study import study_from
+        from treeprobe._internal.cli.init.sheet_flags import Flags
+
+        command = "treeprobe", "init", str(folder), "--from", str(source)
+        name, own, shown = study_from(source, Flags(**flags), command)
+        files = {Path("studies", name, file): content for file, content in own.items()}
+        made = (
+            f"the study {name}, whose study.yaml is:\n\n{indent(own['study.yaml'].decode(), '  ')}"
+        )
+        made += (
+            f"\nIt reads the sentences like this:\n\n{indent(shown, '  ')}\n\nMend what is wrong"
+        )
+    elif flags:
+        raise TreeprobeError(f"--{min(flags).replace('_', '-')} needs a table: add --from FILE.")
+    files[Path("config.yaml")] = CONFIG.format(name=name).encode()
+    for part in ("profiles",) if source else ("studies/example", "profiles"):
+        originals = [path for path in (WORKFLOW / part).rglob("*") if path.is_file()]
+        files |= {path.relative_to(WORKFLOW): path.read_bytes() for path in originals}
+    if taken := sorted(path for path in files if (folder / path).exists()):
+        raise TreeprobeError(
+            f"{folder / taken[0]} exists, so nothing was written. Use a new folder."
+        )
+    if not (folder / ".gitignore").exists():
+        files[Path(".gitignore")] = b"/results/\n/.snakemake/\n"
+    for path, content in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(content)
+    print(f"Made a project with {made}. Next:\n\n  cd {shlex.quote(str(folder))}")
+    print(f"  treeprobe check studies/{name}\n  treeprobe run")
+    return 0

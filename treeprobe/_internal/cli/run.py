@@ -1,0 +1,57 @@
+"""treeprobe run: Snakemake, pointed at the installed workflow."""
+
+import os
+import re
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+from treeprobe._internal.project.paths import WORKFLOW
+from treeprobe._internal.running.writable import require_writable
+
+_SETS_CORES = re.compile(r"-[cj].*|--(cores|jobs|profile|executor)(=.*)?")
+_ELSEWHERE = re.compile(r"-[dh].*|--(directory|help|version)(=.*)?")
+_FULL_OUTPUT = "--full-output"
+# These ask for Snakemake's own output, or for another than ours.
+_SHAPES_OUTPUT = re.compile(
+    r"-[hnpqv].*|--(help|version|dry-?run|printshellcmds|quiet|verbose|debug|logger)([=-].*)?"
+)
+
+
+def snakemake_command(arguments: list[str]) -> list[str]:
+    command = [sys.executable, "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")]
+    if not Path("profiles/default").is_dir():
+        command += ["--workflow-profile", str(WORKFLOW / "profiles" / "default")]
+    if not any(map(_SETS_CORES.fullmatch, arguments)) and "SNAKEMAKE_PROFILE" not in os.environ:
+        command.append("--cores=all")
+    return command + arguments
+
+
+def main(arguments: list[str]) -> int:
+    if not any(map(_ELSEWHERE.fullmatch, arguments)):
+        require_writable([Path(".snakemake/log")])
+    from snakemake import cli
+
+    from treeprobe._internal.cli.terminal.ending import print_interruption, print_verdicts
+    from treeprobe._internal.cli.terminal.interrupt import Interrupt
+    from treeprobe._internal.cli.terminal.watch import watched
+    from treeprobe._internal.workflow.run_lock import explain_full_disk
+
+    is_full = _FULL_OUTPUT in arguments or any(map(_SHAPES_OUTPUT.fullmatch, arguments))
+    is_live = sys.stderr.isatty() and not is_full
+    # As under `python -m snakemake`, since Snakemake records its command line.
+    sys.argv = snakemake_command([word for word in arguments if word != _FULL_OUTPUT])[2:]
+    explain_full_disk()
+    interrupt = Interrupt()
+    try:
+        with interrupt.noted(), watched(interrupt) if is_live else nullcontext():
+            cli.main(sys.argv[1:])
+    except (SystemExit, KeyboardInterrupt):
+        if not interrupt.has_come:
+            print_verdicts()
+            raise
+    if interrupt.has_come:
+        print_interruption()
+        return 130
+    print_verdicts()
+    return 0

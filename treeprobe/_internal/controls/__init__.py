@@ -1,0 +1,1 @@
+"""Controls: each tests the claims again, with one objection met."""

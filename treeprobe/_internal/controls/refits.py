@@ -1,0 +1,206 @@
+"""The controls: each asks again about a study's claims, with one objection met."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from treeprobe._internal.controls.nulls import NOT_RUN, TITLES
+from treeprobe._internal.design.columns import (
+    BUILT_IN,
+    CONDITION,
+    IN_MST,
+    PIECE_COLUMNS,
+    PLACEBO,
+    PROBE,
+    SQUARED_DISTANCE,
+    column_name,
+)
+from treeprobe._internal.design.formula import Formula, RandomTerm, Term, Variable
+from treeprobe._internal.findings.analyses import Control
+from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.findings.thresholds import LEVEL
+from treeprobe._internal.inference.description import summary_of
+from treeprobe._internal.inference.responses import ROUNDING, response_columns
+from treeprobe._internal.inference.seeds import aligned
+from treeprobe._internal.inference.tester import ClaimTester
+from treeprobe._internal.mixed.column_values import is_number
+from treeprobe._internal.running.progress import progress
+
+MOST_ITEMS_LEFT_OUT = 40
+
+
+def rewritten(formula: Formula, **parts: Any) -> Formula:
+    changed = replace(formula, **parts)
+    return replace(changed, text=changed.spelled())
+
+
+def mentions(terms: Sequence[Term], column: str) -> bool:
+    return any(column in map(column_name, v.columns) for term in terms for v in term)
+
+
+def nested_items(rows: pd.DataFrame, predictors: Sequence[str]) -> str:
+    """The first covariate that has several levels in each condition, and in which some two
+    conditions share none. Words come before whole numbers, and fractions are measures."""
+    names = rows.columns.difference([*BUILT_IN, *predictors], sort=False)
+    for name in sorted(names, key=lambda name: is_number(rows[name])):
+        values = rows[name]
+        if values.isna().any() or values.is_unique or (is_number(values) and (values % 1).any()):
+            continue
+        levels = [set(own) for _, own in values.groupby(rows[CONDITION], observed=True)]
+        if min(map(len, levels)) > 1 and any(not a & b for a, b in combinations(levels, 2)):
+            return str(name)
+    return ""
+
+
+class Controls:
+    """Each method gives one control.
+
+    A row `holds` if the control establishes the difference that the study's model established,
+    or, where that one is undecided, the difference that was claimed.
+    """
+
+    def __init__(self, tester: ClaimTester, verdicts: Sequence[Evidence]) -> None:
+        self._tester, self._verdicts = tester, verdicts
+        self._directions = [
+            row.direction or row.sign or int(np.sign(row.estimate or 0)) for row in verdicts
+        ]
+
+    def other_filter(self) -> Control:
+        tester = self._tester
+        title = "All sentences, unfiltered" if tester.filter else "Recovered sentences only"
+        control = Control(name="filter", title=title)
+        if IN_MST not in tester.rows:
+            return control.but(skipped=f"the table has no {IN_MST}")
+        if tester.rows[IN_MST].all():
+            return control.but(skipped="every sentence has the expected path")
+        estimator = (
+            tester.whole
+            if tester.filter
+            else tester.estimator_for(tester.rows[tester.rows[IN_MST]])
+        )
+        return control.but(
+            rows=self._marked(tester.decided(estimator)), fit=summary_of(tester, estimator.fit)
+        )
+
+    def random_items(self, items: str) -> Control:
+        formula = self._tester.formula
+        control = Control(name="items", title=f"Random effect of {items or 'nested items'}")
+        if not items:
+            return control.but(skipped="no covariate is nested in condition")
+        if items in map(column_name, formula.columns) or self._tester.kept[items].is_unique:
+            return control.but(skipped="the model already has it")
+        nested = RandomTerm(((),), (Variable(CONDITION), Variable(items)), True)
+        return self._under(control, rewritten(formula, random=(*formula.random, nested)))
+
+    def leave_one_out(self, items: str) -> Control:
+        """Its rows are each claim's weakest refit."""
+        control = Control(name="left_out", title=f"Each {items or 'nested item'} left out in turn")
+        if not items:
+            return control.but(skipped="no covariate is nested in condition")
+        kept = self._tester.kept
+        levels = kept[items].dropna().unique().tolist()
+        if not 0 < len(levels) <= MOST_ITEMS_LEFT_OUT:
+            return control.but(skipped=f"it needs 1 to {MOST_ITEMS_LEFT_OUT} levels")
+        refits = []
+        with progress(f"Leaving out each {items}", len(levels), "models") as bar:
+            for level in levels:
+                judged = self._refitted(kept[kept[items] != level])
+                refits.append([row.but(left_out=str(level)) for row in judged])
+                bar.update()
+        weakest = [
+            min(own, key=lambda row: (row.holds, direction * (row.t or 0)))
+            for direction, own in zip(self._directions, zip(*refits, strict=True), strict=True)
+        ]
+        return control.but(rows=weakest, refits=[row for rows in refits for row in rows])
+
+    def piece_counts(self) -> Control:
+        formula, kept = self._tester.formula, self._tester.kept
+        control = Control(name="pieces", title="Piece counts as covariates")
+        if not (counted := [name for name in PIECE_COLUMNS if name in kept]):
+            return control.but(skipped="the table has none")
+        varying = [name for name in counted if kept[name].nunique() > 1]
+        if not (added := [(Variable(n),) for n in varying if not mentions(formula.fixed, n)]):
+            cause = "the model already has them" if varying else "they never vary"
+            return control.but(skipped=cause)
+        # They go first, so that a condition they fully explain shows as aliased.
+        fixed = tuple(sorted([*added, *formula.fixed], key=len))
+        return self._under(control, rewritten(formula, fixed=fixed))
+
+    def placebo(self) -> Control:
+        tester, control = self._tester, Control(name="placebo", title="Exceeds a placebo pair")
+        if not mentions([(tester.formula.response,)], SQUARED_DISTANCE):
+            return control.but(skipped="the model is not of the squared distance")
+        if PLACEBO not in tester.kept:
+            return control.but(skipped=f"the table has no {PLACEBO}")
+        if (values := tester.kept[PLACEBO]).isna().all():
+            return control.but(skipped="the first target has no neighbour to stand in")
+        found = self._beyond(control, tester.kept.assign(**{SQUARED_DISTANCE: values}), "estimate")
+        rounding = ROUNDING / 10 * values.abs().mean()
+        if all(
+            row.obstacle == "no variation"
+            or (row.estimate is not None and abs(row.estimate) <= rounding)
+            for row in found.rows
+        ):
+            return control.but(
+                skipped="its distance is the same in every condition, as when a decoder reads it "
+                "before the manipulation; name a later pair as the placebo"
+            )
+        return found
+
+    def null_probe(self, kind: str, rows: pd.DataFrame | None) -> Control:
+        """`rows` are the null probe's, of which those that the main model has are used."""
+        tester, control = self._tester, Control(name=kind, title=TITLES[kind])
+        if rows is None:
+            return control.but(skipped=NOT_RUN)
+        same = aligned(rows, tester.rows).reindex(tester.kept.index)
+        values = {name: same[name] for name in response_columns(tester.formula)}
+        control.probe = rows[PROBE].iloc[0]
+        return self._beyond(control, tester.kept.assign(**values), "effect_size")
+
+    def _under(self, control: Control, formula: Formula) -> Control:
+        return control.but(
+            formula=self._tester.spelled(formula), rows=self._refitted(self._tester.kept, formula)
+        )
+
+    def _refitted(self, rows: pd.DataFrame, formula: Formula | None = None) -> list[Evidence]:
+        return self._marked(self._tester.decided(self._tester.estimator_for(rows, formula)))
+
+    def _marked(self, rows: Sequence[Evidence]) -> list[Evidence]:
+        return [
+            row.but(holds=bool(row.direction) and direction in (row.direction, 0))
+            for row, direction in zip(rows, self._directions, strict=True)
+        ]
+
+    def _beyond(self, control: Control, rows: pd.DataFrame, scale: str) -> Control:
+        """A null holds if the established effect is reliably larger than the null's own.
+
+        `scale` is the field that they are compared in: another probe's distances have other units.
+        """
+        tester = self._tester
+        judged = tester.decided(tester.estimator_for(rows), is_null=True)
+        if all(row.obstacle for row in judged):  # a null may vary too little for random effects
+            plain = tester.estimator_for(rows, rewritten(tester.formula, random=()))
+            judged = tester.decided(plain, is_null=True)
+        if all(rows[name].nunique() == 1 for name in response_columns(tester.formula)):
+            zero = dict.fromkeys(("estimate", "se", "lower", "upper", "effect_size"), 0.0)
+            judged = [row.but(obstacle="", weakness="", **zero) for row in judged]
+        marked = [
+            null.but(holds=_exceeds(own, null, scale))
+            for null, own in zip(judged, self._verdicts, strict=True)
+        ]
+        return control.but(rows=marked, is_null=True)
+
+
+def _exceeds(own: Evidence, null: Evidence, scale: str) -> bool:
+    effects = [getattr(row, scale) for row in (own, null)]
+    if not own.direction or None in effects:
+        return False
+    errors = [abs(e / row.t) if row.t else 0 for e, row in zip(effects, (own, null), strict=True)]
+    margin = special.stdtrit(own.df, 1 - LEVEL / 2) * math.hypot(*errors)
+    return bool(own.direction * (effects[0] - effects[1]) > margin)

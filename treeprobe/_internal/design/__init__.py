@@ -1,0 +1,1 @@
+"""What a study asks: its conditions, claims, formulas and measures."""

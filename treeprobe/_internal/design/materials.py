@@ -1,0 +1,93 @@
+"""The keys that say how to read materials that were not typed for treeprobe."""
+
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, model_validator
+
+from treeprobe._internal.design.columns import column_name
+from treeprobe._internal.settings import OneOrMore, Settings
+
+Item = TypeVar("Item")
+
+EVERY = ""  # in place of a condition's name
+
+_Column = Annotated[str, AfterValidator(column_name)]
+ByCondition = Annotated[
+    dict[str, Item], BeforeValidator(lambda v: v if isinstance(v, dict) else {EVERY: v})
+]
+
+
+def in_condition(values: dict[str, Item], condition: str) -> Item | None:
+    return values.get(condition, values.get(EVERY))
+
+
+def _named_by_heading(value: Any) -> Any:
+    is_list = isinstance(value, list) and all(isinstance(each, str) for each in value)
+    return {heading: heading for heading in value} if is_list else value
+
+
+class Layout(Settings):
+    """Where a table has its sentences, and which of them are the study's."""
+
+    sheet: str = ""  # of a workbook
+    item: _Column = ""
+    subitems: bool = False  # whether 1a and 1b are both item 1
+    sentence: _Column = ""
+    condition: _Column = ""
+    conditions: Annotated[dict[str, OneOrMore[_Column]], BeforeValidator(_named_by_heading)] = {}
+    regions: list[_Column] = []
+    fill_down: OneOrMore[_Column] = []  # where an empty cell means the one above it
+    leave_out: dict[_Column, OneOrMore[str]] = {}  # the rows that have any of these values
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.sentence and (self.conditions or self.regions):
+            raise ValueError("give 'sentence', or else 'conditions' or 'regions'.")
+        others = [*self.text_columns, "" if self.subitems else self.condition]
+        if (item := self._item) and item in others:
+            raise ValueError(f"'{item}' names the items, and so cannot hold anything else.")
+        for name, own in self.conditions.items():
+            if self.regions and len(own) != len(self.regions):
+                raise ValueError(
+                    f"{name} has {len(own)} columns for {len(self.regions)} regions. Write '' for "
+                    "a region that it leaves empty."
+                )
+        for names in [self.regions] if self.regions else self.conditions.values():
+            if twice := [name for name in names if name and names.count(name) > 1]:
+                raise ValueError(f"the region '{twice[0]}' is listed twice.")
+        return self
+
+    @property
+    def text_columns(self) -> list[str]:
+        own = [name for columns in self.conditions.values() for name in columns if name]
+        return list(dict.fromkeys(own or self.regions or [self.sentence or "sentence"]))
+
+    @property
+    def columns(self) -> list[str]:
+        """All that the table must have."""
+        labels = filter(None, [self._item, self.condition])
+        return [*self.text_columns, *labels, *self.fill_down, *self.leave_out]
+
+    @property
+    def _item(self) -> str:
+        return self.item or "item" * self.subitems
+
+
+class TargetKeys(Settings):
+    """Where a target is, if no mark says so; and what stands for it, if it is several words."""
+
+    region: ByCondition[_Column] = {}
+    column: ByCondition[_Column] = {}
+    position: ByCondition[_Column] = {}  # a number, or a column of them
+    vector: Literal["first", "last", "mean"] | None = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        ways = [set(own) for own in (self.region, self.column, self.position) if own]
+        if ways[1:] and (EVERY in set.union(*ways) or sum(map(len, ways)) > len(set.union(*ways))):
+            raise ValueError("give each condition one of 'region', 'column' and 'position'.")
+        return self
+
+    @property
+    def conditions(self) -> list[str]:
+        return [name for name in (*self.region, *self.column, *self.position) if name != EVERY]

@@ -1,0 +1,84 @@
+"""Says what a claim's comparison could not match, and what it left aside."""
+
+from collections.abc import Collection, Iterator
+
+from treeprobe._internal.design.columns import CONDITION, LINEAR_DISTANCE
+from treeprobe._internal.design.contrasts import Contrast
+from treeprobe._internal.inference.derived_model import DerivedModel
+from treeprobe._internal.inference.matching import Keys
+from treeprobe._internal.running.warnings import listed
+
+INDEPENDENT = (
+    "No sampled unit is named or found, so the rows count as independent. If they share words, "
+    "items or people, p is too small: name those columns as the items."
+)
+
+
+def cautions(model: DerivedModel, claim: Contrast, keys: Keys, is_paired: bool) -> Iterator[str]:
+    sides = f"{claim.condition} against {claim.baseline}"
+    as_they_are = f"they are compared{' within items' * is_paired} all the same"
+    slots = {code: name for name, code in model.filled.items()}
+    for name in (name for at, name in enumerate(model.strata) if at not in keys):
+        if name == LINEAR_DISTANCE:
+            yield (
+                f"{sides} cannot be told from an effect of distance: they cannot be matched in "
+                f"linear distance, and {as_they_are}."
+            )
+        else:
+            yield f"{sides} cannot be matched in whether '{slots[name]}' is filled; {as_they_are}."
+    for name, having in _slots_of_one_side(model, claim):
+        yield (
+            f"{sides} cannot be matched in '{name}', which is filled only in "
+            f"{' and '.join(having)}. It counts as part of their difference."
+        )
+    for name in single_levels(model, claim):
+        yield (
+            f"'{name}' has one level on each side of {sides}, so the result is about those words "
+            "and no others."
+        )
+    if not model.sampled:
+        yield INDEPENDENT
+
+
+def _slots_of_one_side(model: DerivedModel, claim: Contrast) -> Iterator[tuple[str, list[str]]]:
+    for name, code in model.filled.items():
+        if name not in model.units.optional:
+            filled = set(model.rows.loc[model.rows[code] == 1, CONDITION].unique())
+            having = [condition for condition in claim.weights if condition in filled]
+            if abs(sum(claim.weights[condition] for condition in having)) > 1e-9:
+                yield name, having
+
+
+def single_levels(model: DerivedModel, claim: Contrast) -> list[str]:
+    """The units that have one level in each condition, and none on both of the claim's sides."""
+    firsts = model.rows.drop_duplicates(CONDITION).set_index(CONDITION)
+
+    def side(name: str, sign: int) -> set[object]:
+        return set(firsts[name].reindex([c for c, w in claim.weights.items() if w * sign > 0]))
+
+    return [
+        name
+        for name in model.units.names
+        if name not in (*model.varying, *model.filled)
+        and side(name, -1)
+        and not side(name, 1) & side(name, -1)
+    ]
+
+
+def left_aside(model: DerivedModel, unused: Collection[int]) -> str:
+    """`unused` are cells, by number."""
+    slots = {code: name for name, code in model.filled.items()}
+    places: dict[tuple[str, str], list[str]] = {}
+    for condition, stratum in (model.cells[number] for number in sorted(unused)):
+        values = dict(zip(model.strata, stratum, strict=True))
+        filled = " and ".join(name for code, name in slots.items() if values.get(code))
+        distance = [str(values[LINEAR_DISTANCE])] if LINEAR_DISTANCE in values else []
+        places.setdefault((condition, filled), []).extend(distance)
+    return listed(
+        [
+            condition
+            + f" with {filled}" * bool(filled)
+            + f" at distance {', '.join(at)}" * bool(at)
+            for (condition, filled), at in places.items()
+        ]
+    )

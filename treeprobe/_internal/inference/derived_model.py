@@ -1,0 +1,206 @@
+"""Derives a mixed model from a design: a mean for each cell, and a variance for each unit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, combinations
+
+import numpy as np
+import pandas as pd
+
+from treeprobe._internal.design.columns import CONDITION, LINEAR_DISTANCE, column_name
+from treeprobe._internal.design.contrasts import Contrast
+from treeprobe._internal.design.formula import Formula, RandomTerm, Term, Variable
+from treeprobe._internal.findings.verdict_model import Relation, Unit
+from treeprobe._internal.inference.matching import Stratum
+from treeprobe._internal.inference.units import MOST_DISTINCT, Units, codes_of, levels_of
+from treeprobe._internal.mixed.column_values import as_labels
+from treeprobe._internal.mixed.likelihood import MOST_DENSE_EFFECTS
+
+CELL = Variable("cell #")  # no column of the user's has a space in its name
+UNFILLED = "(none)"
+
+
+class DerivedModel:
+    """`rows` gains the columns that the formula needs: the cell, the frame and some 0/1 codes."""
+
+    def __init__(
+        self, rows: pd.DataFrame, units: Units, own: Formula, claims: Sequence[Contrast]
+    ) -> None:
+        """The response and any covariates are those of the study's `own` formula."""
+        self.unidentified = int(rows[units.with_gaps].isna().any(axis=1).sum())
+        rows = rows.dropna(subset=units.with_gaps)
+        self.rows, self.units = rows.copy(deep=False), units
+        self.sampled: list[Unit] = []
+        self.unit_of: dict[str, str] = {}  # by grouping factor
+        self._random: list[RandomTerm] = []
+        self._filled: dict[str, pd.DataFrame] = {}
+        self._partitions: set[bytes] = set()
+        self.filled = {
+            name: self._add(f"has_{name}", rows[name].notna().astype(int))
+            for name in dict.fromkeys([*units.names, *units.optional])
+            if rows[name].hasnans
+        }
+        self.strata = self._strata(own)
+        self.cells = self._cells()
+        for name in units.names:
+            labels = pd.Series(as_labels(rows[name]), rows.index).mask(rows[name].isna(), UNFILLED)
+            self.rows[name] = labels.astype("category")
+        self.varying = [name for name in units.names if self._varies(name)]
+        for name in self.varying:
+            self._add_terms(name)
+        self.modelled = [unit.name for unit in self.sampled]
+        self._add_frame()
+        self.levels = {
+            unit.name: self._by_condition(unit.name) for unit in self.sampled if unit.relation
+        }
+        for number, claim in enumerate(claims, start=1):
+            if not self.is_paired(claim):
+                self._add_slopes(claim, number)
+        self.covariates = tuple(term for term in own.fixed if self._is_covariate(term))
+        self.formula = replace(own, fixed=((CELL,), *self.covariates), random=tuple(self._random))
+        self.formula = replace(self.formula, text=self.shown(self.formula).spelled())
+
+    def shown(self, formula: Formula) -> Formula:
+        """The same model as lme4 would be told it, with the cell spelled out."""
+        cell = Variable(CONDITION), *(Variable(name, "factor") for name in self.strata)
+        return replace(formula, fixed=tuple(cell if t == (CELL,) else t for t in formula.fixed))
+
+    def cell_name(self, number: int) -> str:
+        """As R names its coefficient."""
+        condition, stratum = self.cells[number]
+        parts = (f"factor({n}){value}" for n, value in zip(self.strata, stratum, strict=True))
+        return ":".join([f"{CONDITION}{condition}", *parts])
+
+    def nested_in(self, claim: Contrast) -> list[str]:
+        """The units of which the claim's two sides have no level in common."""
+
+        def side(name: str, sign: int) -> set[str]:
+            own = (self.levels[name].get(c, ()) for c, w in claim.weights.items() if w * sign > 0)
+            return set(chain(*own))
+
+        sides = {name: (side(name, 1), side(name, -1)) for name in self.levels}
+        return [name for name, (a, b) in sides.items() if a and b and not a & b]
+
+    def _add(self, name: str, values: object) -> str:
+        while name in self.rows:
+            name += "_"
+        self.rows[name] = values
+        return name
+
+    def _strata(self, own: Formula) -> list[str]:
+        rows, strata = self.rows, []
+        is_response = LINEAR_DISTANCE in map(column_name, own.response.columns)
+        if LINEAR_DISTANCE in rows and not is_response and rows[LINEAR_DISTANCE].nunique() > 1:
+            strata.append(LINEAR_DISTANCE)
+        for code in (self.filled[name] for name in self.units.optional):
+            if not strata or levels_of(rows, [*strata, code]) > levels_of(rows, strata):
+                strata.append(code)
+        return strata
+
+    def _cells(self) -> list[tuple[str, Stratum]]:
+        grouped = self.rows.groupby([CONDITION, *self.strata], observed=True)
+        self.rows[CELL.column] = pd.Categorical(grouped.ngroup())
+        keys = grouped.size().index.to_frame().itertuples(index=False, name=None)
+        return [(condition, tuple(map(int, stratum))) for condition, *stratum in keys]
+
+    def _filled_rows(self, name: str) -> pd.DataFrame:
+        if name not in self._filled:
+            rows = self.rows[[CONDITION, name]]
+            self._filled[name] = (
+                rows[self.rows[self.filled[name]] == 1] if name in self.filled else rows
+            )
+        return self._filled[name]
+
+    def _varies(self, name: str) -> bool:
+        rows = self._filled_rows(name)
+        return levels_of(rows, [CONDITION, name]) > levels_of(rows, [CONDITION])
+
+    def _by_condition(self, name: str) -> dict[str, set[str]]:
+        rows, levels = self._filled_rows(name).drop_duplicates(), dict[str, set[str]]()
+        for condition, level in zip(rows[CONDITION], rows[name], strict=True):
+            levels.setdefault(condition, set()).add(level)
+        return levels
+
+    def _add_terms(self, name: str, room: float = np.inf) -> None:
+        """`(1 | unit) + (1 | condition:unit)`, less any that is the residual or another term.
+
+        A row that leaves the slot empty has no effect of it. `room` limits a pair of large terms.
+        """
+        rows, effect = self._filled_rows(name), self.filled.get(name)
+        levels, with_condition = levels_of(rows, [name]), levels_of(rows, [CONDITION, name])
+        groups = {(name,): levels, (CONDITION, name): with_condition}
+        if room < levels < with_condition < len(rows):
+            del groups[name,]
+        before = len(self._random)
+        for group in (group for group, count in groups.items() if count < len(rows)):
+            if (partition := codes_of(rows, group).tobytes()) not in self._partitions:
+                self._partitions.add(partition)
+                terms: Term = (Variable(effect),) if effect else ()
+                self._random.append(RandomTerm((terms,), tuple(map(Variable, group)), True))
+                self.unit_of[":".join(group)] = name
+        if len(self._random) > before:
+            self.sampled.append(Unit(name=name, levels=levels, relation=self._relation(name)))
+        elif levels == len(self.rows):  # each row is one
+            self.sampled.append(Unit(name=name, levels=levels))
+
+    def _relation(self, name: str) -> Relation:
+        own = list(self._by_condition(name).values())
+        if sum(map(len, own)) == len(set(chain(*own))):
+            return "nested"
+        return "crossed" if all(a & b for a, b in combinations(own, 2)) else "partly nested"
+
+    def _add_frame(self) -> None:
+        parts = [name for name in self.modelled if name not in self.units.complete]
+        if len(parts) < 2 or "frame" in self.modelled:
+            return
+        codes = codes_of(self.rows, parts)
+        if codes.max() < MOST_DISTINCT * len(codes):
+            name = self._add("frame", pd.Categorical(codes + 1))
+            self._add_terms(name, room=MOST_DENSE_EFFECTS / 6)
+            if self.sampled[-1].name == name:
+                self.sampled[-1].label = "frames"
+
+    def _shared_levels(self, name: str, claim: Contrast) -> int:
+        """How many levels all of the claim's conditions have, if that is most of them."""
+        own = [self.levels[name].get(condition, set()) for condition in claim.weights]
+        shared = len(set.intersection(*own))
+        return shared if 2 * shared >= len(set.union(*own)) else 0
+
+    def is_paired(self, claim: Contrast) -> bool:
+        """Whether the items' own contrast scores hold all that there is to know."""
+        return len(self.levels) == 1 and self._shared_levels(next(iter(self.levels)), claim) > 1
+
+    def _add_slopes(self, claim: Contrast, number: int) -> None:
+        """`condition:unit` gives all contrasts one variance, so each claim gets a slope of its own.
+
+        It is spared where a nested unit has fewer levels, as that one then sets the uncertainty.
+        """
+        if self.rows[CONDITION].nunique() < 3:
+            return
+        fewest = min(
+            (
+                len(set(chain(*(self.levels[name].get(c, ()) for c in claim.weights))))
+                for name in self.nested_in(claim)
+            ),
+            default=np.inf,
+        )
+        crossed = [
+            name
+            for name in self.levels
+            if name in self.modelled
+            and name not in self.filled
+            and 1 < self._shared_levels(name, claim) <= fewest
+        ]
+        if crossed:
+            weights = self.rows[CONDITION].astype(str).map(claim.weights).fillna(0.0)
+            slope = (Variable(self._add(f"claim{number}", weights)),)
+            self._random += [RandomTerm((slope,), (Variable(name),), True) for name in crossed]
+
+    def _is_covariate(self, term: Term) -> bool:
+        """A term of the study's formula that neither the cells nor the units stand for."""
+        names = [column_name(column) for variable in term for column in variable.columns]
+        return bool(names) and all(
+            name not in self.units.names
+            and levels_of(self.rows, [CELL.column, name]) > len(self.cells)
+            for name in names
+        )

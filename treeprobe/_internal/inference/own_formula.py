@@ -1,0 +1,116 @@
+"""The study's own formula, fitted as it is written. It is shown, and decides nothing."""
+
+import re
+from collections.abc import Sequence
+from itertools import combinations
+
+import pandas as pd
+
+from treeprobe._internal.design import columns
+from treeprobe._internal.design.columns import CONDITION, IN_MST
+from treeprobe._internal.design.contrasts import Contrast
+from treeprobe._internal.design.formula import Coding, Formula, parse_formula
+from treeprobe._internal.design.plans import AnalysisPlan
+from treeprobe._internal.findings.analyses import SiteAnalysis
+from treeprobe._internal.findings.fitted_models import FitSummary
+from treeprobe._internal.inference.fitted_lines import (
+    common_distances,
+    fitted_lines,
+    published_lines,
+    spans_of,
+)
+from treeprobe._internal.inference.formula_contrasts import Comparer
+from treeprobe._internal.inference.responses import is_measured
+from treeprobe._internal.inference.tester import ClaimTester
+from treeprobe._internal.mixed.fit import Fit
+from treeprobe._internal.mixed.linear import fit_mixed
+from treeprobe._internal.mixed.model_matrices import UnfittableError
+
+_GROWS_WITH_DISTANCE = re.compile(
+    rf"((log\w*|sqrt|scale|center)\()*{columns.SQUARED_DISTANCE}\)*", re.IGNORECASE
+)
+
+
+def outline_pair(rows: pd.DataFrame, plan: AnalysisPlan, has_claims: bool) -> SiteAnalysis:
+    """What is known of one probe's rows of a word pair, before any fit."""
+    formula = parse_formula(plan.formula)
+    kept = rows[rows[IN_MST]] if plan.filter else rows
+    return SiteAnalysis(
+        rows=len(rows),
+        kept=len(kept),
+        common_distances=common_distances(rows, plan.conditions),
+        notes=_notes(kept, plan, formula if has_claims else None),
+        contrasts=[],
+        contrasts_by_distance=[],
+        lines=[],
+        response=str(formula.response),
+        response_label=plan.label or columns.label_of(str(formula.response)),
+        fit=FitSummary(formula=plan.formula),
+    )
+
+
+def fit_own_formula(
+    rows: pd.DataFrame, plan: AnalysisPlan, claims: Sequence[Contrast]
+) -> tuple[SiteAnalysis, ClaimTester]:
+    """`rows` are those of one probe and word pair."""
+    formula, analysis = parse_formula(plan.formula), outline_pair(rows, plan, bool(claims))
+    kept, common = rows[rows[IN_MST]] if plan.filter else rows, analysis.common_distances
+    fit, analysis.fit = _try_fit(kept, plan.formula, plan.coding)
+    tester = ClaimTester(
+        rows, formula, plan.filter, plan.coding, plan.predictors, claims, fit, [], common
+    )
+    analysis.published_lines = published_lines(rows, formula, plan, spans_of(rows, plan.conditions))
+    analysis.follow_ups = {
+        name: _try_fit(kept[kept[CONDITION] == name], plan.follow_up, plan.coding)[1]
+        for name in plan.conditions
+        if plan.follow_up
+    }
+    tester.open()
+    if fit:
+        try:
+            analysis.lines = fitted_lines(
+                fit, spans_of(kept.loc[fit.design.frame.index], plan.conditions)
+            )
+        except UnfittableError as error:
+            analysis.notes.append(f"The conditions were not compared. {error}")
+        if Comparer(fit, kept, plan.predictors).columns:
+            analysis.formula_contrasts = tester.evidence(tester.main, differences(plan))
+    return analysis, tester
+
+
+def differences(plan: AnalysisPlan) -> list[Contrast]:
+    """Those that a report lists."""
+    pairs = plan.compare or [pair[::-1] for pair in combinations(plan.conditions, 2)]
+    return [Contrast(*pair) for pair in pairs]
+
+
+def _notes(kept: pd.DataFrame, plan: AnalysisPlan, claimed: Formula | None) -> list[str]:
+    found = set(kept[CONDITION].unique())
+    present = [name for name in plan.conditions if name in found]
+    cause = "sentence that passes the spanning-tree filter" if plan.filter else "row"
+    notes = [
+        f"{name} has no {cause}, so the model omits it."
+        for name in plan.conditions
+        if name not in found
+    ]
+    if present and present[0] != plan.conditions[0]:
+        notes.append(f"{present[0]} replaces {plan.conditions[0]} as the reference.")
+    if (
+        claimed
+        and is_measured(claimed)
+        and str(claimed.response) != columns.SURPRISAL
+        and not _GROWS_WITH_DISTANCE.fullmatch(str(claimed.response))
+    ):
+        notes.append(
+            f"The claims are about {claimed.response}: A > B says that this is larger in A, which "
+            "need not mean that the words are farther apart."
+        )
+    return notes
+
+
+def _try_fit(rows: pd.DataFrame, formula: str, coding: Coding) -> tuple[Fit | None, FitSummary]:
+    try:
+        fit = fit_mixed(rows, formula, coding=coding)
+    except UnfittableError as error:
+        return None, FitSummary(formula=formula, n_obs=len(rows), failure=str(error))
+    return fit, FitSummary(**fit.summary())

@@ -1,0 +1,182 @@
+"""Finds a table's sampled units: the columns of which another study would have other levels."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from treeprobe._internal.design.columns import (
+    ALIKE,
+    BUILT_IN,
+    CONDITION,
+    LINEAR_DISTANCE,
+    SENTENCE,
+    SQUARED_DISTANCE,
+    column_name,
+)
+from treeprobe._internal.design.formula import Formula
+from treeprobe._internal.design.plans import AnalysisPlan
+from treeprobe._internal.findings.verdict_model import UnitSource
+from treeprobe._internal.inference.responses import is_measured
+from treeprobe._internal.mixed.column_values import is_number, is_text
+
+FEWEST_WORDS, FEWEST_NUMBERS = 3, 5  # a column with fewer levels is more likely a factor
+MOST_DISTINCT = 0.75  # levels per row, in a column that groups rows
+COMPLETE_FROM = 0.75  # of a unit's levels, that each combination of the others has
+_LIKE_A_UNIT = re.compile(
+    r"(^|_)(item|subj(ect)?|participant|frame|set|id|my_pair)s?(_|$|no|num|id)"
+)
+_TARGET_WORDS = ("first_word", "second_word")
+
+
+@dataclass
+class Units:
+    names: list[str]
+    source: UnitSource
+    complete: list[str]  # those that a frame leaves out
+    optional: list[str]  # the slots that some of a condition's rows fill, and some do not
+    unmodelled: list[str]  # other columns that look like units
+    with_gaps: list[str]  # ids, of which an empty one is unknown, and no slot left unfilled
+
+
+def find_units(rows: pd.DataFrame, plan: AnalysisPlan, formula: Formula) -> Units:
+    """`formula` is the study's own. Its grouping factors are units, and its predictors are not."""
+    slots = [name for name in plan.slots if name in rows]
+    grouping = [column_name(each.column) for part in formula.random for each in part.group]
+    stated = [*plan.units, *filter(None, [plan.items])]
+    named = [*slots, *stated, *(n for n in grouping if not is_constant_by_condition(rows, n))]
+    named = [name for name in dict.fromkeys(named) if name != CONDITION]
+    fixed = [column_name(c) for term in formula.fixed for each in term for c in each.columns]
+    taken = {*BUILT_IN, *named, *plan.predictors, *map(column_name, formula.response.columns)}
+    taken |= {ALIKE} | {name for name in fixed if not _is_nested(rows, name)}
+    others = [name for name in rows if name not in taken and _looks_like_unit(rows, name)]
+    others = [n for n in others if not _is_annotation(rows, n)]
+    found = _distinct(rows, [name for name in others if not _is_form(rows, name, named + others)])
+    if is_measured(formula) and SENTENCE not in named and _looks_like_unit(rows, SENTENCE):
+        named.append(SENTENCE)
+    if not named and not found:
+        found = _distinct(
+            rows, [n for n in (SENTENCE, *_TARGET_WORDS) if _looks_like_unit(rows, n)]
+        )
+    found = [name for name in found if not any(_are_alike(rows, name, each) for each in named)]
+    names = named if stated else named + found
+    is_detected = bool(found) and not stated
+    with_gaps = [
+        name
+        for name in names
+        if name not in slots
+        and _is_sometimes_blank(rows, name)
+        and (is_number(rows[name]) or _LIKE_A_UNIT.search(name))
+    ]
+    return Units(
+        names,
+        "detected" if is_detected else "slots" if slots else "named",
+        [name for name in plan.complete if name in names] if slots else _complete(rows, names),
+        [
+            name
+            for name in rows
+            if (name in named or (name not in taken and _looks_like_slot(rows, name)))
+            and _is_sometimes_blank(rows, name)
+            and not _is_form(rows, name, names)
+            and name not in with_gaps
+        ],
+        [] if is_detected else found,
+        with_gaps,
+    )
+
+
+def codes_of(rows: pd.DataFrame, names: Iterable[str]) -> NDArray[np.int64]:
+    """Numbers the columns' combinations as they come. It is several times as fast as groupby."""
+    codes = np.zeros(len(rows), np.int64)
+    for name in names:
+        own, levels = pd.factorize(rows[name].array)
+        codes = pd.factorize(codes * (len(levels) + 1) + own + 1)[0]
+    return codes
+
+
+def levels_of(rows: pd.DataFrame, names: Iterable[str]) -> int:
+    return int(codes_of(rows, names).max(initial=-1)) + 1
+
+
+def is_constant_by_condition(rows: pd.DataFrame, name: str) -> bool:
+    return levels_of(rows, [CONDITION, name]) == levels_of(rows, [CONDITION])
+
+
+def _is_nested(rows: pd.DataFrame, name: str) -> bool:
+    return is_text(rows[name]) and levels_of(rows, [CONDITION, name]) == levels_of(rows, [name])
+
+
+def _looks_like_unit(rows: pd.DataFrame, name: str) -> bool:
+    if name not in rows or pd.api.types.is_bool_dtype(values := rows[name]):
+        return False
+    counts = values.value_counts().loc[lambda each: each > 0]
+    if len(counts) > MOST_DISTINCT * counts.sum() or is_constant_by_condition(rows, name):
+        return False
+    if _LIKE_A_UNIT.search(name):
+        return len(counts) > 1
+    if is_number(values):  # a measure, unless it counts off equal groups
+        is_whole = not (counts.index.to_numpy(float) % 1).any()
+        return is_whole and len(counts) >= FEWEST_NUMBERS and counts.nunique() == 1
+    return len(counts) >= FEWEST_WORDS
+
+
+def _is_form(rows: pd.DataFrame, name: str, units: Sequence[str]) -> bool:
+    """As `verb_past` is of `verb`."""
+    return any(
+        name.startswith(f"{unit}_")
+        and levels_of(filled := rows[rows[name].notna()], [unit, name]) == levels_of(filled, [unit])
+        for unit in units
+    )
+
+
+def _are_alike(rows: pd.DataFrame, first: str, second: str) -> bool:
+    return levels_of(rows, [first, second]) == levels_of(rows, [first]) == levels_of(rows, [second])
+
+
+def _distinct(rows: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    kept: list[str] = []
+    for name in sorted(names, key=lambda name: not _LIKE_A_UNIT.search(name)):
+        if not any(_are_alike(rows, name, each) for each in kept):
+            kept.append(name)
+    return kept
+
+
+def _is_sometimes_blank(rows: pd.DataFrame, name: str) -> bool:
+    if not rows[name].hasnans:
+        return False
+    shares = rows[name].isna().groupby(rows[CONDITION], observed=True).mean()
+    return bool(shares.between(0, 1, inclusive="neither").any())
+
+
+def _is_annotation(rows: pd.DataFrame, name: str) -> bool:
+    is_words = is_text(rows[name]) and not _LIKE_A_UNIT.search(name)
+    return is_words and _is_sometimes_blank(rows, name) and not _looks_like_slot(rows, name)
+
+
+def _looks_like_slot(rows: pd.DataFrame, name: str) -> bool:
+    """Words that recur, and that stand in the sentences: no column of comments."""
+    if not is_text(rows[name]) or not rows[name].hasnans:
+        return False
+    filled = rows[rows[name].notna()]
+    if len(filled) < len(rows) / 20 or filled[name].nunique() > len(filled) / 2:
+        return False
+    if SENTENCE not in rows:  # without this sign of a design, it may annotate the outcome
+        return LINEAR_DISTANCE in rows or SQUARED_DISTANCE in rows
+    pairs = zip(filled[name].astype(str), filled[SENTENCE].astype(str), strict=True)
+    return sum(word in sentence for word, sentence in pairs) >= len(filled) / 2
+
+
+def _complete(rows: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    """The units that go through their levels with each combination of the others."""
+
+    def is_complete(name: str) -> bool:
+        others = [CONDITION, *(each for each in names if each != name)]
+        met = levels_of(rows, [*others, name]) / levels_of(rows, others)
+        offered = levels_of(rows, [CONDITION, name]) / levels_of(rows, [CONDITION])
+        return met > 1 and met >= COMPLETE_FROM * offered
+
+    complete = list(filter(is_complete, names)) if len(names) > 2 else []
+    return complete if len(complete) < len(names) else []

@@ -1,0 +1,1 @@
+"""Readers for the files that people write: YAML, sheets, suites, templates and treebanks."""

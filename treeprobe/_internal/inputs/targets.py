@@ -1,0 +1,93 @@
+"""Finds a sentence's targets by region, column or position, and settles those of several words."""
+
+import re
+from collections.abc import Collection, Mapping
+
+from treeprobe._internal.design.materials import TargetKeys, in_condition
+from treeprobe._internal.errors import suggest
+from treeprobe._internal.inputs.markup import parse_sentence, words_of
+from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.language.targets import HOW_TO_SEGMENT
+
+Span = tuple[int, int]
+
+
+def place_targets(sentence: Sentence, targets: Mapping[str, TargetKeys], condition: str) -> None:
+    """Raises ValueError. One that is not found stays absent, and a pair that needs it says so."""
+    try:
+        found = {name: _span(sentence, name, keys, condition) for name, keys in targets.items()}
+    except ValueError as error:
+        if sentence.spacing != "unsegmented":
+            raise
+        raise ValueError(f"{error} The text has no word breaks. {HOW_TO_SEGMENT}") from error
+    for name, span in found.items():
+        if not span:
+            continue
+        sentence.regions[name] = span
+        sentence.targets.pop(name, None)
+        inside, vector = words_of(sentence.punctuation, span), targets[name].vector
+        if len(inside) == 1 or (inside and vector):
+            sentence.targets[name] = inside[0 if vector == "first" else -1]
+        if inside[1:] and vector == "mean":
+            sentence.averaged.append(name)
+
+
+def unknown_columns(targets: Mapping[str, TargetKeys], known: Collection[str]) -> list[str]:
+    return [
+        f"key targets.{name}: no row has anything in a column '{column}'. {suggest(column, known)}"
+        for name, keys in targets.items()
+        for column in (*keys.column.values(), *keys.position.values())
+        if column not in known and not _is_whole(column)
+    ]
+
+
+def _span(sentence: Sentence, name: str, keys: TargetKeys, condition: str) -> Span | None:
+    if region := in_condition(keys.region, condition):
+        if not (span := sentence.span_of(region)):
+            known = [*sentence.regions, *sentence.targets]
+            raise ValueError(
+                f"there is no region '{region}', for '{name}'. {suggest(region, known)}"
+            )
+        return span
+    if column := in_condition(keys.column, condition):
+        word = sentence.covariates.get(column)
+        return _holding(sentence, word, column) if word else None
+    if position := in_condition(keys.position, condition):
+        number = position if _is_whole(position) else sentence.covariates.get(position)
+        return _at(sentence, number, name) if number else None
+    return sentence.span_of(name)
+
+
+def _holding(sentence: Sentence, text: str, column: str) -> Span:
+    """Case does not count, nor punctuation at either end."""
+
+    def plain(own: Sentence) -> dict[int, str]:
+        kept = words_of(own.punctuation, (0, len(own.words)))
+        return {at: own.words[at].casefold().removesuffix(".") for at in kept}
+
+    wanted, words = [*plain(parse_sentence(text, marks=False)).values()], plain(sentence)
+    places, known = list(words), list(words.values())
+    starts = [at for at in range(len(known)) if wanted and known[at : at + len(wanted)] == wanted]
+    if not starts:
+        raise ValueError(f"'{text}', of the column {column}, is not in the sentence.")
+    if starts[1:]:
+        raise ValueError(
+            f"'{text}', of the column {column}, is in the sentence {len(starts)} times, as words "
+            f"{' and '.join(str(at + 1) for at in starts)}. Give its 'position', or mark it."
+        )
+    return places[starts[0]], places[starts[0] + len(wanted) - 1] + 1
+
+
+def _at(sentence: Sentence, number: str, name: str) -> Span:
+    words = words_of(sentence.punctuation, (0, len(sentence.words)))
+    if not _is_whole(number) or not 0 < abs(position := int(float(number))) <= len(words):
+        raise ValueError(
+            f"the position of '{name}' is '{number}'. The words are 1 to {len(words)}, or from the "
+            f"end -1 to -{len(words)}, punctuation aside."
+        )
+    at = words[position - (position > 0)]
+    return at, at + 1
+
+
+def _is_whole(text: str) -> bool:
+    return re.fullmatch(r"-?\d{1,9}(\.0+)?", text) is not None

@@ -1,0 +1,1 @@
+"""One folder for each measure. `design/measure.py` says what such a folder holds."""

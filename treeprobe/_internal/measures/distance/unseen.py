@@ -1,0 +1,35 @@
+"""Finds conditions that a decoder cannot tell apart, as they differ only after the targets."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+
+from treeprobe._internal.checks.design_faults import Conditions, Marks
+from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.running.warnings import joined, listed
+
+NOTABLE_SHARE = 0.5  # of the smaller condition; a sample of each need not have the same beginnings
+
+
+def unseen_differences(
+    conditions: Conditions, pairs: Mapping[str, Marks], decoders: Sequence[str]
+) -> Iterator[str]:
+    for pair, marks in pairs.items() if decoders else ():
+        seen = {name: {_seen(each, marks) for each in own} for name, own in conditions.items()}
+        alike = [
+            f"{first} and {second}"
+            for (first, own), (second, other) in combinations(seen.items(), 2)
+            if len(own & other) >= NOTABLE_SHARE * min(len(own), len(other))
+        ]
+        if alike:
+            yield (
+                f"For {pair}, most sentences of these conditions differ only after the last "
+                f"target: {listed(alike)}. A decoder ({joined(decoders[:3])}) cannot see that far, "
+                "so it gives them the same distance. Put the manipulation before a target, or use "
+                "an encoder."
+            )
+
+
+def _seen(sentence: Sentence, marks: Marks) -> tuple[object, ...]:
+    positions = sorted(sentence.targets[name] for name in marks)
+    end = positions[-1] + 1
+    return *positions, *sentence.words[:end], *sentence.spaced[:end]

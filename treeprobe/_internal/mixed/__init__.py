@@ -1,0 +1,1 @@
+"""The mixed-model fitter, whose numbers equal lmerTest's."""

@@ -1,0 +1,197 @@
+"""A file's table on its way to a model: read, filtered, typed and checked."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from treeprobe._internal.design.columns import column_name
+from treeprobe._internal.design.expressions import (
+    Node,
+    columns_of,
+    numbers_of,
+    parse_filter,
+)
+from treeprobe._internal.design.formula import Formula, Variable
+from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
+from treeprobe._internal.inputs.numbers import (
+    LONG_ID,
+    MISSING,
+    MISSING_TEXT,
+    Decimal,
+    are_labels,
+    holds_numbers,
+    stray_words,
+)
+from treeprobe._internal.inputs.sheets import read_sheet
+from treeprobe._internal.language.words import clean_text
+from treeprobe._internal.mixed import table_faults
+from treeprobe._internal.mixed.column_values import ROW, is_text
+from treeprobe._internal.mixed.row_filter import kept_rows
+from treeprobe._internal.running.warnings import counted
+from treeprobe._internal.storage.parquet import read_any_table
+
+
+def typed_column(values: "pd.Series[str]", is_value: bool) -> pd.Series:
+    """Numbers, if the text holds nothing else. Empty cells are missing.
+
+    Unless a model computes with the column, labels that numbers would merge stay text.
+    """
+    text = values.fillna("")
+    distinct = text.unique().tolist()
+    if not holds_numbers(distinct):
+        return text.mask(text == "")
+    text = text.mask(text.isin(MISSING))
+    if not is_value and are_labels(distinct):
+        return text
+    is_long = any(LONG_ID.search(value.partition(".")[0]) for value in distinct)
+    return text.astype(float) if is_long else pd.to_numeric(text.astype(object))
+
+
+class Table:
+    """`frame` has the formulas' columns, indexed by the file's row numbers."""
+
+    def __init__(
+        self,
+        path: Path,
+        formulas: Sequence[Formula],
+        decimal: Decimal = "auto",
+        where: Sequence[str] = (),
+        factors: Collection[str] = (),
+        sheet: str = "",
+    ) -> None:
+        self._path, self.notes = path, list[str]()
+        filters = {text: parse_filter(text) for text in where}
+        names = list(dict.fromkeys(name for formula in formulas for name in formula.columns))
+        filtered = [c for node in filters.values() for c in columns_of(node) if c not in names]
+        try:
+            self._read([*names, *filtered], decimal, sheet)
+        except TreeprobeError as error:
+            if any(f"'{column_name(name)}'" in str(error).lower() for name in filtered):
+                quotes = "In --where, a value in words needs quotes: 'group != \"a\"'."
+                raise TreeprobeError(*error.problems, quotes) from error
+            raise
+        for text, node in filters.items():
+            self._filter(text, node)
+        values = [c for formula in formulas for c in formula.value_columns if c not in factors]
+        self.frame = self._typed(names, values)
+        raise_if_any(self._faults(values, formulas[0].response.columns))
+
+        complete = self.frame.dropna()
+        groups = [v.column for formula in formulas for part in formula.random for v in part.group]
+        plain = [c for c in values if any(Variable(c) in f.predictors for f in formulas)]
+        self.notes += table_faults.missing_values(self.frame)
+        self.notes += table_faults.numbered_levels(complete, dict.fromkeys(plain))
+        self.warnings = [
+            *table_faults.merged_labels(self._cells, map(column_name, plain)),
+            *table_faults.summary_rows(path, self._cells, complete),
+            *table_faults.odd_levels(complete, groups),
+            *table_faults.pooling(self._cells.loc[complete.index], list(map(column_name, names))),
+        ]
+
+    def _read(self, names: Sequence[str], decimal: Decimal, sheet_name: str) -> None:
+        with self._path.open("rb") as file:
+            self._has_types = file.read(4) == b"PAR1"
+        if self._has_types and not sheet_name:
+            self._cells = _parquet_cells(self._path)
+            raise_if_any(
+                [
+                    f"{self._path}: '{name}' is no column. {suggest(name, self._headings)}"
+                    for name in dict.fromkeys(names)
+                    if column_name(name) not in self._headings
+                ]
+            )
+        else:
+            sheet = read_sheet(self._path, names, decimal, sheet_name)
+            raise_if_any(sheet.problems)
+            self.notes += sheet.notes
+            self._cells = pd.DataFrame(sheet.columns, sheet.row_numbers, dtype=str)
+        if self._cells.empty:
+            raise TreeprobeError(f"{self._path}: the table has no rows.")
+        self._cells.index.name = ROW
+
+    @cached_property
+    def _headings(self) -> dict[str, str]:
+        """The file's own headings, by the names that they go by."""
+        return {column_name(heading): heading for heading in self._cells}
+
+    def _typed(self, names: Sequence[str], values: Collection[str]) -> pd.DataFrame:
+        cells = {
+            n: self._cells[n if n in self._cells else self._headings[column_name(n)]] for n in names
+        }
+        read = _stored if self._has_types else _written
+        return pd.DataFrame(
+            {n: read(own, n in values) for n, own in cells.items()}, self._cells.index
+        )
+
+    def _filter(self, text: str, node: Node) -> None:
+        frame = self._typed(columns_of(node), numbers_of(node))
+        kept = kept_rows(node, frame, f"{self._path}: --where '{text}'")
+        self.notes.append(
+            f"The filter '{text}' keeps {kept.sum():,} of {counted(len(kept), 'row')}."
+        )
+        self._cells = self._cells[kept]
+
+    def _faults(self, values: Collection[str], responses: Collection[str]) -> list[str]:
+        faults = []
+        for name, own in self.frame.items():
+            if own.isna().all():
+                faults.append(f"{self._path}: the column '{name}' has no values.")
+            elif not is_text(own):
+                faults += [
+                    f"{self._path}, row {row}, column {name}: the value is infinite."
+                    for row in own.index[own.isin([np.inf, -np.inf])]
+                ]
+            elif name in values:
+                text = own.dropna().astype(str)
+                mend = (
+                    " or empty the cell"
+                    if name in responses
+                    else f", empty the cell, or use factor({name})"
+                )
+                faults += [
+                    f"{self._path}, row {row}, column {name}: '{stray}' is not a number, as the "
+                    f"others are. Mend it{mend}."
+                    for row, stray in text[text.isin(stray_words(text.tolist()))].items()
+                ]
+        return faults
+
+
+def _written(cells: "pd.Series[str]", is_value: bool) -> pd.Series:
+    values = typed_column(cells.mask(cells.isin(MISSING_TEXT)), is_value)
+    if is_text(values) and {value.upper() for value in values.dropna().unique()} == {
+        "TRUE",
+        "FALSE",
+    }:
+        truths = values.str.upper().map({"TRUE": True, "FALSE": False})
+        return truths.astype("boolean" if truths.hasnans else bool)
+    return values
+
+
+def _stored(values: "pd.Series[Any]", is_value: bool) -> pd.Series:
+    """A Parquet column has its type, and its own mark for a missing value."""
+    distinct = values.dropna().unique().tolist()
+    if is_text(values) and distinct and all(isinstance(value, bool) for value in distinct):
+        return values.astype("boolean")
+    if not all(isinstance(value, str) for value in distinct):
+        return values
+    if is_value and holds_numbers(distinct) and are_labels(distinct):  # a study left it as text
+        return typed_column(values.astype(str), is_value)
+    cleaned = {value: clean_text(value) or None for value in distinct}
+    return values if list(cleaned.values()) == distinct else values.map(cleaned).astype(str)
+
+
+def _parquet_cells(path: Path) -> pd.DataFrame:
+    """With pandas' index as columns, and long ids as text, since a gap would make them floats."""
+    table = read_any_table(path)
+    cells = {}
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        is_long = pa.types.is_integer(column.type) and LONG_ID.search(str(pc.max(column)))
+        if not pa.types.is_nested(column.type):
+            cells[name] = (column.cast(pa.string()) if is_long else column).to_pandas()
+    return pd.DataFrame(cells).rename(index=lambda position: position + 1)

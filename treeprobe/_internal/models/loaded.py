@@ -1,0 +1,93 @@
+"""A model that stays loaded, and gives word vectors in memory."""
+
+import os
+from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.models.checkpoint import weight_bytes_in
+from treeprobe._internal.models.devices import (
+    claim_devices,
+    keep_freed_memory,
+    single_threaded,
+    tensor_cores,
+)
+from treeprobe._internal.models.embedder import LEAST_BATCH_PIECES, Embedder
+from treeprobe._internal.models.linear import require_precision
+from treeprobe._internal.models.pieces import Pieces, unknown_words_in
+from treeprobe._internal.models.vectors import HeldVectors
+from treeprobe._internal.storage.encoding import Device, Encoding, Precision
+
+_FIRST_SENTENCE = Sentence(["a", "b"], [False, True], [False, False])
+
+
+class LoadedModel:
+    def __init__(
+        self,
+        folder: Path,
+        encoding: Encoding,
+        layers: Collection[int],
+        device: Device,
+        precision: Precision,
+        remote_code: bool,
+    ) -> None:
+        # The GPU is not held on to: a notebook stays open for days, and jobs would wait for it.
+        size = weight_bytes_in(folder, max(layers), precision)
+        with claim_devices(device, size) as (claimed, *more):
+            require_precision(precision, claimed)
+            self.embedder = Embedder(
+                folder, encoding, claimed, remote_code, precision, max(layers), more
+            )
+        self._precision, self._libraries = precision, ThreadpoolController()
+        self.embed([_FIRST_SENTENCE], self.split([_FIRST_SENTENCE]), layers)  # reads the weights
+
+    def one_numpy_thread(self) -> AbstractContextManager[object]:
+        """For work between passes. NumPy's other threads would spin on, and slow the next pass."""
+        limit: AbstractContextManager[object] = self._libraries.limit(limits=1, user_api="blas")
+        return limit
+
+    def split(self, sentences: Sequence[Sentence]) -> list[Pieces]:
+        """It refuses a sentence that the model cannot read, before any time is spent."""
+        return self.embedder.split(sentences)
+
+    def embed(
+        self,
+        sentences: Sequence[Sentence],
+        pieces: Sequence[Pieces],
+        layers: Collection[int],
+        advance: Callable[[int], object] = lambda words: None,
+    ) -> dict[int, HeldVectors]:
+        embedder, network = self.embedder, self.embedder.network
+        network.require_layers(layers)
+        counts = np.array([count for item in pieces for count in item.counts], dtype=np.int32)
+        unknown = unknown_words_in(network.tokenizer, sentences, pieces)
+        held = {
+            layer: HeldVectors(
+                sentences, counts, network.widths[layer], replace(embedder.encoding, layer=layer),
+                self._precision, embedder.library_versions, unknown,
+            )
+            for layer in layers
+        }  # fmt: skip
+        # Batches run side by side, as in a job. A single one is left to torch's own threads.
+        is_one_batch = sum(len(item.ids) for item in pieces) <= LEAST_BATCH_PIECES
+        if not is_one_batch:
+            keep_freed_memory()
+        with (
+            nullcontext() if is_one_batch else single_threaded(),
+            tensor_cores(self._precision == "tf32"),
+        ):
+            embedder.stream(
+                dict(enumerate(pieces)), layers, lambda layer, *row: held[layer].write(*row),
+                1 if is_one_batch else usable_cores(), advance=advance,
+            )  # fmt: skip
+        return held
+
+
+def usable_cores() -> int:
+    """Those that this process may use, which on a cluster are fewer than the machine's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

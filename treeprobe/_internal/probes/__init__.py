@@ -1,0 +1,1 @@
+"""Structural probes: their kinds, their training and their scores."""

@@ -1,0 +1,143 @@
+"""Finds the file of a probe: one that ships, one that the user has, or one to train."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from treeprobe._internal.design.objectives import Objective
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.findings.scores import DevScore, dev_score_beside
+from treeprobe._internal.project import paths
+from treeprobe._internal.project.config import Config, Training, catalog
+from treeprobe._internal.project.models import Model
+from treeprobe._internal.project.treebanks import Treebank
+from treeprobe._internal.storage.encoding import Encoding
+from treeprobe._internal.storage.stamps import STAMP_KEY, read_stamp
+
+MOST_HEADER_BYTES = 10_000_000
+
+
+@dataclass(frozen=True)
+class ProbeSpec:
+    """One probe that the workflow can train."""
+
+    model: str
+    treebank: str
+    layer: int
+    rank: int
+    seed: int
+    task: str = "distance"
+
+    def path(self, pattern: str = paths.PROBE, **more: str) -> str:
+        return pattern.format(**asdict(self), **more)
+
+    def for_task(self, task: str) -> "ProbeSpec":
+        """A label probe has no rank to choose, so one serves every rank."""
+        return replace(self, task=task, rank=0 if task == "labels" else self.rank)
+
+
+@dataclass(frozen=True)
+class StudyProbe:
+    model: str
+    layer: int
+    point: ProbeSpec | None = None
+    file: Path | None = None  # None: the workflow trains it
+
+    @property
+    def name(self) -> str:
+        if self.point:
+            return self.point.path(paths.PROBE_NAME)
+        return paths.slug(self.file.stem if self.file else "")
+
+    @cached_property
+    def dev_score(self) -> DevScore | None:
+        return dev_score_beside(self.file) if self.file else None
+
+
+def read_header(path: Path) -> dict[str, Any]:
+    """A probe's stamp and rank, read without NumPy."""
+    if not path.is_file():
+        raise TreeprobeError(f"There is no probe file {path}.")
+    with path.open("rb") as file:
+        size = min(int.from_bytes(file.read(8), "little"), MOST_HEADER_BYTES)
+        try:
+            header = json.loads(file.read(size))
+            rank = header["projection"]["shape"][1]
+            record = read_stamp(header["__metadata__"][STAMP_KEY], "probe", path)
+        except (ValueError, KeyError, TypeError) as error:
+            raise TreeprobeError(
+                f"{path}: not a treeprobe probe. Convert a .params file with "
+                "'treeprobe import-probe'."
+            ) from error
+    return record | {"rank": rank, "encoding": Encoding(**record["encoding"])}
+
+
+@cache
+def shipped_probes() -> dict[Path, dict[str, Any]]:
+    files = sorted((paths.WORKFLOW / "probes").glob("*.safetensors"))
+    return {path: read_header(path) for path in files}
+
+
+def objective_of(header: Mapping[str, Any]) -> Objective:
+    weight = header.get("recipe", {}).get("head_weight", 0)
+    return Objective(header["task"], weight, header.get("control_task", False))
+
+
+def needs_spaces_put_back(header: Mapping[str, Any]) -> bool:
+    """Whether the probe may have learnt text without spaces from vectors that had some put in.
+
+    A probe with no such record does not say its language, unless its treebank is in the catalog.
+    """
+    is_in_catalog = header.get("treebank", {}).get("name") in catalog()["treebanks"]
+    return not header.get("reads_joined_text", is_in_catalog)
+
+
+def file_or_shipped(path: Path) -> Path:
+    """A shipped probe may be given by its name."""
+    named = {file.stem: file for file in shipped_probes()}
+    if path.is_file() or path.suffix == ".safetensors" or len(path.parts) > 1:
+        return path
+    if str(path) not in named:
+        raise TreeprobeError(
+            f"There is no probe file {path}, and no probe of that name ships. These do: "
+            f"{', '.join(named)}."
+        )
+    return named[str(path)]
+
+
+def find_shipped(point: ProbeSpec, config: Config) -> Path | None:
+    """The shipped probe that training at this point would make again, if there is one."""
+    if not config.shipped_probes or config.training != Training():
+        return None
+    encoding = replace(Model.named(point.model, config).encoding, layer=point.layer)
+    treebank = Treebank.named(point.treebank, config)
+    for path, header in shipped_probes().items():
+        rank = 0 if header["task"] == "labels" else header["rank"]
+        found = header["encoding"], str(objective_of(header)), rank, header["seed"]
+        if found == (encoding, point.task, point.rank, point.seed) and all(
+            treebank.sha256(split) == sha256
+            for split, sha256 in header["treebank"]["sha256"].items()
+        ):
+            return path
+    return None
+
+
+def label_probe_for(probe: StudyProbe, config: Config, place: object) -> StudyProbe:
+    """A shipped probe takes the one that ships for its layer; any other, its own treebank's."""
+    header = read_header(probe.file) if probe.file else {}
+    if probe.file in shipped_probes():
+        for path, own in shipped_probes().items():
+            if (own["task"], own["encoding"]) == ("labels", header["encoding"]):
+                return StudyProbe(probe.model, probe.layer, file=path)
+    treebank = probe.point.treebank if probe.point else header.get("treebank", {}).get("name")
+    if treebank not in config.treebanks:
+        lack = f"config.yaml has no treebank '{treebank}'" if treebank else "its file names none"
+        raise TreeprobeError(
+            f"{place}, key pairs: a 'relation' needs a label probe from the treebank of "
+            f"{probe.name}, and {lack}."
+        )
+    point = ProbeSpec(probe.model, treebank, probe.layer, 0, 0, "labels")
+    return StudyProbe(probe.model, probe.layer, point, find_shipped(point, config))

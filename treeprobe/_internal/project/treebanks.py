@@ -1,0 +1,208 @@
+"""Resolves a treebank to its sources, and their splits to files on disk or downloads."""
+
+import gzip
+import hashlib
+import re
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from pathlib import Path, PurePosixPath
+
+from treeprobe._internal.design.selection import Choosing
+from treeprobe._internal.errors import TreeprobeError, suggest
+from treeprobe._internal.project import paths
+from treeprobe._internal.project.config import SPLITS, Config, TreebankConfig, TreebankFile
+from treeprobe._internal.storage.hashes import file_digest
+
+
+@dataclass
+class Treebank:
+    """One with `sources` has no files of its own. Its dev and test sets are its first source's.
+
+    A source that is selected from is a treebank too, called `<treebank>+<its number>`.
+    """
+
+    name: str
+    config: TreebankConfig
+    _sources: list["Treebank"] = field(default_factory=list)  # each with files
+    _chosen: Choosing = field(default_factory=Choosing)
+    _key: str = ""  # in the config, of the treebank that has its files
+
+    @classmethod
+    def named(cls, name: str, config: Config, place: str = "config.yaml") -> "Treebank":
+        whole = _resolve(name.partition("+")[0], config, place, ())
+        if found := [each for each in (whole, *whole._sources) if each.name == name]:
+            return found[0]
+        raise TreeprobeError(f"{place}: there is no treebank '{name}'.")
+
+    @property
+    def parts(self) -> list["Treebank"]:
+        return self._sources or [self]
+
+    def file(self, split: str) -> TreebankFile:
+        """The first, if the split has several."""
+        return self._files(split)[0]
+
+    def _files(self, split: str) -> list[TreebankFile]:
+        if not (files := (base := self.parts[0]).config.files(split)):
+            raise TreeprobeError(f"{base._place}: '{split}' is needed.")
+        return files
+
+    @property
+    def _place(self) -> str:
+        return f"config.yaml, key treebanks.{self._key or self.name}"
+
+    @cached_property
+    def scored_splits(self) -> list[str]:
+        return self._held_out_splits or ["dev"]
+
+    @property
+    def _held_out_splits(self) -> list[str]:
+        return [split for split in SPLITS[1:] if self.parts[0].config.files(split)]
+
+    def local_path(self, split: str) -> Path | None:
+        return self._on_disk(self.file(split))
+
+    def _on_disk(self, file: TreebankFile) -> Path | None:
+        folder = (base := self.parts[0]).config.folder
+        path = file.path or (folder and Path(PurePosixPath(file.url).name))
+        if not path:
+            return None
+        path = (folder or Path()).expanduser() / path.expanduser()
+        if not path.is_file():
+            raise TreeprobeError(f"{base._place}: no file {path} exists.")
+        return path
+
+    def file_paths(self, split: str) -> list[Path | str]:
+        """A file of the user's, or else where its download will be."""
+        return [
+            self._on_disk(file) or paths.DOWNLOAD.format(sha256=file.sha256)
+            for file in self._files(split)
+        ]
+
+    def checksums(self, split: str) -> list[str]:
+        checksums = []
+        for file in self._files(split):
+            found = file_digest(path) if (path := self._on_disk(file)) else file.sha256
+            if file.sha256 not in ("", found):
+                raise TreeprobeError(
+                    f"{path}: its SHA-256 is {found}, not the pinned {file.sha256}. Download it "
+                    "again, or list your own files as the treebank's 'train', 'dev' and 'test'."
+                )
+            checksums.append(found)
+        return checksums
+
+    def choosing(self, split: str) -> Choosing:
+        """A cap is on training alone."""
+        own = self.parts[0]._chosen
+        cap, place = own.cap if split == "train" else None, own.place and f"{own.place} ({split})"
+        return own.model_copy(update={"cap": cap, "place": place})
+
+    def sha256(self, split: str) -> str:
+        """Its file's; or else a hash of all the files and choices that make it up."""
+        made_of = self.checksums(split)
+        if (
+            chosen := self.choosing(split)
+            .model_dump_json(exclude={"place"}, exclude_defaults=True)
+            .strip("{}")
+        ):
+            made_of.append(chosen)
+        for added in self.parts[1:] if split == "train" else ():
+            made_of += map(added.sha256, ["train", *added._held_out_splits])
+        return hashlib.sha256(" ".join(made_of).encode()).hexdigest() if made_of[1:] else made_of[0]
+
+    @property
+    def full_credit(self) -> str:
+        own = dict.fromkeys(part.config.credit for part in self.parts)
+        return self.config.credit or ". ".join(filter(None, own))
+
+    @property
+    def provenance(self) -> dict[str, object]:
+        """What a probe that is trained on it records."""
+        sha256 = {split: self.sha256(split) for split in SPLITS[:2]}
+        sources = [
+            {"name": each._key, "credit": each.config.credit, "sha256": each.checksums("train")}
+            | each._chosen.model_dump(exclude={"place"}, exclude_defaults=True)
+            for each in self._sources
+        ]
+        own = {"name": self.name, "credit": self.full_credit, "sha256": sha256}
+        return {**own, "sources": sources} if sources else {**own}
+
+    def corpus(self, split: str) -> str:
+        return paths.TREEBANK_CORPUS.format(treebank=self.parts[0].name, split=split)
+
+    @property
+    def training_corpora(self) -> list[str]:
+        added = (source.corpus("train") for source in self.parts[1:])
+        return [self.corpus("train"), self.corpus("dev"), *added]
+
+    @property
+    def test_corpus(self) -> list[str]:
+        return [self.corpus("test")] if "test" in self._held_out_splits else []
+
+    @property
+    def added_held_out(self) -> list[str]:
+        """Whole, as a selection may leave one of them empty."""
+        return [
+            paths.TREEBANK_CORPUS.format(treebank=source._key, split=split)
+            for source in self.parts[1:]
+            for split in source._held_out_splits
+        ]
+
+    def words(self, split: str) -> int | None:
+        """Its size before any selection, if that is known before a download."""
+        sizes = [
+            file.words or _words_in(Path(path))
+            for file, path in zip(self._files(split), self.file_paths(split), strict=True)
+        ]
+        return None if None in sizes else sum(filter(None, sizes))
+
+
+def _resolve(name: str, config: Config, place: str, above: tuple[str, ...]) -> Treebank:
+    if name not in config.treebanks:
+        raise TreeprobeError(
+            f"{place}: there is no treebank '{name}'. {suggest(name, config.treebanks)} "
+            "Define others under 'treebanks' in config.yaml."
+        )
+    if name in above:
+        raise TreeprobeError(f"{place}: '{name}' leads back to this treebank. Give it a new name.")
+    parts: list[Treebank] = []
+    for number, source in enumerate(config.treebanks[name].sources, start=1):
+        place = f"config.yaml, key treebanks.{name}.sources[{number}]"
+        found = _resolve(source.treebank, config, place, (*above, name)).parts
+        if source.select or source.cap:
+            if len(found) > 1:
+                raise TreeprobeError(
+                    f"{place}: '{source.treebank}' has several sources. List them here, each with "
+                    "its own 'select' and 'cap'."
+                )
+            earlier = found[0]._chosen
+            chosen = Choosing(
+                selections=[*earlier.selections, *filter(None, [source.select])],
+                cap=min(filter(None, [earlier.cap, source.cap]), default=None),
+                place=place,
+            )
+            found = [replace(found[0], name=f"{name}+{number}", _chosen=chosen)]
+        for each in found:
+            if any(_are_alike(each, other) for other in parts):
+                raise TreeprobeError(f"{place}: '{each._key}' is there twice.")
+        parts += found
+    return Treebank(name, config.treebanks[name], parts, _key=name)
+
+
+def _are_alike(first: Treebank, second: Treebank) -> bool:
+    """A cap's draw is fixed, so two caps of one selection share their sentences."""
+    return (first._key, first._chosen.selections) == (second._key, second._chosen.selections)
+
+
+def _words_in(path: Path) -> int | None:
+    return _count_words(path.absolute(), path.stat().st_mtime_ns) if path.is_file() else None
+
+
+@cache
+def _count_words(path: Path, date: int) -> int | None:
+    data = path.read_bytes()
+    try:
+        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+    except Exception:  # the job that reads the file says what is wrong with it
+        return None
+    return len(re.findall(rb"(?m)^\d+\t", data))

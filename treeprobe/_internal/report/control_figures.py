@@ -1,0 +1,186 @@
+"""Figures of how claims fare under the controls and across probes, and of a fit's diagnostics."""
+
+from collections.abc import Mapping, Sequence
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from treeprobe._internal.design import defaults
+from treeprobe._internal.design.columns import label_of
+from treeprobe._internal.findings.analyses import Control, Diagnostics, RandomEffects
+from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.records import plain_rows, takes_plain
+from treeprobe._internal.report.style import COLOURS, MARKERS, legend_above, series_style
+from treeprobe._internal.report.wording import difference
+
+Rows = Sequence[Mapping[str, Any]]  # of a table
+
+MOST_NAMED_LEVELS = 30
+MOST_EFFECT_PANELS = 12
+MOST_LAYER_TICKS = 13
+
+
+def _grid(figure: Figure, count: int, columns: int, sharey: bool = False) -> list[Axes]:
+    panels = figure.subplots(-(-count // columns), columns, squeeze=False, sharey=sharey).ravel()
+    for unused in panels[count:]:
+        unused.set_axis_off()
+    return list(panels[:count])
+
+
+@takes_plain
+def control_figure(
+    claims: Sequence[Evidence],
+    controls: Sequence[Control],
+    label: str = label_of(defaults.RESPONSE),
+) -> Figure:
+    """One panel per claim, with a line for the study's model and for each control."""
+    own = [claim.but(holds=bool(claim.direction)) for claim in claims]
+    lines = [Control(title="The verdicts' model", rows=own), *controls]
+    columns = min(len(claims), 5)
+    height = (0.8 + 0.26 * len(lines)) * -(-len(claims) // columns)
+    figure = Figure(figsize=(2.4 + 1.4 * max(columns, 2.5), height + 0.3))
+    for index, axes in enumerate(_grid(figure, len(claims), columns, sharey=True)):
+        axes.axvline(0, color="grey", linewidth=0.7)
+        for place, line in enumerate(lines):
+            row = line.rows[index]
+            if row.estimate is not None and row.upper is not None and not row.weakness:
+                colour = COLOURS[2 if line.is_null else 1 if place else 0]
+                axes.errorbar(
+                    row.estimate, place, xerr=row.upper - row.estimate, color=colour,
+                    marker="s" if line.is_null else "o", markersize=5, linewidth=1.2,
+                    markerfacecolor=colour if row.holds else "white",
+                )  # fmt: skip
+        labels = [line.title.replace("Exceeds ", "Null: ") for line in lines]
+        axes.set_yticks(range(len(lines)), [fill(text, 36) for text in labels])
+        axes.set_ylim(len(lines) - 0.5, -0.5)
+        axes.xaxis.set_major_locator(MaxNLocator(3))
+        axes.set_title(fill(difference(claims[index]), 20), fontsize=9)
+    figure.supxlabel(f"Difference in {label}", fontsize=9)
+    return figure
+
+
+class _Layout:
+    """A column per model, in which each probe has a place near its layer."""
+
+    def __init__(self, rows: Rows, recipes: Mapping[str, str] | None = None) -> None:
+        probes = list({row["probe"]: row for row in rows}.values())
+        self.layers = {
+            model: sorted({row["layer"] for row in probes if row["model"] == model})
+            for model in dict.fromkeys(row["model"] for row in probes)
+        }
+        self.places, self.markers = {}, {}
+        labels = {r["probe"]: (recipes or {}).get(r["probe"], f"rank {r['rank']}") for r in probes}
+        self.recipes = list(dict.fromkeys(labels.values()))
+        for row in probes:
+            where = row["model"], row["layer"]
+            peers = [each["probe"] for each in probes if (each["model"], each["layer"]) == where]
+            shift = (peers.index(row["probe"]) - (len(peers) - 1) / 2) * min(0.18, 0.7 / len(peers))
+            self.places[row["probe"]] = self.layers[where[0]].index(where[1]) + shift
+            marker = self.recipes.index(labels[row["probe"]]) % len(MARKERS)
+            self.markers[row["probe"]] = MARKERS[marker]
+
+    def panels(self, rows: int, row_height: float) -> tuple[Figure, Any]:
+        widths = [max(len(layers), 1.2) for layers in self.layers.values()]
+        figure = Figure(figsize=(min(9, 3 + 0.8 * sum(widths)), 0.9 + row_height * rows))
+        panels = figure.subplots(
+            rows, len(widths), sharex="col", sharey="row", squeeze=False, width_ratios=widths
+        )
+        for column, (model, layers) in zip(panels.T, self.layers.items(), strict=True):
+            column[0].set_title(fill(model, 18), fontsize=9)
+            step = -(-len(layers) // MOST_LAYER_TICKS)
+            column[-1].set_xticks(range(0, len(layers), step), map(str, layers[::step]))
+            column[-1].set_xlim(-0.5, len(layers) - 0.5)
+        figure.supxlabel("Layer", fontsize=9)
+        return figure, panels
+
+    def column(self, model: str | None) -> int:
+        return list(self.layers).index(model)
+
+
+@takes_plain
+def robustness_figure(rows: Sequence[Evidence], recipes: Mapping[str, str] | None = None) -> Figure:
+    """A row per claim: its difference under every probe. `recipes` say how each was trained."""
+    layout, names = _Layout(plain_rows(rows), recipes), list(dict.fromkeys(map(difference, rows)))
+    figure, panels = layout.panels(len(names), 1.35 if len(names) > 1 else 2.2)
+    for name, of_claim in zip(names, panels, strict=True):
+        of_claim[0].set_ylabel(fill(name, 18))
+        for axes in of_claim:
+            axes.axhline(0, color="grey", linewidth=0.7)
+        own = [row for row in rows if difference(row) == name]
+        for row in own:
+            axes, place = of_claim[layout.column(row.model)], layout.places[row.probe]
+            if not row.is_testable:
+                foot = axes.get_xaxis_transform()  # at 0 it would read as an estimate
+                axes.plot(place, 0.04, marker="x", color="grey", markersize=4, transform=foot)
+                continue
+            colour = COLOURS[1]
+            axes.vlines(place, row.joint_lower, row.joint_upper, colour, linewidth=0.7)
+            axes.vlines(place, row.lower, row.upper, colour, linewidth=2)
+            axes.plot(
+                place, row.estimate, marker=layout.markers[row.probe], markersize=5,
+                color="black", markerfacecolor="black" if row.direction else "white",
+            )  # fmt: skip
+    if len(layout.recipes) > 1:
+        handles = [
+            panels[0, 0].plot([], [], MARKERS[index % len(MARKERS)], color="black", markersize=5)[0]
+            for index in range(len(layout.recipes))
+        ]
+        legend_above(figure, handles, layout.recipes)
+    return figure
+
+
+def recovery_figure(rows: Rows, conditions: Sequence[str]) -> Figure:
+    """Each condition's share of recovered paths under every probe. Lines join a layer's means."""
+    layout = _Layout(rows)
+    figure, (panels,) = layout.panels(1, 2.8)
+    handles = []
+    for index, name in enumerate(conditions):
+        style = series_style(index)
+        for axes, (model, layers) in zip(panels, layout.layers.items(), strict=True):
+            own = [row for row in rows if (row["condition"], row["model"]) == (name, model)]
+            means = [np.mean([r["share"] for r in own if r["layer"] == n]) for n in layers]
+            axes.plot(range(len(layers)), means, **style | {"marker": None})
+            places, shares = [layout.places[r["probe"]] for r in own], [r["share"] for r in own]
+            axes.plot(places, shares, clip_on=False, **style | {"linestyle": "none"})
+        handles += panels[0].plot([], [], **style)
+    panels[0].set_ylabel("Sentences with the expected path")
+    panels[0].set_ylim(bottom=0)
+    panels[0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    legend_above(figure, handles, conditions)
+    return figure
+
+
+@takes_plain
+def residual_figure(diagnostics: Diagnostics) -> Figure:
+    figure = Figure(figsize=(7.5, 3))
+    left, right = figure.subplots(1, 2)
+    dots: Any = {"s": 6, "color": COLOURS[1], "alpha": 0.5, "linewidths": 0}
+    left.axhline(0, color="grey", linewidth=0.7)
+    left.scatter(diagnostics.fitted, diagnostics.residuals, **dots)
+    left.set(xlabel="Fitted value", ylabel="Residual")
+    right.axline((0, 0), slope=1, color="grey", linewidth=0.7)
+    right.scatter(diagnostics.normal_quantiles, diagnostics.residual_quantiles, **dots)
+    right.set(xlabel="Normal quantile", ylabel="Standardised residual")
+    return figure
+
+
+@takes_plain
+def random_effect_figure(effects: Sequence[RandomEffects]) -> Figure:
+    """Each level's predicted effect, in order of size, for the terms that vary the most."""
+    effects = sorted(effects, key=lambda effect: -np.std(effect.values))[:MOST_EFFECT_PANELS]
+    columns = min(len(effects), 5)
+    named = min(max(len(effect.levels) for effect in effects), MOST_NAMED_LEVELS)
+    figure = Figure(figsize=(1 + 1.7 * columns, (1.2 + 0.12 * named) * -(-len(effects) // columns)))
+    for axes, effect in zip(_grid(figure, len(effects), columns), effects, strict=True):
+        values, levels = zip(*sorted(zip(effect.values, effect.levels, strict=True)), strict=True)
+        axes.axvline(0, color="grey", linewidth=0.7)
+        axes.plot(values, range(len(values)), "o", color=COLOURS[1], markersize=3)
+        labels = [level[:20] for level in levels] if len(levels) <= MOST_NAMED_LEVELS else []
+        axes.set_yticks(range(len(labels)), labels, fontsize=7)
+        axes.xaxis.set_major_locator(MaxNLocator(3))
+        axes.set_title(f"{effect.group}\n{effect.term}", fontsize=8)
+    return figure

@@ -1,0 +1,79 @@
+"""A self-contained HTML page, whose figures are also saved as PDF and tables as CSV."""
+
+import base64
+import io
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import PlaceHolderLayoutEngine
+
+from treeprobe._internal.report.fonts import supply_fonts
+from treeprobe._internal.report.rendering import render, script
+from treeprobe._internal.report.style import drop_layout
+from treeprobe._internal.storage.identity import running_job
+from treeprobe._internal.storage.own_files import write_own
+
+_FORMULA_START = re.compile(r"^(?=\s*[=+\-@]|[\t\r])")
+
+
+@dataclass
+class Page:
+    path: Path
+    figures: Path | None = None  # without these folders, the page is all that is written
+    tables: Path | None = None
+
+    def figure(self, name: str, figure: Figure) -> str:
+        """Save the PDF, and return the figure as an address for <img>."""
+        if isinstance(figure.get_layout_engine(), PlaceHolderLayoutEngine):
+            drop_layout(figure)
+        if self.figures:
+            supply_fonts(figure)
+            write_own(self.figures / f"{name}.pdf", saved_as(figure, "pdf", CreationDate=None))
+            drop_layout(figure)  # the first save has laid it out
+        return address_of(figure)
+
+    def table(self, name: str, rows: Any) -> None:
+        """Save rows as a CSV file in which a spreadsheet finds no formula."""
+        if not self.tables:
+            return
+        frame = pd.DataFrame(rows).rename(columns=_as_text)
+        for column in frame.select_dtypes(exclude=["number", "bool"]):
+            values = frame[column]
+            is_text = isinstance(values.dtype, pd.StringDtype)  # then each level is checked once
+            frame[column] = values.map(
+                {v: _as_text(v) for v in values.unique()} if is_text else _as_text
+            )
+        if not frame.empty:
+            text = frame.convert_dtypes().to_csv(index=False)
+            write_own(self.tables / f"{name}.csv", text.encode("utf-8-sig"))
+
+    def write(self, template: str, **values: Any) -> None:
+        job = running_job.get()
+        stamp = job.record() if job else None
+        names = ["print.js", *["chart.umd.min.js", "explorer.js"] * ("explorer" in values)]
+        values |= {"has_files": bool(self.tables), "scripts": list(map(script, names))}
+        write_own(self.path, render(template, job=stamp, **values).encode())
+
+
+def saved_as(figure: Figure, kind: str, **metadata: None) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format=kind, metadata=metadata)
+    return file.getvalue()
+
+
+def svg_of(figure: Figure) -> bytes:
+    return saved_as(figure, "svg", Date=None)
+
+
+def address_of(figure: Figure) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(svg_of(figure)).decode()
+
+
+def _as_text(value: object) -> object:
+    if isinstance(value, list):
+        return _as_text(" ".join(map(str, value)))
+    return _FORMULA_START.sub("'", value) if isinstance(value, str) else value

@@ -1,0 +1,82 @@
+"""What a paper needs from a study: tables, a methods paragraph, citations and an R script."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from treeprobe._internal.design.plans import StudyOutline
+from treeprobe._internal.findings import thresholds
+from treeprobe._internal.findings.design_check import DesignCheck
+from treeprobe._internal.findings.scores import SplitScores
+from treeprobe._internal.measures.distance.table import ProbeOrigin
+from treeprobe._internal.measures.surprisal.results import SurprisalFindings
+from treeprobe._internal.records import takes_plain
+from treeprobe._internal.report import latex
+from treeprobe._internal.report.rendering import render
+from treeprobe._internal.report.sections import Section
+from treeprobe._internal.storage.own_files import write_own
+
+# How the methods paragraph cites each entry of references.bib.
+CITATIONS = {
+    "hewitt2019structural": "(Hewitt and Manning, 2019)",
+    "kuznetsova2017lmertest": "(Kuznetsova et al., 2017)",
+    "pimentel2024compute": "(Pimentel and Meister, 2024)",
+    "kauf2023better": "(Kauf and Ivanova, 2023)",
+    "treeprobe": "(the treeprobe developers)",
+}
+
+
+def methods_paragraph(sections: Sequence[Section], **run: Any) -> str:
+    """`run` has the study and its design, and any probe and its scores."""
+    return _methods(sections, **run)
+
+
+@takes_plain
+def _methods(
+    sections: Sequence[Section],
+    study: StudyOutline,
+    design: DesignCheck,
+    probe: ProbeOrigin | None = None,
+    scores: SplitScores | None = None,
+    surprisal: SurprisalFindings | None = None,
+) -> str:
+    run = {"study": study, "design": design, "probe": probe, "scores": scores, "rule": thresholds}
+    text = render("methods.txt", sections=sections, cite=CITATIONS, surprisal=surprisal, **run)
+    return " ".join(text.split())
+
+
+@takes_plain
+def write_paper(folder: Path, sections: Sequence[Section], methods: str) -> None:
+    cited = latex.escape(methods)
+    for key, text in CITATIONS.items():
+        cited = cited.replace(text, rf"\citep{{{key}}}")
+    files = {
+        "methods.txt": f"{methods}\n",
+        "methods.tex": f"% Needs \\usepackage{{natbib}} and references.bib.\n{cited}\n",
+        "references.bib": render("references.bib"),
+    }
+    for section in sections:
+        files |= latex.study_tables(section, section.suffix)
+        files |= _scripts(section)
+    for name, text in files.items():
+        write_own(folder / name, text.encode())
+
+
+def _scripts(section: Section) -> dict[str, str]:
+    """refit.R is of the verdicts' model; without one, of the study's own formula."""
+    model, own = section.derived, None if section.fit.failure else section.for_r
+    scripts = []
+    if model and model.for_r and section.claims and section.has_model_rows:
+        coding = model.fits[0].coding["scheme"]
+        scripts.append((model.for_r, "the model behind the verdicts", "model_rows", coding))
+    if own:
+        scripts.append((own, "the study's own formula", "distances", section.fit.coding["scheme"]))
+    names = [f"{stem}{section.suffix}.R" for stem in ("refit", "refit-formula")]
+    return {
+        name: render(
+            "refit.R", name=name, for_r=for_r, subject=subject, table=table, coding=coding,
+            pair=section.pair, filter=section.filter, is_binary=model and model.is_binary,
+            seeds=len(model.probes) if model else 1,
+        )
+        for name, (for_r, subject, table, coding) in zip(names, scripts, strict=False)
+    }  # fmt: skip

@@ -1,0 +1,80 @@
+"""One look for all figures. Colour is never the only cue, and text is never markup."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from textwrap import fill
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+
+from treeprobe._internal.report.fonts import warn_of_unfound_letters
+
+# Okabe and Ito's colours.
+COLOURS = ("#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+MARKERS = "osD^vPX*"
+DASHES = ("-", "--", "-.", ":", (0, (6, 1, 1, 1, 1, 1)))
+GOLD, PREDICTED, HIGHLIGHT = "#555555", COLOURS[1], COLOURS[2]
+_WIDE_LETTER_INCHES = 0.1
+
+SETTINGS: Any = {
+    "font.size": 9,
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "figure.constrained_layout.use": True,
+    "pdf.fonttype": 42,
+    "svg.fonttype": "none",  # the browser then finds a font for any script
+    "svg.hashsalt": "treeprobe",
+    "savefig.dpi": 150,
+}
+
+
+def series_style(index: int) -> dict[str, Any]:
+    return {
+        "color": COLOURS[index % len(COLOURS)],
+        "marker": MARKERS[index % len(MARKERS)],
+        "linestyle": DASHES[index % len(DASHES)],
+        "markersize": 4,
+        "linewidth": 1.4,
+    }
+
+
+def _inches(line: str) -> float:
+    font = FontProperties(size=SETTINGS["font.size"])
+    return float(text_to_path.get_text_width_height_descent(line, font, ismath=False)[0]) / 72
+
+
+def legend_above(
+    figure: Figure, handles: Sequence[Any], names: Sequence[str], title: str | None = None
+) -> None:
+    """In as many columns as fit. The figure grows by its lines, so none is cut off."""
+    names = [fill(name, int(figure.get_figwidth() / _WIDE_LETTER_INCHES) - 8) for name in names]
+    widest = max(_inches(line) for name in names for line in name.split("\n"))
+    columns = min(len(names), max(1, int((figure.get_figwidth() - 0.2) / (widest + 0.65))))
+    rows = -(-len(names) // columns)
+    lines = rows * max(name.count("\n") + 1 for name in names)
+    figure.set_figheight(figure.get_figheight() + 0.19 * (lines - 1))
+    figure.legend(
+        handles, names, title=title, loc="outside upper center", ncols=-(-len(names) // rows)
+    )
+
+
+def drop_layout(figure: Figure) -> None:
+    """Any layout engine, even "none", makes each save draw the figure twice."""
+    with matplotlib.rc_context(
+        {"figure.constrained_layout.use": False, "figure.autolayout": False}
+    ):
+        figure.set_layout_engine(None)
+
+
+@contextmanager
+def figure_style() -> Iterator[None]:
+    with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+    warn_of_unfound_letters()

@@ -1,0 +1,72 @@
+"""A sweep's figures: scores by layer or rank, edge recall, and loss curves."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter, MaxNLocator
+
+from treeprobe._internal.report.style import PREDICTED, legend_above, series_style
+from treeprobe._internal.report.training_curves import label_checkpoints
+
+RELATIONS_SHOWN = 20
+LONGEST_EDGE_SHOWN = 10
+
+
+def curve_figure(lines: pd.DataFrame, axis: str, metrics: Mapping[str, str]) -> Figure:
+    """One panel per metric. A baseline with a single score is a level line."""
+    shown = list(metrics.items())[:4]
+    rows = -(-len(shown) // 2)
+    figure = Figure(figsize=(8.6, 2.9 * rows + 0.5))
+    for position, (metric, title) in enumerate(shown, start=1):
+        axes = figure.add_subplot(rows, min(len(shown), 2), position, ylabel=f"{title} (dev)")
+        axes.set_xlabel(axis.capitalize())
+        handles = {}
+        for index, (name, line) in enumerate(lines.groupby("title", sort=False)):
+            style, line = series_style(index), line.sort_values(axis)
+            if len(line) > 1 or not line["baseline"].iloc[0]:
+                places = line[axis].cat.codes if axis == "checkpoint" else line[axis]
+                (handles[name],) = axes.plot(places, line[metric], **style)
+            elif line[metric].notna().all():
+                level: dict[str, Any] = style | {"marker": "", "linewidth": 1}
+                handles[name] = axes.axhline(line[metric].iloc[0], **level)
+        if axis == "rank":
+            ranks = sorted(set(lines["rank"]) - {-1})
+            axes.set_xscale("log", base=2)
+            axes.set_xticks(ranks, map(str, ranks))
+        elif axis == "checkpoint":
+            label_checkpoints(axes, list(lines[axis].cat.categories))
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    legend_above(figure, list(handles.values()), list(handles))
+    return figure
+
+
+def recall_figure(scores: Mapping[str, Any]) -> Figure:
+    figure = Figure(figsize=(8.6, 2.8))
+    by_relation, by_length = figure.subplots(1, 2, sharey=True, width_ratios=(2, 1))
+    relations = sorted(scores["recall_by_relation"].items(), key=lambda item: -item[1][1])
+    lengths = [i for i in scores["recall_by_length"].items() if int(i[0]) <= LONGEST_EDGE_SHOWN]
+    for axes, items in ((by_relation, relations[:RELATIONS_SHOWN]), (by_length, lengths)):
+        axes.bar(range(len(items)), [found / total for _, (found, total) in items], color=PREDICTED)
+        axes.set_xticks(range(len(items)), [name for name, _ in items])
+    by_relation.tick_params(axis="x", rotation=90)
+    by_relation.set(ylabel="Edge recall (dev)", xlabel="Relation, most frequent first", ylim=(0, 1))
+    by_length.set_xlabel("Edge length (words)")
+    return figure
+
+
+def loss_figure(curves: Mapping[str, Sequence[Mapping[str, float]]]) -> Figure:
+    figure = Figure(figsize=(4.2 * len(curves), 2.3))
+    for position, (task, curve) in enumerate(curves.items(), start=1):
+        axes = figure.add_subplot(1, len(curves), position, xlabel="Epoch", yscale="log")
+        axes.set_ylabel(f"{task.capitalize()} loss")
+        for index, split in enumerate(("train", "dev")):
+            losses = [epoch[f"{split}_loss"] for epoch in curve]
+            axes.plot(range(1, len(curve) + 1), losses, label=split, **series_style(index))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter(LogFormatter(labelOnlyBase=False))
+        axes.legend()
+    return figure

@@ -1,0 +1,69 @@
+"""Numbers and claims in words."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+from treeprobe._internal.findings.differences import Evidence
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and value == value
+
+
+def number(value: Any, digits: int = 3) -> str:
+    return f"{value:z,.{digits}f}".replace("-", "−") if _is_number(value) else "–"
+
+
+def percent(value: Any, digits: int = 1) -> str:
+    return number(100 * value, digits) if _is_number(value) else "–"
+
+
+def p_value(value: Any) -> str:
+    if not _is_number(value):
+        return "–"
+    return "< .001" if value < 0.001 else f"{value:.3f}".removeprefix("0")
+
+
+def span(values: Sequence[int]) -> str:
+    if len(values) > 2 and values[-1] - values[0] == len(values) - 1:
+        return f"{values[0]} to {values[-1]}"
+    return ", ".join(map(str, values))
+
+
+class Bounded(Protocol):
+    lower: float | None
+    upper: float | None
+
+
+def interval(row: Bounded, digits: int = 3) -> str:
+    if row.lower is None:
+        return "–"
+    return f"{number(row.lower, digits)} to {number(row.upper, digits)}"
+
+
+def difference(row: Evidence) -> str:
+    return f"{row.condition} − {row.baseline}"
+
+
+def claim_text(row: Evidence) -> str:
+    return f"{row.condition} {'<≠>'[row.sign + 1]} {row.baseline}"
+
+
+def capitalised(label: str) -> str:
+    """For an axis. A column's own name, such as rt or pH, keeps its spelling."""
+    return label[0].upper() + label[1:] if " " in label and label.islower() else label
+
+
+def marked(sample: str) -> list[tuple[str, str]]:
+    """A design's sample sentence in stretches, each with the name of its mark if it has one."""
+    sample = re.sub(r" (?=[.,;?!]+\]?(?: |$))", "", sample)
+    sample = re.sub(r'" ([^"]*) "', r'"\1"', sample).replace("( ", "(").replace(" )", ")")
+    found = re.findall(r"\[([^\[\]:]+): ([^\[\]]*)\]|(.[^\[]*)", sample)
+    return [(words or plain, name) for name, words, plain in found]
+
+
+FILTERS: dict[str, Callable[..., str]] = {
+    "number": number, "percent": percent, "p": p_value, "span": span, "interval": interval,
+    "difference": difference, "claim": claim_text, "capitalised": capitalised,
+}  # fmt: skip

@@ -1,0 +1,1 @@
+"""What running code needs: a log, locks, progress and warnings."""

@@ -1,0 +1,1 @@
+"""How files are written: whole or not at all, and with a stamp that says what made them."""

@@ -1,1 +1,0 @@
-"""What a study asks: its pairs, measure, formula and contrasts."""

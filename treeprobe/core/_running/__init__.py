@@ -1,1 +1,0 @@
-"""What a running job needs: its log, identity, locks, progress and warnings."""

@@ -1,1 +1,0 @@
-"""The files that treeprobe writes, and the stamp that each one carries."""

@@ -1,1 +1,0 @@
-"""Stimulus templates and tables, treebank readers, and the design check."""

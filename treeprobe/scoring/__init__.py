@@ -1,1 +1,0 @@
-"""Pair distances, spanning trees and the structural-probe metrics."""

@@ -1,1 +1,0 @@
-"""Formulas, mixed models and contrasts."""
