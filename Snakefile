@@ -2,10 +2,8 @@
 
 from snakemake.utils import min_version
 
-from treeprobe._internal.project import stage_settings as stage_settings
-from treeprobe._internal.project import paths
-from treeprobe._internal.project.suites import suite_url
-from treeprobe._internal.workflow import resources
+from treeprobe._internal.project import paths, stage_settings
+from treeprobe._internal.workflow import job_settings, resources
 from treeprobe._internal.workflow.placement import Placement
 from treeprobe._internal.workflow.planner import Run, as_json
 
@@ -40,9 +38,13 @@ include: "rules/fetch.smk"
 include: "rules/corpora.smk"
 include: "rules/embed.smk"
 include: "rules/probes.smk"
-include: "rules/surprisal.smk"
-include: "rules/score.smk"
 include: "rules/report.smk"
+
+
+# rules/distance.smk, rules/surprisal.smk, and those of any measure that the config adds
+for rule_file in plan.rule_files:
+
+    include: rule_file
 
 
 plan.track(rules)

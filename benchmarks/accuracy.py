@@ -10,7 +10,8 @@ from measuring import CORES, Options, show
 from treeprobe._internal.design.pairs import Pair
 from treeprobe._internal.design.plans import AnalysisPlan
 from treeprobe._internal.inference.own_formula import fit_own_formula
-from treeprobe._internal.measures.distance.pairs import Labels, measure_pairs
+from treeprobe._internal.measures.distance.pairs import measure_pairs
+from treeprobe._internal.measures.distance.settings import Labels
 from treeprobe._internal.models.embed import embed_corpus
 from treeprobe._internal.models.vectors import VectorFile
 from treeprobe._internal.probes.probe import Probe

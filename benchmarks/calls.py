@@ -11,6 +11,7 @@ from baselines import CutModel
 from measuring import CORES, Options, best_times, seconds, show
 
 import treeprobe
+from treeprobe._internal.api.probe_choice import choose, load_model
 from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.models.devices import single_threaded
 
@@ -27,7 +28,8 @@ def prober(options: Options) -> None:
 def _many_sentences(options: Options, name: str, sentences: list[Sentence]) -> None:
     """Against its own forward pass, given the pieces and keeping nothing."""
     marked, loaded = list(map(_marked, sentences)), treeprobe.Prober(name, device=options.device)
-    embedder, layer = loaded.loaded_model.embedder, material.shipped_layer(name)
+    embedder = load_model(choose(name, {}, None, {}), options.device, "float32").embedder
+    layer = material.shipped_layer(name)
     pieces = dict(enumerate(embedder.split(sentences)))
 
     def forward() -> None:

@@ -15,7 +15,7 @@ from safetensors.torch import save_file
 from treeprobe._internal.models.embed import embed_corpus
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.storage.encoding import Encoding
-from treeprobe._internal.workflow.resources import needs
+from treeprobe._internal.workflow.costs import needs
 
 LLAMA_2_7B = {"hidden_size": 4096, "intermediate_size": 11008, "num_hidden_layers": 32}
 LAYER = 16

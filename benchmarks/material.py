@@ -13,6 +13,7 @@ from treeprobe._internal.inputs.download import download
 from treeprobe._internal.inputs.stimuli import read_condition
 from treeprobe._internal.inputs.treebank import read_treebank
 from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.measures.distance.planning import distance_of
 from treeprobe._internal.models.fetch import download_model
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.storage.encoding import Encoding
@@ -20,7 +21,7 @@ from treeprobe._internal.storage.encoding import Encoding
 Item = TypeVar("Item")
 
 STUDY = Project({}).study("wh-complements")
-PROBE = next(iter(STUDY.probes.values()))
+PROBE = next(iter(distance_of(STUDY).probes.by_name.values()))
 
 
 def model(name: str) -> tuple[Path, Encoding]:

@@ -17,7 +17,8 @@ def scoring(options: Options) -> None:
     import material
 
     from treeprobe._internal.design.pairs import Pair
-    from treeprobe._internal.measures.distance.pairs import Labels, measure_pairs
+    from treeprobe._internal.measures.distance.pairs import measure_pairs
+    from treeprobe._internal.measures.distance.settings import Labels
     from treeprobe._internal.models.vectors import VectorFile, create_vectors
     from treeprobe._internal.probes.probe import Probe
 

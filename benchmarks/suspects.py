@@ -21,6 +21,7 @@ from treeprobe._internal.inputs.stimuli import read_condition
 from treeprobe._internal.inputs.treebank import read_treebank
 from treeprobe._internal.language.dependency_trees import path_length
 from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.measures.distance.planning import distance_of
 from treeprobe._internal.models.embed import embed_corpus
 from treeprobe._internal.models.fetch import download_model
 from treeprobe._internal.models.vectors import VectorFile, open_if_whole
@@ -130,7 +131,7 @@ def main() -> None:
                 row[name] = recovered(probe, ended, vectors(convention, f"{name}-{key}", ended))
             rows.append(row)
 
-    shipped = Probe.load(next(iter(study.probes.values())).file)
+    shipped = Probe.load(next(iter(distance_of(study).probes.by_name.values())).file)
     dev = quarter["dev"], vectors("standard", "dev", quarter["dev"])
     measure(shipped, "standard", "UD, shipped probe", 100 * score_probes([shipped], *dev).uuas)
     for convention, scheme in product(MODELS, ("UD", "Stanford-like")):

@@ -12,6 +12,7 @@ from baselines import PaddedTraining
 from measuring import CORES, Options, best_times, seconds, show
 
 from treeprobe._internal.design import defaults
+from treeprobe._internal.design.objectives import Recipe
 from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.models.devices import keep_freed_memory, single_threaded
 from treeprobe._internal.models.embed import embed_corpus
@@ -19,7 +20,7 @@ from treeprobe._internal.models.vectors import VectorFile
 from treeprobe._internal.probes.evaluation import score_probes
 from treeprobe._internal.probes.examples import Examples
 from treeprobe._internal.probes.probe import Probe
-from treeprobe._internal.probes.training import Descent, Recipe
+from treeprobe._internal.probes.training import Descent
 
 WIDTH, BATCH, MOST_JOBS = 1024, 20, 4
 TARGETS = {1024: "70 x", 128: "25 x"}

@@ -12,17 +12,18 @@ from threadpoolctl import threadpool_limits
 import treeprobe
 from treeprobe._internal.findings.design_check import DesignCheck
 from treeprobe._internal.language.sentences import read_sentences
-from treeprobe._internal.measures.distance.analysis import analyse_table
+from treeprobe._internal.measures.distance.analysis import DistanceAnalysis, Rotated
 from treeprobe._internal.measures.distance.pairs import with_rotations
-from treeprobe._internal.measures.distance.table import Distances, read_rotated
+from treeprobe._internal.measures.distance.planning import distance_of
+from treeprobe._internal.measures.distance.report import write_table_report
+from treeprobe._internal.measures.distance.report.sections import DistanceResults
+from treeprobe._internal.measures.distance.table import Distances, read_rotated_by_probe
 from treeprobe._internal.models.vectors import VectorFile
 from treeprobe._internal.probes.probe import Probe
 from treeprobe._internal.project.config import load_config
-from treeprobe._internal.project.stage_settings import outline_of, plan_of
+from treeprobe._internal.project.stage_settings import outline_of
 from treeprobe._internal.project.study import Study
 from treeprobe._internal.report.page import Page
-from treeprobe._internal.report.sections import StudyResults
-from treeprobe._internal.report.study import write_report
 
 STUDY = "wh-complements"
 
@@ -30,7 +31,7 @@ STUDY = "wh-complements"
 def analysis(options: Options) -> None:
     table, folder = table_of(options.results, STUDY), options.results / "studies" / STUDY
     study = Study(ROOT / "studies" / STUDY / "study.yaml", load_config({}))
-    name, probe = next(iter(study.probes.items()))
+    name, probe = next(iter(distance_of(study).probes.by_name.items()))
     claims = [each.claim for each in study.file.hypotheses]
     sample = table.sample(2000, random_state=0)
     works = {
@@ -48,19 +49,24 @@ def analysis(options: Options) -> None:
         for file in files:
             corpus = read_sentences(texts / file.parent.name / "sentences.parquet")
             own = VectorFile(vectors / file.parent.name / f"layer-{probe.layer}.safetensors")
-            with_rotations(Distances.load(file), Probe.load(probe.file), own, corpus, study.pairs)
+            with_rotations(
+                Distances.load(file), Probe.load(probe.file), own, corpus, distance_of(study).pairs
+            )
 
     with threadpool_limits(1):
         show("200 rotations, on one core", f"{seconds(rotate):.0f} s", "30 s")
 
-    probes, rotated = Distances.load(folder / "distances.parquet").probes, read_rotated(files)
+    probes, rotated = (
+        Distances.load(folder / "distances.parquet").probes,
+        read_rotated_by_probe(files),
+    )
 
-    def whole(rows: pd.DataFrame, rotated: np.ndarray) -> None:
-        fits = analyse_table(rows, plan_of(study), probes, rotated)
+    def whole(rows: pd.DataFrame, rotated: Rotated) -> None:
+        fits = DistanceAnalysis(distance_of(study).plan(), rows, probes, rotated).analyse()
         design = DesignCheck.load(folder / "design.json")
         page = Page(*(options.scratch / each for each in ("report.html", "figures", "tables")))
-        results = StudyResults(outline_of(study), design, rows, fits, probes)
-        write_report(page, results, options.scratch / "paper")
+        results = DistanceResults(outline_of(study), rows, fits, probes)
+        write_table_report(page, results, design, options.scratch / "paper")
 
     every = Distances.load(folder / "distances.parquet").table.to_pandas()
     for label, rows in (("the first probe", table), (f"all {len(probes)} probes", every)):
@@ -69,7 +75,7 @@ def analysis(options: Options) -> None:
         show(f"fits, controls and report: {label}", figure, "60 s")
     if not options.quick:
         del every, rows
-        took = seconds(lambda: whole(tenfold(table), np.tile(rotated, (10, 1))))
+        took = seconds(lambda: whole(tenfold(table), {name: np.tile(rotated[name], (10, 1))}))
         figure = f"{took:.0f} s, {peak_gigabytes():.2f} GB"
         show("the first probe, on ten times the rows", figure, "2 GB")
 

@@ -1,6 +1,16 @@
 """In: condition files and treebanks. Out: the design check, and a table of sentences for each."""
 
 
+def design_settings(wildcards):
+    own = study(wildcards)
+    return job_settings.CheckDesignSettings(
+        conditions=list(own.sources),
+        design=stage_settings.design_of(own),
+        reading=stage_settings.reading_of(own),
+        measures=[each.plan() for each in own.measures if each.measure.site == "region"],
+    )
+
+
 # It runs first and alone, so that its failure stops the run. As an input of the other jobs it
 # would rerun them all, and as an ancient() one it would hide their own changes.
 rule check_design:
@@ -12,10 +22,7 @@ rule check_design:
         findings=paths.fill(paths.STUDY, file="design.json"),
     params:
         script=plan.script("check_design"),
-        conditions=lambda w: as_json(list(study(w).sources)),
-        design=lambda w: as_json(stage_settings.design_of(study(w))),
-        reading=lambda w: as_json(stage_settings.reading_of(study(w))),
-        surprisal=lambda w: as_json(stage_settings.surprisal_of(study(w))),
+        settings=plan.settings(design_settings),
         study_file=lambda w: str(study(w).path),
         homes=lambda w: as_json(study(w).homes),
         origins=lambda w, input: as_json(study(w).origins),
@@ -27,10 +34,14 @@ rule check_design:
     conda:
         "../envs/corpora.yaml"
     shell:
-        "{params.script} --log {log:q} --study-file {params.study_file:q}"
-        " --conditions {params.conditions:q} --sources {input.sources:q} --homes {params.homes:q}"
-        " --design {params.design:q} --reading {params.reading:q} --origins {params.origins:q}"
-        " --surprisal {params.surprisal:q} --findings {output.findings:q}"
+        "{params.script} --log {log:q} --settings {params.settings:q} --sources {input.sources:q}"
+        " --findings {output.findings:q} --study-file {params.study_file:q}"
+        " --homes {params.homes:q} --origins {params.origins:q}"
+
+
+def stimuli_settings(wildcards):
+    reading = stage_settings.reading_of(study(wildcards))
+    return job_settings.StimuliSettings(condition=condition(wildcards), reading=reading)
 
 
 # A condition counts by its own rows and words: not by comments, nor by others in its files.
@@ -46,8 +57,7 @@ rule make_stimuli:
         counts=paths.fill(paths.COUNTS, corpus=paths.STUDY_CORPUS),
     params:
         script=plan.script("make_stimuli"),
-        condition=condition,
-        reading=lambda w: as_json(stage_settings.reading_of(study(w))),
+        settings=plan.settings(stimuli_settings),
         homes=lambda w: as_json(study(w).homes),
     log:
         paths.log("make_stimuli", "study", "condition"),
@@ -57,9 +67,16 @@ rule make_stimuli:
     conda:
         "../envs/corpora.yaml"
     shell:
-        "{params.script} --log {log:q} --source {input.source:q} --homes {params.homes:q}"
-        " --condition={params.condition:q} --reading {params.reading:q}"
-        " --sentences {output.sentences:q} --counts {output.counts:q}"
+        "{params.script} --log {log:q} --settings {params.settings:q} --source {input.source:q}"
+        " --sentences {output.sentences:q} --counts {output.counts:q} --homes {params.homes:q}"
+
+
+def treebank_settings(wildcards):
+    return job_settings.TreebankSettings(
+        sha256=treebank_sha256(wildcards),
+        punctuation=treebank(wildcards).config.punctuation,
+        choosing=treebank(wildcards).choosing(wildcards.split),
+    )
 
 
 rule read_treebank:
@@ -71,9 +88,7 @@ rule read_treebank:
         counts=paths.fill(paths.COUNTS, corpus=paths.TREEBANK_CORPUS),
     params:
         script=plan.script("read_treebank"),
-        sha256=treebank_sha256,
-        punctuation=lambda w: as_json(treebank(w).config.punctuation),
-        choosing=lambda w: as_json(treebank(w).choosing(w.split)),
+        settings=plan.settings(treebank_settings),
     log:
         paths.log("read_treebank", "treebank", "split"),
     resources:
@@ -82,6 +97,5 @@ rule read_treebank:
     conda:
         "../envs/corpora.yaml"
     shell:
-        "{params.script} --log {log:q} --source {input.source:q} --sha256 {params.sha256}"
-        " --punctuation {params.punctuation:q} --choosing {params.choosing:q}"
+        "{params.script} --log {log:q} --settings {params.settings:q} --source {input.source:q}"
         " --sentences {output.sentences:q} --counts {output.counts:q}"

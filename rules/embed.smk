@@ -3,6 +3,19 @@
 from treeprobe._internal.models.descriptions import corrections
 
 
+def import_settings(wildcards):
+    return job_settings.ImportSettings(encoding=encoding(wildcards), storage=project.config.storage)
+
+
+def embed_settings(wildcards):
+    return job_settings.EmbedSettings(
+        **import_settings(wildcards).given(),
+        precision=project.config.precision,
+        remote_code=model(wildcards).config.trust_remote_code,
+        corrections=corrections(model(wildcards).description),
+    )
+
+
 rule embed:
     input:
         sentences=paths.SENTENCES,
@@ -12,11 +25,7 @@ rule embed:
         vectors=paths.VECTORS,
     params:
         script=plan.script("embed"),
-        encoding=encoding,
-        storage=project.config.storage,
-        precision=project.config.precision,
-        corrections=lambda w: corrections(model(w).description),
-        remote_code=lambda w: model(w).config.trust_remote_code,
+        settings=plan.settings(embed_settings),
         label=lambda w: f"{w.model} on {w.corpus.partition('/')[2]}",
         shared_layers=placement.shared_layers,
         device=placement.device,
@@ -35,12 +44,11 @@ rule embed:
     conda:
         lambda wildcards, params: params.environment
     shell:
-        "{params.script} --log {log:q} --label {params.label:q}"
+        "{params.script} --log {log:q} --settings {params.settings:q}"
         " --sentences {input.sentences:q} --manifest {input.manifest:q}"
-        " --encoding {params.encoding:q} --storage {params.storage} --precision {params.precision}"
-        " --corrections {params.corrections}"
-        " --remote-code {params.remote_code} --shared-layers {params.shared_layers}"
-        " --device {params.device} --threads {params.threads} --vectors {output.vectors:q}"
+        " --vectors {output.vectors:q} --label {params.label:q}"
+        " --shared-layers {params.shared_layers:q} --device {params.device:q}"
+        " --threads {params.threads:q}"
 
 
 rule import_vectors:
@@ -54,8 +62,7 @@ rule import_vectors:
         model=project.imported_models,
     params:
         script=plan.script("import_vectors"),
-        encoding=encoding,
-        storage=project.config.storage,
+        settings=plan.settings(import_settings),
     log:
         paths.log("import_vectors", "model", "corpus", "layer"),
     resources:
@@ -64,8 +71,8 @@ rule import_vectors:
     conda:
         "../envs/scoring.yaml"
     shell:
-        "{params.script} --log {log:q} --sentences {input.sentences:q} --source {input.source:q}"
-        " --encoding {params.encoding:q} --storage {params.storage} --vectors {output.vectors:q}"
+        "{params.script} --log {log:q} --settings {params.settings:q}"
+        " --sentences {input.sentences:q} --source {input.source:q} --vectors {output.vectors:q}"
 
 
 ruleorder: import_vectors > embed

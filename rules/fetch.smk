@@ -1,5 +1,17 @@
 """In: a hub name or URL. Out: a pinned model or treebank. They run where the network is."""
 
+from treeprobe._internal.project.suites import suite_url
+
+
+def model_settings(wildcards):
+    own = model(wildcards)
+    return job_settings.FetchModelSettings(
+        name=own.encoding.model,
+        revision=own.encoding.revision,
+        folder=own.folder,
+        remote_code=own.config.trust_remote_code,
+    )
+
 
 rule fetch_model:
     input:
@@ -8,18 +20,14 @@ rule fetch_model:
         manifest=paths.MODEL,
     params:
         script=plan.script("fetch_model"),
-        name=lambda w: model(w).encoding.model,
-        revision=lambda w: model(w).encoding.revision,
-        folder=lambda w: str(model(w).folder or ""),
-        remote_code=lambda w: model(w).config.trust_remote_code,
+        settings=plan.settings(model_settings),
     log:
         paths.log("fetch_model", "model"),
     localrule: True
     conda:
         "../envs/fetch.yaml"
     shell:
-        "{params.script} --log {log:q} --name={params.name:q} --revision={params.revision:q}"
-        " --folder={params.folder:q} --remote-code {params.remote_code}"
+        "{params.script} --log {log:q} --settings {params.settings:q}"
         " --manifest {output.manifest:q}"
 
 
@@ -29,6 +37,7 @@ rule fetch_treebank:
         file=paths.DOWNLOAD,
     params:
         script=plan.script("fetch_treebank"),
+        settings=plan.settings(lambda w: job_settings.DownloadSettings(sha256=w.sha256)),
         url=lambda w, output: project.treebank_url(w.sha256),
     log:
         paths.log("fetch_treebank", "sha256"),
@@ -36,8 +45,8 @@ rule fetch_treebank:
     conda:
         "../envs/fetch.yaml"
     shell:
-        "{params.script} --log {log:q} --url {params.url:q} --sha256 {wildcards.sha256}"
-        " --file {output.file:q}"
+        "{params.script} --log {log:q} --settings {params.settings:q} --file {output.file:q}"
+        " --url {params.url:q}"
 
 
 rule fetch_suite:
@@ -45,6 +54,7 @@ rule fetch_suite:
         file=paths.SUITE_DOWNLOAD,
     params:
         script=plan.script("fetch_suite"),
+        settings=plan.settings(lambda w: job_settings.DownloadSettings(sha256=w.sha256)),
         url=lambda w, output: suite_url(w.sha256, project.config),
     log:
         paths.log("fetch_suite", "sha256"),
@@ -52,5 +62,5 @@ rule fetch_suite:
     conda:
         "../envs/fetch.yaml"
     shell:
-        "{params.script} --log {log:q} --url {params.url:q} --sha256 {wildcards.sha256}"
-        " --file {output.file:q}"
+        "{params.script} --log {log:q} --settings {params.settings:q} --file {output.file:q}"
+        " --url {params.url:q}"

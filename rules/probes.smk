@@ -1,6 +1,16 @@
 """In: a treebank's sentences and vectors. Out: trained probes, and their scores on dev and test."""
 
 
+def training_settings(wildcards):
+    return job_settings.TrainSettings(
+        task=wildcards.task,
+        rank=wildcards.rank,
+        seed=wildcards.seed,
+        recipe=project.config.training,
+        treebank=treebank(wildcards).provenance,
+    )
+
+
 # No sentence of an added source is trained on if it is in dev, test, held_out or stimuli.
 rule train_probe:
     input:
@@ -14,11 +24,7 @@ rule train_probe:
         probe=paths.PROBE,
     params:
         script=plan.script("train_probe"),
-        task="{task}",
-        rank="{rank}",
-        seed="{seed}",
-        recipe=lambda w: as_json(project.config.training),
-        treebank=lambda w: as_json(treebank(w).provenance),
+        settings=plan.settings(training_settings),
         device=placement.device,
         environment=placement.environment,
     log:
@@ -32,10 +38,14 @@ rule train_probe:
     conda:
         lambda wildcards, params: params.environment
     shell:
-        "{params.script} --log {log:q} --sentences {input.sentences:q} --vectors {input.vectors:q}"
-        " --test {input.test:q} --held-out {input.held_out:q} --stimuli {input.stimuli:q}"
-        " --task {params.task} --rank {params.rank} --seed {params.seed} --recipe {params.recipe:q}"
-        " --treebank {params.treebank:q} --device {params.device} --probe {output.probe:q}"
+        "{params.script} --log {log:q} --settings {params.settings:q}"
+        " --sentences {input.sentences:q} --vectors {input.vectors:q} --test {input.test:q}"
+        " --held-out {input.held_out:q} --stimuli {input.stimuli:q} --probe {output.probe:q}"
+        " --device {params.device:q}"
+
+
+def evaluation_settings(wildcards):
+    return job_settings.EvaluateSettings(splits=project.treebank(wildcards.tested).scored_splits)
 
 
 rule evaluate_probe:
@@ -48,7 +58,7 @@ rule evaluate_probe:
         scores=paths.SCORES,
     params:
         script=plan.script("evaluate_probe"),
-        splits=scored_splits,
+        settings=plan.settings(evaluation_settings),
     log:
         paths.log("evaluate_probe", "tested", "model", "treebank", "task", "layer", "rank", "seed"),
     resources:
@@ -57,7 +67,7 @@ rule evaluate_probe:
     conda:
         "../envs/scoring.yaml"
     shell:
-        "{params.script} --log {log:q} --probes {input.probes:q} --splits {params.splits}"
+        "{params.script} --log {log:q} --settings {params.settings:q} --probes {input.probes:q}"
         " --sentences {input.sentences:q} --vectors {input.vectors:q} --scores {output.scores:q}"
 
 
@@ -69,7 +79,7 @@ rule evaluate_linear:
         scores=paths.LINEAR_SCORES,
     params:
         script=plan.script("evaluate_linear"),
-        splits=scored_splits,
+        settings=plan.settings(evaluation_settings),
     log:
         paths.log("evaluate_linear", "tested"),
     resources:
@@ -78,5 +88,5 @@ rule evaluate_linear:
     conda:
         "../envs/scoring.yaml"
     shell:
-        "{params.script} --log {log:q} --splits {params.splits} --sentences {input.sentences:q}"
-        " --scores {output.scores:q}"
+        "{params.script} --log {log:q} --settings {params.settings:q}"
+        " --sentences {input.sentences:q} --scores {output.scores:q}"

@@ -1,20 +1,57 @@
-"""In: fits or probe scores. Out: an HTML page, with its figures as PDF and its tables as CSV.
+"""In: the measures' tables, or probe scores. Out: verdicts, and an HTML page with its files.
 
 The folders beside a page are no outputs of its job. Snakemake would delete them before it, with
 whatever the user has put there.
 """
 
 
+def fit_settings(wildcards):
+    return job_settings.FitSettings(measures=stage_settings.plans_of(study(wildcards)))
+
+
+# One job tests the claims of all measures, as they are one family.
+rule fit_models:
+    input:
+        **plan.measure_inputs("fit_models"),
+        outdated=plan.outdated("fit_models"),
+    output:
+        fits=paths.fill(paths.STUDY, file="fits.json"),
+        coefficients=report(
+            paths.fill(paths.STUDY, file="coefficients.parquet"),
+            caption="captions/coefficients.rst",
+            category="{study}",
+        ),
+        derived=paths.fill(paths.STUDY, file="derived_coefficients.parquet"),
+        model_rows=paths.fill(paths.STUDY, file="model_rows.parquet"),
+    params:
+        script=plan.script("fit_models"),
+        settings=plan.settings(fit_settings),
+    log:
+        paths.log("fit_models", "study"),
+    resources:
+        mem_mb=placement.memory("fit_models"),
+        runtime=placement.minutes("fit_models"),
+    conda:
+        "../envs/stats.yaml"
+    shell:
+        "{params.script} --log {log:q} --settings {params.settings:q} --fits {output.fits:q}"
+        " --coefficients {output.coefficients:q} --derived {output.derived:q}"
+        " --model-rows {output.model_rows:q}"
+        + plan.measure_flags("fit_models")
+
+
+def report_settings(wildcards):
+    own = study(wildcards)
+    measures = [each.measure for each in own.measures]
+    return job_settings.StudyReportSettings(study=stage_settings.outline_of(own), measures=measures)
+
+
 rule report_study:
     input:
         design=rules.check_design.output.findings,
-        distances=distance_table,
-        surprisal=surprisal_table,
         fits=rules.fit_models.output.fits,
         model_rows=rules.fit_models.output.model_rows,
-        tables=first_probes_tables,
-        others=other_probes_tables,
-        scores=plan.by_content("report_study", first_probes_scores),
+        **plan.measure_inputs("report_study"),
         outdated=plan.outdated("report_study"),
     output:
         report=report(
@@ -24,10 +61,10 @@ rule report_study:
         ),
     params:
         script=plan.script("report_study"),
+        settings=plan.settings(report_settings),
         figures=beside_report("figures"),
         exports=beside_report("tables"),
         paper=beside_report("paper"),
-        study=lambda w: as_json(stage_settings.outline_of(study(w))),
     log:
         paths.log("report_study", "study"),
     resources:
@@ -36,11 +73,18 @@ rule report_study:
     conda:
         "../envs/report.yaml"
     shell:
-        "{params.script} --log {log:q} --study {params.study:q} --design {input.design:q}"
-        " --distances {input.distances:q} --fits {input.fits:q} --tables {input.tables:q}"
-        " --others {input.others:q} --surprisal {input.surprisal:q}"
-        " --scores {input.scores:q} --report {output.report:q} --figures {params.figures:q}"
-        " --exports {params.exports:q} --paper {params.paper:q} --model-rows {input.model_rows:q}"
+        "{params.script} --log {log:q} --settings {params.settings:q} --design {input.design:q}"
+        " --fits {input.fits:q} --model-rows {input.model_rows:q} --report {output.report:q}"
+        " --figures {params.figures:q} --exports {params.exports:q} --paper {params.paper:q}"
+        + plan.measure_flags("report_study")
+
+
+def sweep_settings(wildcards):
+    return job_settings.SweepReportSettings(
+        name=wildcards.sweep,
+        labels=[label for path, label in project.sweep_scores(wildcards.sweep)],
+        credits=project.sweep_credits(wildcards.sweep),
+    )
 
 
 rule report_sweep:
@@ -55,11 +99,9 @@ rule report_sweep:
         ),
     params:
         script=plan.script("report_sweep"),
+        settings=plan.settings(sweep_settings),
         figures=beside_report("figures"),
         exports=beside_report("tables"),
-        name="{sweep}",
-        labels=lambda w: as_json([label for path, label in project.sweep_scores(w.sweep)]),
-        credits=lambda w: as_json(project.sweep_credits(w.sweep)),
     log:
         paths.log("report_sweep", "sweep"),
     resources:
@@ -68,31 +110,7 @@ rule report_sweep:
     conda:
         "../envs/report.yaml"
     shell:
-        "{params.script} --log {log:q} --name {params.name:q} --scores {input.scores:q}"
-        " --labels {params.labels:q} --credits {params.credits:q} --report {output.report:q}"
-        " --figures {params.figures:q} --exports {params.exports:q}"
-
-
-rule report_summary:
-    input:
-        fits=lambda w: [own.output("fits.json") for own in project.summarised],
-        outdated=plan.outdated("report_summary"),
-    output:
-        report=paths.SUMMARY.format(file="report.html"),
-    params:
-        script=plan.script("report_summary"),
-        figures=beside_report("figures"),
-        exports=beside_report("tables"),
-        credits=lambda w: as_json(sorted({s.listed_suite.credit for s in project.summarised if s.listed_suite})),
-    log:
-        paths.log("report_summary"),
-    resources:
-        mem_mb=placement.memory("report_summary"),
-        runtime=placement.minutes("report_summary"),
-    conda:
-        "../envs/report.yaml"
-    shell:
-        "{params.script} --log {log:q} --fits {input.fits:q} --credits {params.credits:q}"
+        "{params.script} --log {log:q} --settings {params.settings:q} --scores {input.scores:q}"
         " --report {output.report:q} --figures {params.figures:q} --exports {params.exports:q}"
 
 

@@ -1,11 +1,28 @@
 """In: a study's sentences, and a model. Out: the surprisal of each word, and of each region."""
 
+from treeprobe._internal.measures.surprisal.planning import summarised, surprisal_of
+from treeprobe._internal.measures.surprisal.settings import SummarySettings
+
+
+def surprisal(wildcards):
+    return surprisal_of(study(wildcards))
+
+
+def word_tables(wildcards):
+    models = surprisal(wildcards).options.models
+    return [paths.WORD_SURPRISALS.format(study=wildcards.study, model=name) for name in models]
+
+
+def suite_file(wildcards):
+    sources = study(wildcards).sources.values()
+    return [file_of(source) for source in sources if source.suite or source.is_download][:1]
+
 
 # One job has all of a study's conditions, as they share their beginnings. It keeps what it has
 # computed, so after an edit only the new sentences pass through the model.
 rule measure_surprisal:
     input:
-        sentences=studys_sentences,
+        sentences=lambda w: study(w).sentence_files,
         manifest=lambda w: paths.MODEL.format(model=model(w).base),
         outdated=plan.outdated(
             "measure_surprisal", manifest=lambda w: plan.fetched_revision(model(w))
@@ -14,12 +31,7 @@ rule measure_surprisal:
         words=paths.WORD_SURPRISALS,
     params:
         script=plan.script("measure_surprisal"),
-        conditions=lambda w: as_json(list(study(w).folders.values())),
-        encoding=lambda w: as_json(model(w).encoding.plain()),
-        boundaries=lambda w: surprisal_keys(w).boundaries,
-        start_token=lambda w: surprisal_keys(w).start_token and model(w).config.start_token is not False,
-        precision=project.config.precision,
-        remote_code=lambda w: model(w).config.trust_remote_code,
+        settings=plan.settings(lambda w: surprisal(w).measure_settings(model(w))),
         device=placement.device,
         threads=placement.threads,
         environment=placement.environment,
@@ -35,27 +47,22 @@ rule measure_surprisal:
     conda:
         lambda wildcards, params: params.environment
     shell:
-        "{params.script} --log {log:q} --sentences {input.sentences:q}"
-        " --conditions {params.conditions:q} --manifest {input.manifest:q}"
-        " --encoding {params.encoding:q} --boundaries {params.boundaries}"
-        " --start-token {params.start_token} --precision {params.precision}"
-        " --remote-code {params.remote_code} --device {params.device} --threads {params.threads}"
-        " --words {output.words:q}"
+        "{params.script} --log {log:q} --settings {params.settings:q}"
+        " --sentences {input.sentences:q} --manifest {input.manifest:q} --words {output.words:q}"
+        " --device {params.device:q} --threads {params.threads:q}"
 
 
 rule collect_surprisal:
     input:
-        sentences=studys_sentences,
-        words=studys_word_surprisals,
+        sentences=lambda w: study(w).sentence_files,
+        words=word_tables,
         suite=plan.by_content("collect_surprisal", suite_file),
         outdated=plan.outdated("collect_surprisal"),
     output:
         table=paths.fill(paths.STUDY, file="surprisal.parquet"),
     params:
         script=plan.script("collect_surprisal"),
-        conditions=lambda w: as_json(list(study(w).folders.values())),
-        models=lambda w: surprisal_keys(w).models,
-        columns=lambda w: as_json(stage_settings.columns_of(study(w))),
+        settings=plan.settings(lambda w: surprisal(w).collect_settings()),
     log:
         paths.log("collect_surprisal", "study"),
     resources:
@@ -64,6 +71,34 @@ rule collect_surprisal:
     conda:
         "../envs/stats.yaml"
     shell:
-        "{params.script} --log {log:q} --sentences {input.sentences:q}"
-        " --conditions {params.conditions:q} --words {input.words:q} --models {params.models:q}"
-        " --suite {input.suite:q} --columns {params.columns:q} --table {output.table:q}"
+        "{params.script} --log {log:q} --settings {params.settings:q}"
+        " --sentences {input.sentences:q} --words {input.words:q} --suite {input.suite:q}"
+        " --table {output.table:q}"
+
+
+def summary_settings(wildcards):
+    suites = filter(None, (each.study.listed_suite for each in summarised(project)))
+    return SummarySettings(credits=sorted({suite.credit for suite in suites}))
+
+
+rule report_summary:
+    input:
+        fits=lambda w: [each.study.output("fits.json") for each in summarised(project)],
+        outdated=plan.outdated("report_summary"),
+    output:
+        report=paths.SUMMARY.format(file="report.html"),
+    params:
+        script=plan.script("report_summary"),
+        settings=plan.settings(summary_settings),
+        figures=beside_report("figures"),
+        exports=beside_report("tables"),
+    log:
+        paths.log("report_summary"),
+    resources:
+        mem_mb=placement.memory("report_summary"),
+        runtime=placement.minutes("report_summary"),
+    conda:
+        "../envs/report.yaml"
+    shell:
+        "{params.script} --log {log:q} --settings {params.settings:q} --fits {input.fits:q}"
+        " --report {output.report:q} --figures {params.figures:q} --exports {params.exports:q}"

@@ -3,35 +3,32 @@ from pathlib import Path
 from pydantic import Json
 
 from treeprobe._internal.checks.study import check_conditions, describe
-from treeprobe._internal.design.plans import Reading, StudyDesign
-from treeprobe._internal.design.regions import SurprisalPlan
 from treeprobe._internal.errors import raise_if_any
 from treeprobe._internal.inputs.conditions import digest_of_files, load_sources
 from treeprobe._internal.models.fetch import tokenizer_folders
 from treeprobe._internal.storage.identity import note_content
+from treeprobe._internal.workflow.job_settings import CheckDesignSettings
 from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(
-    study_file: str,
-    conditions: Json[list[str]],
+    settings: CheckDesignSettings,
     sources: list[Input],
-    homes: Json[list[Path]],
-    design: Json[StudyDesign],
-    reading: Json[Reading],
-    origins: Json[list[tuple[str, str]]],
     findings: Output,
-    surprisal: Json[SurprisalPlan | None] = None,
+    study_file: str,
+    homes: Json[list[Path]],
+    origins: Json[list[tuple[str, str]]],
 ) -> None:
+    reading = settings.reading
     loaded = {
         path: load_sources(path, reading.decimal, homes, reading.factors, reading.layout)
         for path in dict.fromkeys(sources)
     }
     note_content("sources", digest_of_files(loaded.values()))
     tokenizers, unchecked = tokenizer_folders(origins)
-    files = dict(zip(conditions, sources, strict=True))
+    files = dict(zip(settings.conditions, sources, strict=True))
     found = check_conditions(
-        study_file, files, loaded, design, reading, tokenizers, None, surprisal
+        study_file, files, loaded, settings.design, reading, tokenizers, None, settings.measures
     )
     found.add("warning", unchecked)
     raise_if_any(found.messages("error"))

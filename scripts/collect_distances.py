@@ -1,18 +1,14 @@
-from pydantic import Json
-
-from treeprobe._internal.design.plans import OwnColumns
 from treeprobe._internal.measures.distance.joining import join_conditions
+from treeprobe._internal.measures.distance.settings import CollectDistancesSettings
 from treeprobe._internal.measures.distance.table import Distances
 from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(
+    settings: CollectDistancesSettings,
     tables: list[Input],
-    columns: Json[OwnColumns],
     distances: Output,
-    others: list[Input] = [],  # noqa: B006
-    probes: list[str] = [],  # noqa: B006
-    candidates: Json[list[list[str]]] = [],  # noqa: B006
+    others: list[Input] = [],
 ) -> None:
     parts = map(Distances.load, tables + others)
-    join_conditions(parts, columns, probes, candidates).save(distances)
+    join_conditions(parts, settings.columns, settings.probes, settings.candidates).save(distances)

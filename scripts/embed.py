@@ -1,53 +1,38 @@
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
-from pydantic import Json
-
 from treeprobe._internal.language.sentences import read_sentences
-from treeprobe._internal.models.kept_vectors import model_folder, provide_layer
-from treeprobe._internal.storage.encoding import (
-    EMBEDDING_VERSION,
-    Device,
-    Encoding,
-    Precision,
-    Storage,
-)
+from treeprobe._internal.models.kept_vectors import as_fetched, model_folder, provide_layer
+from treeprobe._internal.records import replace
+from treeprobe._internal.storage.encoding import Device
 from treeprobe._internal.storage.hashes import digest_of
-from treeprobe._internal.storage.identity import note_content
-from treeprobe._internal.storage.stamps import read_record
+from treeprobe._internal.storage.versions import EMBEDDING_VERSION
+from treeprobe._internal.workflow.job_settings import EmbedSettings
 from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(
+    settings: EmbedSettings,
     sentences: Input,
     manifest: Input,
-    encoding: Json[Encoding],
-    storage: Storage,
-    precision: Precision,
-    remote_code: bool,
+    vectors: Output,
     shared_layers: list[int],
     device: Device,
     threads: int,
     label: str,
-    vectors: Output,
-    corrections: list[str] = [],  # noqa: B006 (it is only read)
 ) -> None:
-    corpus = read_sentences(sentences)
-    kept_as = digest_of(
-        [replace(encoding, layer=0).plain(), storage, precision, EMBEDDING_VERSION, *corrections]
-    )
-    fetched = replace(encoding, revision=read_record(manifest, "model")["revision"])
-    note_content("manifest", fetched.revision)
+    corpus, storage, precision = read_sentences(sentences), settings.storage, settings.precision
+    any_layer = replace(settings.encoding, layer=0).plain()
+    kept_as = digest_of([any_layer, storage, precision, EMBEDDING_VERSION, *settings.corrections])
+    fetched = as_fetched(settings.encoding, manifest)
 
     def embed(paths: Mapping[int, Path]) -> int:
-        from treeprobe._internal.models.embed import (
-            embed_corpus,
-        )  # a job that only links skips torch
+        # Only now, so that a job that only links skips torch.
+        from treeprobe._internal.models.embed import embed_corpus
 
         return embed_corpus(
             corpus, paths, model_folder(manifest), fetched, storage=storage, precision=precision,
-            device=device, threads=threads, remote_code=remote_code, label=label,
+            device=device, threads=threads, remote_code=settings.remote_code, label=label,
         )  # fmt: skip
 
     provide_layer(vectors, fetched, shared_layers, corpus, kept_as, embed)

@@ -3,12 +3,13 @@ from treeprobe._internal.language.sentences import read_sentences
 from treeprobe._internal.models.vectors import VectorFile, recorded_left_out
 from treeprobe._internal.probes.evaluation import score_probes
 from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.workflow.job_settings import EvaluateSettings
 from treeprobe._internal.workflow.script_flags import Input, Output
 
 
 def main(
+    settings: EvaluateSettings,
     probes: list[Input],
-    splits: list[str],
     sentences: list[Input],
     vectors: list[Input],
     scores: Output,
@@ -18,7 +19,7 @@ def main(
     Scores(
         splits={
             split: score_probes(loaded, read_sentences(corpus), file)
-            for split, corpus, file in zip(splits, sentences, files, strict=True)
+            for split, corpus, file in zip(settings.splits, sentences, files, strict=True)
         },
         loss_curves={probe.task: probe.provenance["loss_curve"] for probe in loaded},
         precision=files[0].precision,

@@ -1,11 +1,9 @@
-from pathlib import Path
-
 from treeprobe._internal.models.fetch import describe_model
 from treeprobe._internal.storage.stamps import write_record
+from treeprobe._internal.workflow.job_settings import FetchModelSettings
 from treeprobe._internal.workflow.script_flags import Output
 
 
-def main(
-    name: str, revision: str, remote_code: bool, manifest: Output, folder: Path | None = None
-) -> None:
-    write_record(manifest, "model", describe_model(name, revision, folder, remote_code))
+def main(settings: FetchModelSettings, manifest: Output) -> None:
+    found = describe_model(settings.name, settings.revision, settings.folder, settings.remote_code)
+    write_record(manifest, "model", found)

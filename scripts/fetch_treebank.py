@@ -1,6 +1,7 @@
 from treeprobe._internal.inputs.download import download
+from treeprobe._internal.workflow.job_settings import DownloadSettings
 from treeprobe._internal.workflow.script_flags import Output
 
 
-def main(url: str, sha256: str, file: Output) -> None:
-    download(url, sha256, file)
+def main(settings: DownloadSettings, file: Output, url: str) -> None:
+    download(url, settings.sha256, file)

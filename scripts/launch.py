@@ -1,5 +1,7 @@
 """Starts a rule's script: `launch.py RULE --help` lists its flags.
 
+For a script that is not in this folder, give its path in place of RULE.
+
 The library is loaded by its path, and nothing else of the host comes with it. So a job in a
 Conda environment has that environment's packages only.
 """
@@ -23,22 +25,28 @@ def load_library() -> None:
     spec.loader.exec_module(sys.modules["treeprobe"])
 
 
-def main(rule: str, arguments: list[str]) -> int:
+def main(script: Path, arguments: list[str]) -> int:
     load_library()
     from treeprobe._internal.workflow.script_flags import run_script
 
+    rule = script.stem
     if not rule.startswith(("fetch_", "check_")):  # the design check fetches tokenizers
         os.environ["HF_HUB_OFFLINE"] = "1"
-    script = runpy.run_path(str(SCRIPTS / f"{rule}.py"))
+    job = runpy.run_path(str(script))["main"]
+    if not any(word.startswith(("--settings", "--help")) for word in arguments):
+        from treeprobe._compat.flags import with_settings
+
+        arguments = with_settings(rule, job, arguments)
     gc.freeze()  # statsmodels collects garbage at every correction, and can skip the imports
-    return run_script(rule, script["main"], arguments)
+    return run_script(rule, job, arguments)
 
 
 if __name__ == "__main__":
     gc.set_threshold(100_000)  # imports and corpora make many objects and hardly any cycles
     scripts = sorted(path.stem for path in SCRIPTS.glob("*.py") if path.stem != "launch")
-    if "".join(sys.argv[1:2]) not in scripts:
+    name = "".join(sys.argv[1:2])
+    if name not in scripts and not name.endswith(".py"):
         sys.exit(f"Usage: launch.py RULE FLAG..., where RULE is one of {', '.join(scripts)}.")
-    status = main(sys.argv[1], sys.argv[2:])
+    status = main(SCRIPTS / f"{name}.py" if name in scripts else Path(name), sys.argv[2:])
     sys.stdout.flush()
     os._exit(status)  # every file is closed, and taking torch apart again costs a second

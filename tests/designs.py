@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from treeprobe._internal.measures.distance.analysis import DistanceAnalysis
+
 
 def grid(**levels):
     return pd.MultiIndex.from_product(levels.values(), names=list(levels)).to_frame(index=False)
@@ -32,3 +34,9 @@ def crossed(seed=0, slope=0.5):
     y += noise(table, draw, "item", "condition", sd=0.3)
     y += sides * noise(table, draw, "subject", sd=slope)
     return table.assign(y=y + draw.normal(size=len(table)))
+
+
+def analyse_table(table, plan, probes, rotated=None):
+    """`rotated` has the first probe's distances under its rotations."""
+    first = {table["probe"].iloc[0]: rotated} if rotated is not None else {}
+    return DistanceAnalysis.of_table(table, plan, probes, first).analyse()

@@ -12,7 +12,7 @@ from support import jobs_in
 from treeprobe._internal.design.contrasts import Contrast
 from treeprobe._internal.design.plans import AnalysisPlan
 from treeprobe._internal.errors import TreeprobeError
-from treeprobe._internal.measures.distance.analysis import verdicts_of
+from treeprobe._internal.measures.distance.analysis import DistanceAnalysis
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.project.stage_settings import outline_of
 
@@ -79,7 +79,10 @@ def test_an_earlier_checkpoint_undoes_no_verdict(other, verdict):
         conditions=["A", "B"], hypotheses=[Contrast("A", "B", 1, "p")], filter=False,
         units=["item"], formula="squared_distance ~ condition",
     )  # fmt: skip
-    assert verdicts_of(table, plan, {}).analyses[0].claims[0].verdict == verdict
+    assert (
+        DistanceAnalysis.of_table(table, plan, {}).verdicts().analyses[0].claims[0].verdict
+        == verdict
+    )
 
 
 @pytest.mark.thorough

@@ -13,6 +13,7 @@ from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers
 from tokenizers.processors import TemplateProcessing
 
 import treeprobe
+from treeprobe._internal.api.probe_choice import choose, load_model
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.inputs.markup import parse_sentence
 from treeprobe._internal.inputs.treebank import read_treebank
@@ -29,7 +30,7 @@ from treeprobe._internal.models.embedder import Embedder
 from treeprobe._internal.models.network import Network
 from treeprobe._internal.models.surprisal import SurprisalReader
 from treeprobe._internal.models.vectors import VectorFile
-from treeprobe._internal.probes.edge_scores import dev_score
+from treeprobe._internal.probes.evaluation import dev_score
 from treeprobe._internal.probes.probe import Probe
 from treeprobe._internal.probes.training import train_probe
 from treeprobe._internal.project.config import load_config
@@ -317,7 +318,8 @@ def test_a_shipped_probe_parses_at_once_and_sees_the_first_word(name):
     [parse] = prober.parse(["The old chef left the kitchen."])
     assert {(0, 2), (1, 2), (2, 3), (3, 5), (4, 5)} == set(map(tuple, parse.to_dict()["edges"]))
     sentences = [parse_sentence(f"{word} left.") for word in ("What", "She")]
-    layer, model = prober.choice.distance.encoding.layer, prober.loaded_model
+    model = load_model(choice := choose(name, {}, None, {}), "cpu", "float32")
+    layer = choice.distance.encoding.layer
     vectors = model.embed(sentences, model.split(sentences), [layer])[layer]
     first, second = (torch.from_numpy(vectors.read(at, at + 1)[0]) for at in (0, 1))
     assert torch.cosine_similarity(first, second, dim=0) < 0.95

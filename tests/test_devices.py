@@ -12,13 +12,13 @@ import pytest
 import torch
 from support import condition_file
 
-from treeprobe import neural
+from treeprobe._internal import models
 from treeprobe._internal.cli.main import main
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.models import embedder
 from treeprobe._internal.models.devices import claim_device, claim_one, tensor_cores
 from treeprobe._internal.models.head import Head
-from treeprobe._internal.probes.examples import Examples
+from treeprobe._internal.probes.kinds import distance
 
 
 def test_concurrent_jobs_never_share_a_gpu():
@@ -100,9 +100,9 @@ def test_check_gpu_passes_on_the_cpu_and_fails_on_wrong_numbers(cli, capsys, mon
     output = cli("check-gpu", "--device", "cpu", "--small")
     assert output.count("  ok\n") == 10
 
-    pool, slope = embedder.pooled_words, Examples.distances_at_once
+    pool, slope = embedder.pooled_words, distance.loss_of_batch
     monkeypatch.setattr(embedder, "pooled_words", lambda *arguments: 1.001 * pool(*arguments))
-    monkeypatch.setattr(Examples, "distances_at_once", lambda *a: (slope(*a)[0], 2 * slope(*a)[1]))
+    monkeypatch.setattr(distance, "loss_of_batch", lambda *a: (slope(*a)[0], 2 * slope(*a)[1]))
     logits = Head.logits
     monkeypatch.setattr(Head, "logits", lambda *arguments: 1.02 * logits(*arguments))
     assert main(["check-gpu", "--device", "cpu", "--small"]) == 1
@@ -148,5 +148,5 @@ def test_torch_is_told_so_too_if_a_notebook_imported_it_first(monkeypatch):
     monkeypatch.delenv("TORCH_DISABLE_NATIVE_JIT")
     monkeypatch.setattr(type(native), "available_dsls", ["triton"])  # as in a build for CUDA
     native.triton.enable()
-    importlib.reload(neural)
+    importlib.reload(models)
     assert not native.triton.enabled

@@ -20,7 +20,8 @@ from treeprobe._internal.models.embed import embed_corpus
 from treeprobe._internal.models.fetch import download_model
 from treeprobe._internal.models.vectors import VectorFile
 from treeprobe._internal.project.project import Project
-from treeprobe._internal.storage.encoding import EMBEDDING_VERSION, Encoding
+from treeprobe._internal.storage.encoding import Encoding
+from treeprobe._internal.storage.versions import EMBEDDING_VERSION
 
 STORED = ROOT / f"tests/data/embedding-{EMBEDDING_VERSION}.npz"
 SENTENCES = [

@@ -2,22 +2,23 @@
 
 import numpy as np
 import pytest
+from designs import analyse_table
 from support import ROOT
 
+from treeprobe._internal.design.measure import known_measures
 from treeprobe._internal.design.plans import AnalysisPlan, StudyOutline
 from treeprobe._internal.errors import TreeprobeError
-from treeprobe._internal.findings.analyses import Fits
 from treeprobe._internal.findings.design_check import DesignCheck
+from treeprobe._internal.findings.fits import Fits
 from treeprobe._internal.language.sentences import read_sentences
-from treeprobe._internal.measures.distance.analysis import analyse_table
+from treeprobe._internal.measures.distance.report import write_table_report
+from treeprobe._internal.measures.distance.report.sections import DistanceResults
 from treeprobe._internal.measures.distance.table import Distances
 from treeprobe._internal.measures.surprisal.tables import RegionSurprisals, WordSurprisals
 from treeprobe._internal.models.vectors import VectorFile
 from treeprobe._internal.probes.predictions import predict_corpus
 from treeprobe._internal.probes.probe import Probe
 from treeprobe._internal.report.page import Page
-from treeprobe._internal.report.sections import StudyResults
-from treeprobe._internal.report.study import write_report
 from treeprobe._internal.storage.parquet import read_table
 from treeprobe._internal.storage.stamps import read_record
 
@@ -41,16 +42,23 @@ def test_tables_and_fits_still_open():
     assert provenance["probes"]["p"]["encoding"]["layer"] == 3
     coefficients = read_table(STORED / "coefficients.parquet", "coefficients")[0]
     assert coefficients["estimate"].to_pylist() == pytest.approx([18])
-    assert Fits.load(STORED / "fits.json").plain() == read_record(STORED / "fits.json", "fits")
+    assert Fits.load(STORED / "fits.json", known_measures()).first.plain() == read_record(
+        STORED / "fits.json", "fits"
+    )
 
 
 def test_stored_tables_and_fits_still_give_a_report_and_the_same_fit(tmp_path):
-    measured, fits = Distances.load(STORED / "distances.parquet"), Fits.load(STORED / "fits.json")
+    measured, fits = (
+        Distances.load(STORED / "distances.parquet"),
+        Fits.load(STORED / "fits.json", known_measures()).first,
+    )
     table = measured.table.to_pandas()
     conditions = list(table["condition"].unique())
     study = StudyOutline(name="old", conditions={name: {} for name in conditions}, filter=False)
-    write_report(
-        Page(tmp_path / "r.html"), StudyResults(study, DesignCheck(), table, fits, measured.probes)
+    write_table_report(
+        Page(tmp_path / "r.html"),
+        DistanceResults(study, table, fits, measured.probes),
+        DesignCheck(),
     )
     assert "18.0000" in (tmp_path / "r.html").read_text(encoding="utf-8")
     plan = AnalysisPlan(conditions=conditions, formula=fits.main[0].fit.formula, filter=False)

@@ -7,7 +7,8 @@ from designs import crossed, two_by_two
 from support import ROOT, rscript
 
 from treeprobe import judge
-from treeprobe._internal.findings.analyses import Fits
+from treeprobe._internal.design.measure import known_measures
+from treeprobe._internal.findings.fits import Fits
 from treeprobe._internal.mixed.linear import fit_mixed, likelihood_ratio
 from treeprobe._internal.mixed.marginal import pairwise
 
@@ -181,7 +182,7 @@ def test_the_exported_script_refits_the_reports_model(project):
     theirs, ours = pd.read_csv(results / "r.csv"), project.table("coefficients")
     assert ours["estimate"].tolist() == pytest.approx(theirs["Estimate"].tolist(), rel=1e-4)
     assert ours["se"].tolist() == pytest.approx(theirs["Std. Error"].tolist(), rel=1e-3)
-    [claim] = Fits.load(results / "fits.json").main[0].claims
+    [claim] = Fits.load(results / "fits.json", known_measures()).first.main[0].claims
     [theirs] = refitted_claims(results).itertuples()
     assert (theirs.estimate, theirs.se) == pytest.approx((claim.estimate, claim.se), rel=1e-3)
     assert not (results / "ran").exists()

@@ -114,7 +114,7 @@ def test_a_comparison_is_a_contrast_where_it_can_be_and_else_of_its_sides(tmp_pa
         {"region_number": 3, "l_operand": "match", "relation": "equals", "r_operand": "mismatch"}
     )
     claims = [claim for claim, _ in read_suite(saved(tmp_path, content)).outline.claims()]
-    assert [(c.condition, c.sign, c.baseline, c.pair) for c in claims] == [
+    assert [(c.condition, c.sign, c.baseline, c.site) for c in claims] == [
         ("match", -1, "mismatch", "verb + end"),
         ("mismatch", 1, "match", "sentence"),
         ("left side", -1, "right side", "(verb in match + 1) against pp in match"),

@@ -16,7 +16,7 @@ from treeprobe._internal.models.network import Network
 from treeprobe._internal.models.random_models import toy_tokenizer
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.storage.encoding import Encoding
-from treeprobe._internal.workflow.resources import needs
+from treeprobe._internal.workflow.costs import needs
 
 CPU, ENCODING = torch.device("cpu"), Encoding("random", "", 2)
 

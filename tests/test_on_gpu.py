@@ -9,6 +9,7 @@ import torch
 import transformers
 from pretend_gpu import pretend_gpu
 
+from treeprobe._internal.design.objectives import Recipe
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.models import head
 from treeprobe._internal.models.checkpoint import weight_bytes_in
@@ -17,7 +18,7 @@ from treeprobe._internal.models.network import Network
 from treeprobe._internal.models.random_models import SMALL, random_sentences, toy_tokenizer
 from treeprobe._internal.models.surprisal import claimed_reader
 from treeprobe._internal.models.vectors import VectorFile
-from treeprobe._internal.probes.training import Recipe, train_probe
+from treeprobe._internal.probes.training import train_probe
 from treeprobe._internal.storage.encoding import Encoding
 
 GPU, SENTENCES = torch.device("cuda", 0), random_sentences(24, range(5, 10))

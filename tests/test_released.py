@@ -33,7 +33,7 @@ from treeprobe.stats.verdicts import Claim, ClaimTest, decide
 from treeprobe import _compat
 
 
-def test_every_compat_name_takes_its_arguments():
+def test_every_released_name_takes_its_arguments():
     for name in _compat.modules.MODULES:
         importlib.import_module(f"treeprobe.{name}")
     if not (check := ROOT.parent / "shared/released/check_api.py").is_file():

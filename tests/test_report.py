@@ -8,22 +8,23 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from designs import analyse_table
 
 from treeprobe._internal.design.plans import AnalysisPlan, OwnColumns
 from treeprobe._internal.findings.design_check import DesignCheck
-from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.findings.differences import Decision, Difference
 from treeprobe._internal.inference import own_formula
 from treeprobe._internal.inference.verdicts import with_verdict
-from treeprobe._internal.measures.distance import analysis
 from treeprobe._internal.measures.distance.joining import join_conditions
+from treeprobe._internal.measures.distance.report import write_table_report
+from treeprobe._internal.measures.distance.report.sections import DistanceResults
 from treeprobe._internal.measures.distance.table import Distances
 from treeprobe._internal.mixed import components_fit as fit
 from treeprobe._internal.mixed import linear as mixed
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.project.stage_settings import outline_of
+from treeprobe._internal.records import replace
 from treeprobe._internal.report.page import Page
-from treeprobe._internal.report.sections import StudyResults
-from treeprobe._internal.report.study import write_report
 from treeprobe._internal.report.verdict_sentences import finding
 
 
@@ -33,7 +34,7 @@ def report(finished, tmp_path, monkeypatch):
     monkeypatch.chdir(finished.folder)
     results = finished.folder / "results/studies/toy"
     config = {"treebanks": {"toy": {"train": "train.conllu", "dev": "dev.conllu"}}}
-    study = outline_of(Project(config).study("toy")).but(filter=True)
+    study = replace(outline_of(Project(config).study("toy")), filter=True)
 
     def write(change, formula="squared_distance ~ condition + (1 | verb)"):
         parts = list(map(Distances.load, sorted(results.glob("conditions/*/*"))))
@@ -42,10 +43,12 @@ def report(finished, tmp_path, monkeypatch):
         table = join_conditions([changed], OwnColumns()).table.to_pandas()
         follow_up = "squared_distance ~ 1 + (1 | verb)"
         plan = AnalysisPlan(conditions=["Near", "Behind"], formula=formula, follow_up=follow_up)
-        fits = analysis.analyse_table(table, plan, changed.probes)
+        fits = analyse_table(table, plan, changed.probes)
         page = Page(tmp_path / "report.html", tmp_path / "figures", tmp_path / "tables")
         design = DesignCheck.load(results / "design.json")
-        write_report(page, StudyResults(study, design, table, fits, changed.probes, [changed]))
+        write_table_report(
+            page, DistanceResults(study, table, fits, changed.probes, [changed]), design
+        )
         return page.path.read_text(encoding="utf-8")
 
     return write
@@ -83,13 +86,12 @@ def test_aliasing_and_failure_to_converge_are_reported(report, monkeypatch):
 
 
 def test_a_finding_follows_the_verdict_and_has_no_rule_of_its_own():
-    row = Evidence(
+    row = Difference(
         condition="B", baseline="A", distances=[8, 9, 10], estimate=-0.2, lower=-0.3, upper=-0.1,
-        p_holm=0.04,
     )  # fmt: skip
-    assert finding(with_verdict(row), "squared_distance", "") == (
+    assert finding(with_verdict(row, 0.04), "squared_distance", "") == (
         "The two words are closer together in B than in A: the difference at linear distances "
         "8 to 10 is −0.200 (95% interval −0.300 to −0.100; corrected p = .040)."
     )
-    for undecided in (with_verdict(row.but(p_holm=0.06)), row.but(direction=0)):
+    for undecided in (with_verdict(row, 0.06), Decision(**row.given(), p_holm=0.04)):
         assert finding(undecided, "squared_distance", "").startswith("B does not differ reliably")

@@ -1,5 +1,5 @@
 from treeprobe._internal.project.project import Project
-from treeprobe._internal.workflow.resources import needs, scaled
+from treeprobe._internal.workflow.costs import needs, scaled
 
 
 def request(model="bert-base-cased", split="dev", layer=6):

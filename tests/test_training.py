@@ -3,13 +3,14 @@ import pytest
 import torch
 from support import random_heads
 
+from treeprobe._internal.design.objectives import Recipe
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.language.dependency_trees import tree_depths, tree_distances
 from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.models.vectors import VectorFile, create_vectors
 from treeprobe._internal.probes.evaluation import score_probes
 from treeprobe._internal.probes.examples import Examples
-from treeprobe._internal.probes.training import Descent, Recipe, train_probe
+from treeprobe._internal.probes.training import Descent, train_probe
 from treeprobe._internal.storage.encoding import Encoding
 
 WIDTH = 24

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from designs import analyse_table
 
 from treeprobe._internal.design.plans import AnalysisPlan
 from treeprobe._internal.errors import TreeprobeError
-from treeprobe._internal.measures.distance.analysis import analyse_table
-from treeprobe._internal.measures.distance.table import ProbeOrigin
+from treeprobe._internal.findings.probes import ProbeOrigin
 from treeprobe._internal.project.config import load_config
 from treeprobe._internal.project.study import Study
 from treeprobe._internal.storage.encoding import UNTRAINED, Encoding

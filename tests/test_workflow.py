@@ -236,7 +236,11 @@ def test_a_printed_command_can_be_pasted(finished, project):
 
 
 def test_only_settings_rules_jobs_and_the_kind_of_process_are_asked_of_snakemake():
-    files = [*ROOT.glob("treeprobe/_internal/workflow/*.py"), *ROOT.glob("rules/*.smk"), ROOT / "Snakefile"]
+    files = [
+        *ROOT.glob("treeprobe/_internal/workflow/*.py"),
+        *ROOT.glob("rules/*.smk"),
+        ROOT / "Snakefile",
+    ]
     code = "".join(path.read_text() for path in files)
     used = set(re.findall(r"(?<![/\w])_?workflow\.(\w+)", code))
     assert {name for name in used if not name.endswith("_settings")} == {

@@ -10,8 +10,7 @@ if TYPE_CHECKING:
     from treeprobe._internal.api.analysis import Analysis
     from treeprobe._internal.api.judging import judge
     from treeprobe._internal.api.parses import Parse
-    from treeprobe._internal.api.parsing import parse
-    from treeprobe._internal.api.prober import Prober
+    from treeprobe._internal.api.prober import Prober, parse
     from treeprobe._internal.design.pairs import Pair
     from treeprobe._internal.errors import TreeprobeError
 
@@ -25,7 +24,7 @@ _HOMES = {
     "Prober": "api.prober",
     "TreeprobeError": "errors",
     "judge": "api.judging",
-    "parse": "api.parsing",
+    "parse": "api.prober",
 }
 
 sys.meta_path.append(_compat.Importer())

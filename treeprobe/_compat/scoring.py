@@ -6,7 +6,8 @@ from typing import Any
 
 from treeprobe._internal.design.pairs import Pair
 from treeprobe._internal.language.sentences import Sentence
-from treeprobe._internal.measures.distance.pairs import Labels, measure_pairs
+from treeprobe._internal.measures.distance.pairs import measure_pairs
+from treeprobe._internal.measures.distance.settings import Labels
 from treeprobe._internal.models.vectors import VectorFile
 from treeprobe._internal.probes.evaluation import score_chain, score_probes
 from treeprobe._internal.probes.probe import Probe

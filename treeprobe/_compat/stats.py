@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from treeprobe._compat.wording import as_result
 from treeprobe._internal.controls import all_controls as _scrutiny
 from treeprobe._internal.controls import explanations as _explanations
 from treeprobe._internal.controls import nulls as _nulls
@@ -15,18 +16,20 @@ from treeprobe._internal.design.columns import PAIR, PROBE_COLUMNS
 from treeprobe._internal.design.contrasts import Contrast
 from treeprobe._internal.design.plans import AnalysisPlan, OwnColumns
 from treeprobe._internal.findings.analyses import SiteAnalysis
-from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.findings.differences import ClaimResult, LabelledResult
+from treeprobe._internal.findings.fits import Fits
+from treeprobe._internal.findings.probes import ProbeOrigin
 from treeprobe._internal.inference import formula_contrasts as _comparisons
 from treeprobe._internal.inference import verdicts as _verdicts
 from treeprobe._internal.inference.coefficients import write_coefficients
-from treeprobe._internal.inference.own_formula import differences, fit_own_formula
+from treeprobe._internal.inference.own_formula import fit_own_formula, listed_contrasts
 from treeprobe._internal.inference.tester import ClaimTester
-from treeprobe._internal.measures.distance.analysis import analyse_table
+from treeprobe._internal.measures.distance.analysis import DistanceAnalysis
 from treeprobe._internal.measures.distance.joining import join_conditions
-from treeprobe._internal.measures.distance.table import Distances, ProbeOrigin
+from treeprobe._internal.measures.distance.table import Distances
 from treeprobe._internal.mixed.corrections import correct
 from treeprobe._internal.mixed.fit import Fit
-from treeprobe._internal.records import plain_rows
+from treeprobe._internal.records import plain_rows, replace
 
 Row = dict[str, Any]
 
@@ -40,10 +43,6 @@ class Claim(NamedTuple):
     condition: str
     baseline: str
     sign: int = 0
-
-
-def _evidence(rows: Sequence[Row]) -> list[Evidence]:
-    return [Evidence(**row) for row in rows]
 
 
 def collect_distances(
@@ -70,11 +69,14 @@ def analyse_study(
     items: str = "",
     **settings: Any,
 ) -> None:
-    """`analyse_table`."""
+    """`DistanceAnalysis`."""
     given = {"conditions": conditions, "hypotheses": hypotheses, "items": items}
-    plan, measured = AnalysisPlan.model_validate(given | settings), Distances.load(distances)
-    found = analyse_table(measured.table.to_pandas(), plan, measured.probes)
-    found.save(fits)
+    plan, measured = (
+        AnalysisPlan.model_validate(given | settings, extra="ignore"),
+        Distances.load(distances),
+    )
+    found = DistanceAnalysis.of_table(measured.table.to_pandas(), plan, measured.probes).analyse()
+    Fits({"distance": found}).save(fits)
     write_coefficients(coefficients, found, plan)
 
 
@@ -92,15 +94,16 @@ def analyse(
     claims = [Contrast(*claim) for claim in options.pop("claims", ())]
     given = {"conditions": conditions, "formula": formula, "filter": filter, "follow_up": follow_up}
     plan = AnalysisPlan.model_validate(
-        given | {"compare": compare, "published": published} | options
+        given | {"compare": compare, "published": published} | options, extra="ignore"
     )
     analysis, tester = fit_own_formula(rows, plan, claims)
-    compared = differences(plan) if analysis.formula_contrasts else []
+    compared = listed_contrasts(plan) if analysis.formula_contrasts else []
     by_distance = [
-        tester.main.of(c, at).evidence for c in compared for at in tester.main.distances(c)
+        tester.main.of(c, at).difference for c in compared for at in tester.main.distances(c)
     ]
-    return analysis.but(
-        claims=tester.open(),
+    return replace(
+        analysis,
+        claims=[ClaimResult(**row.given()) for row in tester.first_decisions()],
         contrasts=_verdicts.decide(analysis.formula_contrasts),
         contrasts_by_distance=by_distance,
     ).plain()
@@ -119,7 +122,7 @@ class Comparer(_comparisons.Comparer):
         return self.usual(Contrast(condition, baseline), common)
 
     def compare(self, condition: str, baseline: str, distances: list[int]) -> Row:
-        found = self.evidence(Contrast(condition, baseline), distances)
+        found = self.difference(Contrast(condition, baseline), distances)
         return found.model_dump(exclude_unset=True, exclude={"sign"})
 
 
@@ -139,24 +142,27 @@ def compare_conditions(
 
 
 def decide(rows: list[Row]) -> list[Row]:
-    """The function of this name on `Evidence`."""
-    for row, decided in zip(rows, _verdicts.decide(_evidence(rows)), strict=True):
+    """The function of this name on records."""
+    for row, decided in zip(rows, _verdicts.decide(list(map(as_result, rows))), strict=True):
         row.update(decided.plain())
     return rows
 
 
 def across_probes(analyses: Sequence[Mapping[str, Any]], claims: str = "claims") -> list[Row]:
     """Every claim under every probe but the nulls, corrected as one family per word pair."""
-    families: dict[str, list[Evidence]] = {}
+    families: dict[str, list[LabelledResult]] = {}
     for each in (each for each in analyses if not each.get("is_null")):
         labels = {key: each[key] for key in (*PROBE_COLUMNS, PAIR) if key in each}
         own = [
             {k: row[k] for k in row.keys() - {"survives", "controls"}}
             for row in each.get(claims, [])
         ]
-        families.setdefault(each.get(PAIR, ""), []).extend(Evidence(**labels | row) for row in own)
-    joint = map(_verdicts.with_joint_intervals, map(_verdicts.decide, families.values()))
-    return plain_rows(row for family in joint for row in family)
+        families.setdefault(each.get(PAIR, ""), []).extend(as_result(labels | row) for row in own)
+    decided = (
+        [replace(row, **new.given()) for row, new in zip(own, _verdicts.decide(own), strict=True)]
+        for own in families.values()
+    )
+    return plain_rows(row for own in decided for row in _verdicts.with_joint_intervals(own))
 
 
 class ClaimTest(ClaimTester):
@@ -169,7 +175,7 @@ class ClaimTest(ClaimTester):
 
     def first_verdicts(self, common: Sequence[int]) -> list[Row]:
         self.common = common
-        return plain_rows(self.open())
+        return plain_rows(self.first_decisions())
 
     def unfiltered_verdicts(self) -> list[Row]:
         return plain_rows(self.unfiltered())
@@ -182,7 +188,7 @@ class Controls:
     """The class of this name that gives `Control`s."""
 
     def __init__(self, test: ClaimTester, verdicts: Sequence[Row]) -> None:
-        self._typed = _controls.Controls(test, _evidence(verdicts))
+        self._typed = _controls.Controls(test, list(map(as_result, verdicts)))
 
     def other_filter(self) -> Row:
         return self._typed.other_filter().plain()
@@ -218,7 +224,7 @@ def scrutinise(
 ) -> Row:
     """The function of this name on `SiteAnalysis`."""
     run = _nulls.Nulls(nulls.get("layer0"), [nulls["untrained"]] if "untrained" in nulls else [])
-    analysis = SiteAnalysis(claims=_evidence(verdicts))
+    analysis = SiteAnalysis(claims=list(map(as_result, verdicts)))
     return _scrutiny.with_controls(analysis, test, items, run, test).plain()
 
 

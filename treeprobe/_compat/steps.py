@@ -4,13 +4,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from treeprobe._compat.study import hypotheses_of
+from treeprobe._internal.measures.distance.planning import distance_of
 from treeprobe._internal.project import paths
 from treeprobe._internal.project.probes import ProbeSpec
 from treeprobe._internal.project.project import Project
-from treeprobe._internal.project.stage_settings import columns_of, outline_of, plan_of
+from treeprobe._internal.project.stage_settings import columns_of, design_of, outline_of, reading_of
 from treeprobe._internal.project.study import Study
+from treeprobe._internal.records import plain_rows
 from treeprobe._internal.storage.hashes import digest_of, file_digest
-from treeprobe._internal.workflow.code_versions import code_version
+from treeprobe._internal.storage.versions import EMBEDDING_VERSION
 
 
 @dataclass
@@ -68,7 +71,11 @@ def read_treebank(project: Project, treebank: str, split: str) -> Step:
 def check_design(project: Project, study: str) -> Step:
     design = project.study(study)
     return Step(
-        settings={"conditions": list(design.sources), "design": design.design, **design.reading},
+        settings={
+            "conditions": list(design.sources),
+            "design": design_of(design).plain(),
+            **reading_of(design).plain(),
+        },
         files={"sources": [source.path for source in design.sources.values()]},
         content=[(source.digest, source.problems) for source in design.sources.values()],
         context={"study_file": str(design.path), "origins": design.origins, "homes": design.homes},
@@ -79,7 +86,7 @@ def make_stimuli(project: Project, study: str, condition: str) -> Step:
     design = project.study(study)
     name = design.folders[condition]
     return Step(
-        settings={"condition": name, **design.reading},
+        settings={"condition": name, **reading_of(design).plain()},
         files={"source": design.sources[name].path},
         content=design.sources[name].digest,
         context={"homes": design.homes},
@@ -99,7 +106,7 @@ def embed(project: Project, model: str, corpus: str, layer: str) -> Step:
             "storage": storage,
             "precision": precision,
             "remote_code": resolved.config.trust_remote_code,
-            "identity": digest_of([encoding, storage, precision, code_version("embed")]),
+            "identity": digest_of([encoding, storage, precision, f"version-{EMBEDDING_VERSION}"]),
         },
         context={"label": f"{model} on {corpus.partition('/')[2]}"},
     )
@@ -152,16 +159,17 @@ def evaluate_linear(project: Project, tested: str) -> Step:
 
 
 def report_sweep(project: Project, sweep: str) -> Step:
-    scores, labels = map(list, zip(*project.sweep_scores(sweep), strict=True))
+    scores, labels = zip(*project.sweep_scores(sweep), strict=True)
     credits = project.sweep_credits(sweep)
     return Step(
-        inputs={"scores": scores}, settings={"name": sweep, "labels": labels, "credits": credits}
+        inputs={"scores": list(scores)},
+        settings={"name": sweep, "labels": plain_rows(labels), "credits": credits},
     )
 
 
 def score_pairs(project: Project, study: str, condition: str, probe: str) -> Step:
     design = project.study(study)
-    chosen, corpus = design.probes[probe], design.corpus(condition)
+    chosen, corpus = distance_of(design).probes.by_name[probe], design.corpus(condition)
     labels = {"condition": design.folders[condition], "probe": probe, "model": chosen.model}
     step = Step(
         inputs={
@@ -169,7 +177,7 @@ def score_pairs(project: Project, study: str, condition: str, probe: str) -> Ste
             "vectors": _vectors(chosen.model, corpus, chosen.layer),
         },
         settings={
-            "pairs": design.pairs,
+            "pairs": distance_of(design).pairs,
             "labels": labels,
             "placebo": design.file.analysis.placebo or (),
         },
@@ -184,20 +192,20 @@ def score_pairs(project: Project, study: str, condition: str, probe: str) -> Ste
 def collect_distances(project: Project, study: str) -> Step:
     design = project.study(study)
     return Step(
-        inputs={"tables": _tables(design, list(design.probes))},
+        inputs={"tables": _tables(design, list(distance_of(design).probes.by_name))},
         settings=columns_of(design).plain(),
     )
 
 
 def fit_models(project: Project, study: str) -> Step:
     design = project.study(study)
-    settings = plan_of(design).plain() | {"hypotheses": design.hypotheses}
+    settings = distance_of(design).plan().analysis.plain() | {"hypotheses": hypotheses_of(design)}
     return Step(inputs={"distances": design.output("distances.parquet")}, settings=settings)
 
 
 def report_study(project: Project, study: str) -> Step:
     design = project.study(study)
-    name, main = next(iter(design.probes.items()))
+    name, main = next(iter(distance_of(design).probes.by_name.items()))
     step = Step(
         inputs={
             "design": design.output("design.json"),

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from treeprobe._compat import steps
+from treeprobe._internal.design.measure import known_measures
 from treeprobe._internal.project import paths
 from treeprobe._internal.storage.hashes import digest_of
-from treeprobe._internal.workflow import snakemake_access as _snakemake
-from treeprobe._internal.workflow.code_versions import code_version
+from treeprobe._internal.workflow.code_versions import CodeVersions
+from treeprobe._internal.workflow.job_kinds import job_kinds
 from treeprobe._internal.workflow.placement import Placement
-from treeprobe._internal.workflow.planner import Run, as_json, command_for, plain_errors
+from treeprobe._internal.workflow.planner import Run, as_json, plain_errors
 from treeprobe._internal.workflow.run_lock import run_lock
 
 # The flag into which a rule's loose settings now go, and the keys that keep flags of their own.
@@ -32,6 +33,7 @@ class Wiring:
         is_given = config != workflow.config_settings.overwrite_config
         self._run = Run(config, workflow, is_module=is_given)
         self.project, self.workflow = self._run.project, workflow
+        self._code = CodeVersions(self.project.measures)
         self._placement = Placement(self.project, workflow)
 
     @property
@@ -61,7 +63,7 @@ class Wiring:
     def identity(self, rule: str) -> Callable[[Any], str]:
         def identity_of(wildcards: Any) -> str:
             step = self._step(rule, wildcards)
-            return digest_of([step.settings, step.content, code_version(rule)])
+            return digest_of([step.settings, step.content, self._code.of(rule)])
 
         return identity_of
 
@@ -77,14 +79,14 @@ class Wiring:
                 group, own = _GROUPED[rule]
                 values = {key: values.pop(key) for key in own} | {group: values}
             values |= step.context
-            if rule in _snakemake.TORCH_RULES:
+            if self._code.kinds[rule].uses_gpu:
                 values["device"] = self._placement.device(wildcards, resources)
             if rule == "embed":
                 values["shared_layers"] = self._placement.shared_layers(wildcards, resources)
                 values["threads"] = self._placement.threads(wildcards, resources, threads)
             files = {**dict(input.items()), **step.files, **dict(output.items())}
             flags = [_flag(name, value, name in files) for name, value in (values | files).items()]
-            return " ".join([command_for(rule, self.workflow), *flags, "--log"])
+            return " ".join([self._run.command(rule), *flags, "--log"])
 
         return command_of
 
@@ -109,3 +111,6 @@ def _flag(name: str, value: Any, is_file: bool) -> str:
     if isinstance(value, str | int | Path | None):
         return shlex.quote(f"{flag}={'' if value is None else value}")
     return shlex.join([flag, *as_json(value)])
+
+
+TORCH_RULES = tuple(rule for rule, kind in job_kinds(known_measures()).items() if kind.uses_gpu)

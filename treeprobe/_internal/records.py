@@ -1,27 +1,38 @@
 """The base of the typed values that pass between stages and into JSON."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, Self, TypeVar
+import dataclasses
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, ConfigDict, validate_call
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 
 class Record(BaseModel):
-    """A field that was never set does not apply, and a file has no key for it."""
+    """A field that was never set does not apply, and a file has no key for it.
 
-    model_config = ConfigDict(defer_build=True, arbitrary_types_allowed=True)
+    An unknown field, or a value of the wrong type, is an error.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid",
+        validate_assignment=True,
+        serialize_by_alias=True,
+        arbitrary_types_allowed=True,
+        defer_build=True,
+    )
 
     def plain(self) -> dict[str, Any]:
         return self.model_dump(exclude_unset=True)
 
-    def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
+    def given(self, base: "type[Record] | None" = None) -> dict[str, Any]:
+        """The fields that were set, with their records still records; or only those of a `base`."""
+        names = self.model_fields_set & (base or type(self)).model_fields.keys()
+        return {name: getattr(self, name) for name in names}
 
-    def given(self) -> dict[str, Any]:
-        """The fields that were set, with their records still records."""
-        return {name: getattr(self, name) for name in self.model_fields_set}
+
+def stored_as(name: str, key: str) -> Any:
+    """For a field whose key in the result files is another than its name."""
+    return Field(validation_alias=AliasChoices(name, key), serialization_alias=key)
 
 
 def plain_rows(records: Iterable[Record], **labels: object) -> list[dict[str, Any]]:
@@ -29,7 +40,15 @@ def plain_rows(records: Iterable[Record], **labels: object) -> list[dict[str, An
     return [labels | record.plain() for record in records]
 
 
-def takes_plain(function: Function) -> Function:
-    """Lets a function that was released for dicts take those in place of its records."""
-    config = ConfigDict(defer_build=True, arbitrary_types_allowed=True)
-    return validate_call(config=config)(function)
+if TYPE_CHECKING:  # mypy checks the names and types that this one function is given
+    from dataclasses import replace as replace
+else:
+
+    def replace(record, /, **changes):
+        """A copy of a record or a dataclass, with some fields changed."""
+        if not isinstance(record, BaseModel):
+            return dataclasses.replace(record, **changes)
+        copy = record.model_copy()
+        for name, value in changes.items():
+            setattr(copy, name, value)
+        return copy

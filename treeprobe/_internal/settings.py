@@ -4,7 +4,7 @@ import reprlib
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from treeprobe._internal.errors import TreeprobeError, suggest
 
@@ -19,7 +19,7 @@ OneOrMore = Annotated[
 class Settings(BaseModel):
     """Refuses unknown keys, and names the nearest known one."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True, frozen=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, frozen=True, defer_build=True)
 
     @model_validator(mode="wrap")
     @classmethod
@@ -64,3 +64,6 @@ def _describe(source: object, error: Mapping[str, Any]) -> str:
     else:
         cause = f"{error['msg'][0].lower()}{error['msg'][1:]}, found {found}."
     return f"{source}, key {place.lstrip('.')}: {cause}" if place else f"{source}: {cause}"
+
+
+Count = Annotated[int, Field(gt=0)]

@@ -9,12 +9,11 @@ import pandas as pd
 from treeprobe._internal.design.columns import CONDITION, PAIR
 from treeprobe._internal.design.plans import AnalysisPlan, StudyOutline
 from treeprobe._internal.errors import TreeprobeError
-from treeprobe._internal.findings.analyses import Fits
 from treeprobe._internal.findings.design_check import DesignCheck
+from treeprobe._internal.findings.probes import ProbeOrigin
 from treeprobe._internal.inference.coefficients import coefficient_table, derived_table
-from treeprobe._internal.measures.distance.analysis import analyse_table, own_fits, verdicts_of
-from treeprobe._internal.measures.distance.table import ProbeOrigin
-from treeprobe._internal.report.sections import StudyResults
+from treeprobe._internal.measures.distance.analysis import DistanceAnalysis
+from treeprobe._internal.measures.distance.results import DistanceFits
 from treeprobe._internal.report.verdict_sentences import finding, scope, unmatched
 from treeprobe._internal.report.wording import claim_text
 from treeprobe._internal.storage.own_files import replacing, require_own
@@ -30,10 +29,10 @@ class Analysis:
     _probes: dict[str, ProbeOrigin]
     _remarks: list[str]
     _text_warnings: list[str] = field(default_factory=list)
-    _fits: Fits = field(init=False)
+    _fits: DistanceFits = field(init=False)
 
     def __post_init__(self) -> None:
-        self._fits = verdicts_of(self.table, self._plan, self._probes)
+        self._fits = self._analysis().verdicts()
 
     @property
     def formula(self) -> str:
@@ -48,7 +47,7 @@ class Analysis:
         numbers = ["estimate", "lower", "upper", "p"]
         table = pd.DataFrame(
             [
-                (claim_text(c), c.verdict, c.reason, c.estimate, c.lower, c.upper, c.p_holm, a.pair,
+                (claim_text(c), c.verdict, c.reason, c.estimate, c.lower, c.upper, c.p_holm, a.site,
                  " ".join(c.cautions))
                 for a in analyses
                 for c in a.claims
@@ -63,7 +62,7 @@ class Analysis:
         """For each claim, the smallest effect that would be decided 80% of the time."""
         names = "detectable", "detectable_sd", "se", "df", "limited_by"
         rows = [
-            {"claim": claim_text(claim), **{n: getattr(claim, n) for n in names}, PAIR: each.pair}
+            {"claim": claim_text(claim), **{n: getattr(claim, n) for n in names}, PAIR: each.site}
             for each in self._fits.main
             for claim in each.claims
         ]
@@ -90,7 +89,7 @@ class Analysis:
             own += [text for claim in each.claims for text in claim.cautions] + each.notes
             own += [scope(each.derived), *each.derived.notes] if each.derived else []
             own += filter(None, map(unmatched, each.claims))
-            prefix = f"{each.pair}: " * (len(self._fits.main) > 1)
+            prefix = f"{each.site}: " * (len(self._fits.main) > 1)
             notes += [prefix + note for note in dict.fromkeys(own) if note]
         return [*self._text_warnings, *notes, *self._remarks]
 
@@ -99,8 +98,9 @@ class Analysis:
 
         It replaces an earlier report and its files, and refuses to replace anything else.
         """
+        from treeprobe._internal.measures.distance.report import write_table_report
+        from treeprobe._internal.measures.distance.report.sections import DistanceResults
         from treeprobe._internal.report.page import Page
-        from treeprobe._internal.report.study import rows_of, write_report
 
         if not isinstance(files, str | Path | None):
             raise TreeprobeError(
@@ -110,30 +110,34 @@ class Analysis:
         if path.suffix.lower() not in (".html", ".htm"):
             raise TreeprobeError(f"{path}: the report is a web page. Name it like report.html.")
         require_own([path])  # before the controls take their time
-        rows = rows_of(self.table, self._fits.main[0])
+        results = DistanceResults(self._study, self.table, self._in_full, self._probes)
+        rows = results.rows_of(self._fits.main[0])
         design = DesignCheck(sentences=len(rows))
         for name in self._plan.conditions:
             count = int((rows[CONDITION] == name).sum())
             design.conditions[name] = {"sentences": count, "samples": [], "covariates": []}
         design.add("warning", self._text_warnings, about_text=True)
         design.add("warning", self._remarks)
-        results = StudyResults(self._study, design, self.table, self._in_full, self._probes)
         folders = [folder / name for name in ("figures", "tables", "paper")] if folder else []
+        page = Page(path, folders[0], folders[1]) if folders else Page(path)
         with replacing(*folders):
-            write_report(Page(path, *folders[:2]), results, *folders[2:])
+            write_table_report(page, results, design, *folders[2:])
         return path
 
-    @cached_property
-    def _in_full(self) -> Fits:
-        return analyse_table(self.table, self._plan, self._probes)
+    def _analysis(self) -> DistanceAnalysis:
+        return DistanceAnalysis.of_table(self.table, self._plan, self._probes)
 
     @cached_property
-    def _described(self) -> Fits:
-        return verdicts_of(self.table, self._plan, self._probes, with_fits=True)
+    def _in_full(self) -> DistanceFits:
+        return self._analysis().analyse()
 
     @cached_property
-    def _own_fits(self) -> Fits:
-        return own_fits(self.table, self._plan, self._probes)
+    def _described(self) -> DistanceFits:
+        return self._analysis().verdicts(with_fits=True)
+
+    @cached_property
+    def _own_fits(self) -> DistanceFits:
+        return self._analysis().own_fits()
 
     def __repr__(self) -> str:
         shown = self.verdicts.drop(columns="warning", errors="ignore")  # the notes have it

@@ -31,8 +31,8 @@ from treeprobe._internal.design.plans import (
     StudyOutline,
 )
 from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
+from treeprobe._internal.findings.probes import ProbeOrigin
 from treeprobe._internal.language.words import clean_text
-from treeprobe._internal.measures.distance.table import ProbeOrigin
 
 Hypothesis = str | Mapping[str, str]
 

@@ -1,10 +1,10 @@
-"""Settles which model and probes a call means, before anything is loaded."""
+"""Settles which model and probes a call means, and loads them."""
 
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from treeprobe._internal.design import defaults
 from treeprobe._internal.design.objectives import Task
@@ -16,12 +16,16 @@ from treeprobe._internal.project.config import Config, catalog, load_config
 from treeprobe._internal.project.models import Model, model_for
 from treeprobe._internal.project.probes import (
     file_or_shipped,
+    needs_spaces_put_back,
     objective_of,
     read_header,
     shipped_probes,
 )
-from treeprobe._internal.storage.encoding import Encoding
+from treeprobe._internal.storage.encoding import Device, Encoding, Precision
 from treeprobe._internal.storage.hashes import sha256_of
+
+if TYPE_CHECKING:
+    from treeprobe._internal.models.loaded import LoadedModel
 
 
 class NoProbeError(TreeprobeError):
@@ -170,3 +174,26 @@ def _no_probe(model: Model, layer: int | None) -> str:
         f"No distance probe ships for {wanted}. Give a probe's file, which a sweep trains, or take "
         f"one of these with its usual settings: {'; '.join(shipped)}."
     )
+
+
+def load_model(choice: Choice, device: Device, precision: Precision) -> "LoadedModel":
+    from treeprobe._internal.models.loaded import (
+        LoadedModel,
+    )  # torch takes seconds, so errors come first
+
+    layers = {probe.encoding.layer for probe in choice.probes.values()}
+    remote_code = choice.model.config.trust_remote_code
+    folder, encoding = fetched(choice.model)
+    if needs_spaces_put_back(choice.distance.provenance):
+        encoding = replace(encoding, respaced=True)
+    return LoadedModel(folder, encoding, layers, device, precision, remote_code)
+
+
+def fetched(model: Model) -> tuple[Path, Encoding]:
+    from treeprobe._internal.models.fetch import download_model
+
+    if model.folder:
+        return model.folder, model.encoding
+    own = model.config
+    folder = download_model(own.source, own.revision, own.trust_remote_code)
+    return folder, replace(model.encoding, revision=folder.name)

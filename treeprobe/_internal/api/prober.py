@@ -1,10 +1,9 @@
-"""A model and its probes, loaded_model once."""
+"""A model and its probes, _model once."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ import pyarrow as pa
 
 from treeprobe._internal.api.own_columns import as_table, find_targets, own_columns, with_own
 from treeprobe._internal.api.parses import Parse, Parses
-from treeprobe._internal.api.probe_choice import Choice, NoProbeError, choose
+from treeprobe._internal.api.probe_choice import Choice, NoProbeError, choose, fetched, load_model
 from treeprobe._internal.api.stimuli import (
     Pairs,
     Texts,
@@ -30,8 +29,9 @@ from treeprobe._internal.inputs.typed_text import text_warnings
 from treeprobe._internal.language.labels import LabelScores
 from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.language.targets import describe_unknown, missing_targets
-from treeprobe._internal.measures.distance.pairs import Labels, measure_pairs
+from treeprobe._internal.measures.distance.pairs import measure_pairs
 from treeprobe._internal.measures.distance.relations import with_relations
+from treeprobe._internal.measures.distance.settings import Labels
 from treeprobe._internal.measures.distance.table import (
     describe_seen,
     joined_origins,
@@ -41,14 +41,11 @@ from treeprobe._internal.measures.surprisal.tables import word_table
 from treeprobe._internal.models.vectors import HeldVectors, word_offsets
 from treeprobe._internal.probes.predictions import predict_corpus
 from treeprobe._internal.probes.probe import Probe
-from treeprobe._internal.project.models import Model
-from treeprobe._internal.project.probes import needs_spaces_put_back
 from treeprobe._internal.running.progress import redrawn_progress
 from treeprobe._internal.running.warnings import listed, warn
-from treeprobe._internal.storage.encoding import Device, Encoding, Precision
+from treeprobe._internal.storage.encoding import Device, Precision
 
 if TYPE_CHECKING:
-    from treeprobe._internal.models.loaded import LoadedModel
     from treeprobe._internal.models.surprisal import SurprisalReader
 
 WORD_COLUMNS = "position", "word", "region", "pieces", "surprisal"
@@ -89,10 +86,10 @@ class Prober:
         except NoProbeError as error:  # it is raised when a probe is needed
             self._chosen = error
         else:
-            self.loaded_model = _load(self._chosen, device, precision)
+            self._model = load_model(self._chosen, device, precision)
 
     @property
-    def choice(self) -> Choice:
+    def _choice(self) -> Choice:
         if isinstance(self._chosen, NoProbeError):
             raise TreeprobeError(*self._chosen.problems)
         return self._chosen
@@ -131,7 +128,7 @@ class Prober:
         raise_if_any(missing_targets(sentences, [*marks, *stand_ins]))
         _warn_of_text(sentences, needs_words=True)
 
-        choice, probe = self.choice, self.choice.distance
+        choice, probe = self._choice, self._choice.distance
         labels = Labels(None, choice.probe_name, choice.model_name)
         expected = read_relations(relations, named, choice.labels)
         labeller, parts = choice.labels if expected else None, []
@@ -162,9 +159,7 @@ class Prober:
         self, sentences: Texts, *, spaces: bool = True, remove_notation: bool = False
     ) -> list[Parse]:
         """One parse per row. Marks are optional, and are not words."""
-        return self.parse_sentences(
-            read_texts(texts_of(sentences), spaces, remove_notation=remove_notation)
-        )
+        return self._parse(read_texts(texts_of(sentences), spaces, remove_notation=remove_notation))
 
     def surprisal(
         self,
@@ -206,11 +201,11 @@ class Prober:
 
         model = self._chosen.model
         remote_code = model.config.trust_remote_code
-        with claimed_reader(*_fetched(model), self._device, remote_code, self._precision) as reader:
+        with claimed_reader(*fetched(model), self._device, remote_code, self._precision) as reader:
             return reader
 
-    def parse_sentences(self, sentences: Sequence[Sentence]) -> Parses:
-        probes = self.choice.probes
+    def _parse(self, sentences: Sequence[Sentence]) -> Parses:
+        probes = self._choice.probes
         _warn_of_text(sentences, needs_words=True)
         parses, unknown = Parses(), set[str]()
         for block, vectors in self._embedded(sentences, [*probes.values()], "Parsing"):
@@ -223,7 +218,7 @@ class Prober:
                 parses.append(Parse(sentence, own["distance"], own.get("depth"), labels, number))
             unknown.update(vectors[0].unknown_words)
         if unknown:
-            name = self.choice.model.base
+            name = self._choice.model.base
             warn(f"{name} reads an unknown token such as [UNK] in: {listed(sorted(unknown))}.")
         return parses
 
@@ -233,15 +228,15 @@ class Prober:
         """Block by block, the sentences and each probe's vectors of them."""
         if not sentences:
             return
-        pieces, offsets = self.loaded_model.split(sentences), word_offsets(sentences)
+        pieces, offsets = self._model.split(sentences), word_offsets(sentences)
         starts = np.unique(offsets[:-1] // WORDS_AT_A_TIME, return_index=True)[1].tolist()
         layers = [probe.encoding.layer for probe in probes]
         with redrawn_progress(label, int(offsets[-1]), "words") as bar:
             for block in map(slice, starts, [*starts[1:], None]):
-                vectors = self.loaded_model.embed(
+                vectors = self._model.embed(
                     sentences[block], pieces[block], set(layers), bar.update
                 )
-                with self.loaded_model.one_numpy_thread():
+                with self._model.one_numpy_thread():
                     yield sentences[block], [vectors[layer] for layer in layers]
 
 
@@ -250,24 +245,36 @@ def _warn_of_text(sentences: Sequence[Sentence], needs_words: bool) -> None:
         warn(message)
 
 
-def _load(choice: Choice, device: Device, precision: Precision) -> "LoadedModel":
-    from treeprobe._internal.models.loaded import (
-        LoadedModel,
-    )  # torch takes seconds, so errors come first
+def parse(
+    sentences: str | Iterable[str],
+    model: str | None = None,
+    *,
+    distance_probe: str | Path | None = None,
+    depth_probe: str | Path | None = None,
+    label_probe: str | Path | None = None,
+    device: str = "auto",
+    config: Mapping[str, Any] | None = None,
+    source: str = "The input",
+) -> list[Parse]:
+    """Parse each sentence, or each line of a text. Blank lines are skipped, and brackets are text.
 
-    layers = {probe.encoding.layer for probe in choice.probes.values()}
-    remote_code = choice.model.config.trust_remote_code
-    folder, encoding = _fetched(choice.model)
-    if needs_spaces_put_back(choice.distance.provenance):
-        encoding = replace(encoding, respaced=True)
-    return LoadedModel(folder, encoding, layers, device, precision, remote_code)
-
-
-def _fetched(model: Model) -> tuple[Path, Encoding]:
-    from treeprobe._internal.models.fetch import download_model
-
-    if model.folder:
-        return model.folder, model.encoding
-    own = model.config
-    folder = download_model(own.source, own.revision, own.trust_remote_code)
-    return folder, replace(model.encoding, revision=folder.name)
+    The probes are the shipped ones for `model`, unless their files are given. `config` is
+    needed only to define a model that the catalog lacks; `source` names the text in errors.
+    """
+    if isinstance(sentences, pd.Series | pd.DataFrame):  # whose rows must not shift
+        texts = texts_of(sentences)
+    else:
+        lines = sentences.splitlines() if isinstance(sentences, str) else sentences
+        numbered = enumerate(lines, start=1)
+        texts = [(f"{source}, line {n}", line) for n, line in numbered if str(line).strip()]
+    if not (corpus := read_texts(texts, marks=False)):
+        return Parses()
+    prober = Prober(
+        model,
+        distance_probe,
+        depth_probe=depth_probe,
+        label_probe=label_probe,
+        device=cast(Device, device),
+        config=config,
+    )
+    return prober._parse(corpus)

@@ -65,7 +65,7 @@ def _confounds(rows: pd.DataFrame, plan: AnalysisPlan) -> Iterator[str]:
     for pair, own in rows.groupby(PAIR, sort=False):
         spans = own.groupby(CONDITION)[LINEAR_DISTANCE].agg(["min", "max"])
         usual = [Contrast(name, plan.conditions[0]) for name in plan.conditions[1:]]
-        for claim in [each for each in plan.hypotheses if each.pair == pair] or usual:
+        for claim in [each for each in plan.hypotheses if each.site == pair] or usual:
             cells = spans.reindex(list(claim.weights))
             if (cells["min"] == cells["max"]).all() and cells["min"] @ pd.Series(claim.weights):
                 yield (

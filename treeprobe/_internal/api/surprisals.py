@@ -10,11 +10,8 @@ from treeprobe._internal.design.columns import SENTENCE, SURPRISAL, column_name
 from treeprobe._internal.inference.alike import with_alike
 from treeprobe._internal.inputs.markup import parse_sentence
 from treeprobe._internal.language.sentences import Sentence
-from treeprobe._internal.measures.surprisal.tables import (
-    PieceBits,
-    SurprisalOrigin,
-    describe_crossing,
-)
+from treeprobe._internal.measures.surprisal.tables import describe_crossing
+from treeprobe._internal.models.piece_surprisals import PieceBits, SurprisalOrigin
 from treeprobe._internal.running.warnings import counted, joined
 
 SURPRISAL_ORIGIN = "treeprobe surprisal"  # a key in the table's `attrs`

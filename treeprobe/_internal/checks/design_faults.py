@@ -9,11 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from treeprobe._internal.design.columns import (
-    BUILT_IN,
     CONDITION,
     NODE_COUNT,
     SENTENCE,
-    SURPRISAL,
     column_name,
 )
 from treeprobe._internal.design.formula import Formula, Variable, parse_formula
@@ -144,9 +142,8 @@ def formula_faults(
             levels[name][condition][value] = len(conditions.get(condition, ()))
     for condition in design.trees:
         levels[NODE_COUNT][condition]["1"] = len(conditions.get(condition, ()))
-    known = [*levels, *(name for name in BUILT_IN if name != NODE_COUNT)]
-    if design.has_only_surprisal:
-        known = [*levels, CONDITION, SENTENCE, SURPRISAL, "region_words"]
+    filled_in = (name for name in design.columns if name != NODE_COUNT)
+    known = list(dict.fromkeys([*levels, CONDITION, SENTENCE, *filled_in]))
     errors += [
         f"{study_file}, key analysis.items: '{name}' is no covariate. {suggest(name, covariates)}"
         for name in dict.fromkeys([*design.units, *filter(None, [design.items])])

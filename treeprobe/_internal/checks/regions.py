@@ -1,24 +1,22 @@
-"""Checks that a study's regions are there, and that a decoder can tell its conditions apart."""
+"""Checks that a study's regions are in its sentences."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from treeprobe._internal.checks.design_faults import Conditions
-from treeprobe._internal.design.regions import JOIN, WHOLE_SENTENCE, SurprisalPlan
+from treeprobe._internal.design.columns import REGION_JOIN, WHOLE_SENTENCE
+from treeprobe._internal.design.plans import MeasurePlan
 from treeprobe._internal.errors import suggest
-from treeprobe._internal.language.sentences import Sentence
-
-FILLED_IN = ("region", "region_text", "region_words", "surprisal")
 
 
-def region_faults(study_file: object, conditions: Conditions, plan: SurprisalPlan) -> Iterator[str]:
+def region_faults(study_file: object, conditions: Conditions, plan: MeasurePlan) -> Iterator[str]:
     everything = [each for own in conditions.values() for each in own]
     known = dict.fromkeys(name for each in everything for name in (*each.regions, *each.targets))
-    for name in {name for each in everything for name in each.covariates}.intersection(FILLED_IN):
-        yield f"{study_file}: surprisal fills in the column '{name}'. Rename yours."
+    filled_in = {plan.measure.site, *plan.measure.columns, *plan.measure.text_columns}
+    for name in {name for each in everything for name in each.covariates} & filled_in:
+        yield f"{study_file}: {plan.measure.name} fills in the column '{name}'. Rename yours."
     if WHOLE_SENTENCE in known:
         yield f"{study_file}: the region '{WHOLE_SENTENCE}' is all of it. Rename your mark."
-    for region, needing in plan.regions_needed.items():
+    for region, needing in _regions_needed(plan).items():
         if not any(each.span_of(region) for each in everything):
             others = suggest(region, [*known, WHOLE_SENTENCE])
             yield f"{study_file}: there is no region '{region}'. {others}"
@@ -29,21 +27,10 @@ def region_faults(study_file: object, conditions: Conditions, plan: SurprisalPla
                 yield f"{each.place}: there is no region '{region}'. Write [{region}: its words]."
 
 
-def unseen_regions(conditions: Conditions, plan: SurprisalPlan, decoder: str) -> Iterator[str]:
+def _regions_needed(plan: MeasurePlan) -> dict[str, set[str]]:
+    """The conditions that must have each."""
+    needed: dict[str, set[str]] = {name: set() for name in plan.usual_sites[0].split(REGION_JOIN)}
     for claim in plan.analysis.hypotheses:
-        regions = claim.pair.split(JOIN)
-        balance: dict[tuple[object, ...], float] = defaultdict(float)
-        for name, weight in claim.weights.items():
-            for beginning in {_through(each, regions) for each in conditions[name]}:
-                balance[beginning] += weight
-        if all(abs(weight) < 1e-9 for weight in balance.values()):
-            yield (
-                f"{claim.condition} and {claim.baseline} differ only after the region "
-                f"{claim.pair}. A decoder ({decoder}) cannot see that far, so the claim cannot "
-                "be tested. Choose a later region."
-            )
-
-
-def _through(sentence: Sentence, regions: list[str]) -> tuple[object, ...]:
-    spans = [sentence.span_of(name) or (0, 0) for name in regions]
-    return *spans, *sentence.parts[: max(stop for _, stop in spans)]
+        for name in claim.site.split(REGION_JOIN):
+            needed.setdefault(name, set()).update(claim.weights)
+    return needed

@@ -8,10 +8,12 @@ from typing import Any
 from tabulate import tabulate
 
 from treeprobe._internal.checks import design_faults
-from treeprobe._internal.checks.regions import region_faults, unseen_regions
+from treeprobe._internal.checks.decoders import unseen_differences, unseen_regions
+from treeprobe._internal.checks.regions import region_faults
+from treeprobe._internal.design.columns import REGION
 from treeprobe._internal.design.formula import parse_formula
-from treeprobe._internal.design.plans import QuickSample, Reading, StudyDesign
-from treeprobe._internal.design.regions import SurprisalPlan
+from treeprobe._internal.design.materials import Decimal
+from treeprobe._internal.design.plans import MeasurePlan, QuickSample, Reading, StudyDesign
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.findings.design_check import DesignCheck, Forecast
 from treeprobe._internal.findings.thresholds import LEVEL, POWER
@@ -21,14 +23,12 @@ from treeprobe._internal.inputs.conditions import (
     pick_source,
     require_few_conditions,
 )
-from treeprobe._internal.inputs.numbers import Decimal
 from treeprobe._internal.inputs.stimuli import Stimuli, quick_sample, require_size, stimuli_of
 from treeprobe._internal.inputs.targets import unknown_columns
 from treeprobe._internal.inputs.treebank import read_treebank
 from treeprobe._internal.inputs.typed_text import text_warnings
 from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.language.targets import missing_targets
-from treeprobe._internal.measures.distance.unseen import unseen_differences
 from treeprobe._internal.models.cost import cpu_core_seconds, vector_bytes
 from treeprobe._internal.running.warnings import counted, joined
 
@@ -100,10 +100,11 @@ def check_conditions(
     reading: Reading,
     tokenizers: Sequence[Path],
     go_on: _GoOn | None = None,
-    surprisal: SurprisalPlan | None = None,
+    measures: Sequence[MeasurePlan] = (),
 ) -> DesignCheck:
-    """The same for files that are `loaded` already."""
+    """A study's conditions, from files that are `loaded` already."""
     findings = DesignCheck()
+    at_regions = [plan for plan in measures if plan.measure.site == REGION]
     stimuli = {}
     for name, path in files.items():
         try:
@@ -124,8 +125,8 @@ def check_conditions(
         marked = [mark for pair in pairs if name in having[pair] for mark in pairs[pair]]
         findings.add("error", missing_targets(sentences, marked and [*marked, *design.placebo]))
     if conditions and all(conditions.values()):
-        if surprisal:
-            findings.add("error", list(region_faults(study_file, conditions, surprisal)))
+        for plan in at_regions:
+            findings.add("error", list(region_faults(study_file, conditions, plan)))
         tables = [name for name, each in stimuli.items() if each.source.templates is None]
         errors, warnings = design_faults.formula_faults(study_file, conditions, design, tables)
         findings.add("error", errors)
@@ -152,8 +153,8 @@ def check_conditions(
         warnings += unseen_differences(having[name], {name: pair}, design.decoders)
         for folder in tokenizers:
             warnings += design_faults.piece_differences(having[name], {name: pair}, folder)
-    if surprisal and surprisal.decoder:
-        warnings += unseen_regions(conditions, surprisal, surprisal.decoder)
+    for plan in at_regions:
+        warnings += unseen_regions(conditions, plan) if plan.decoder else ()
     findings.add("warning", warnings)
     for folder in tokenizers:
         findings.add("warning", design_faults.unknown_targets(conditions, pairs, folder))

@@ -3,27 +3,27 @@
 import json
 import os
 import re
-import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
 from treeprobe._internal.checks.design_faults import Conditions
 from treeprobe._internal.checks.study import check_conditions, check_file, check_treebank, describe
+from treeprobe._internal.design.columns import SURPRISAL
+from treeprobe._internal.design.materials import Decimal
 from treeprobe._internal.design.pairs import Pair
-from treeprobe._internal.design.plans import AnalysisPlan
-from treeprobe._internal.design.regions import SurprisalPlan
+from treeprobe._internal.design.plans import AnalysisPlan, MeasurePlan
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.findings.design_check import DesignCheck
 from treeprobe._internal.inputs.conditions import load_sources
 from treeprobe._internal.inputs.download import download
-from treeprobe._internal.inputs.numbers import Decimal
+from treeprobe._internal.measures import distance
 from treeprobe._internal.models.descriptions import weight_bytes
 from treeprobe._internal.models.fetch import tokenizer_folders
 from treeprobe._internal.project.config import load_config, local_config
 from treeprobe._internal.project.models import Model
-from treeprobe._internal.project.stage_settings import design_of, plan_of, reading_of, surprisal_of
+from treeprobe._internal.project.stage_settings import design_of, plans_of, reading_of
 from treeprobe._internal.project.study import Study, find_study
 from treeprobe._internal.project.suites import find_suite
 from treeprobe._internal.running.gpus import listed_gpus
@@ -62,24 +62,21 @@ def _check(path: Path, decimal: Decimal) -> DesignCheck:
 
 def _check_study(path: Path) -> DesignCheck:
     study = Study(path, load_config(local_config()))
-    plan, files = plan_of(study), {name: source.path for name, source in study.sources.items()}
-    design, surprisal, loaded = design_of(study), surprisal_of(study), study.loaded
+    plans, files = plans_of(study), {name: source.path for name, source in study.sources.items()}
+    design, loaded = design_of(study), study.loaded
     if listed := study.listed_suite:
         download(listed.url(study.config), listed.sha256, listed.path)
         loaded = loaded | {listed.path: load_sources(listed.path)}
     suites = (source.suite for own in loaded.values() for source in own.values())
     suite = next(filter(None, suites), None)
     folders, unchecked = tokenizer_folders(study.origins)
-    if surprisal and suite:
-        surprisal.analysis.hypotheses = [
-            *surprisal.analysis.hypotheses,
-            *(claim for claim, sides in suite.claims() if not sides),
+    for plan in (each.analysis for each in plans if each.measure.column == SURPRISAL):
+        plan.hypotheses += [
+            claim for claim, sides in (suite.claims() if suite else ()) if not sides
         ]
-    forecast = partial(
-        _forecast, pairs=study.pairs, plan=plan, predictors=study.predictors, surprisal=surprisal
-    )
+    forecast = partial(_forecast, pairs=design.pairs, plans=plans, predictors=study.predictors)
     findings = check_conditions(
-        path, files, loaded, design, reading_of(study), folders, forecast, surprisal
+        path, files, loaded, design, reading_of(study), folders, forecast, plans
     )
     findings.add("warning", [*unchecked, *_too_large(study)])
     return findings
@@ -88,8 +85,7 @@ def _check_study(path: Path) -> DesignCheck:
 def _too_large(study: Study) -> Iterator[str]:
     """For this machine's memory, if it has no GPU. A cluster's may well suffice."""
     room = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    uses = [(probe.model, probe.layer) for probe in study.probes.values()]
-    uses += [(name, sys.maxsize) for name in (study.surprisal.models if study.surprisal else ())]
+    uses = [use for measure in study.measures for use in measure.deepest_layers.items()]
     for name, layer in dict(sorted(uses)).items():
         model = Model.named(name, study.config)
         size = weight_bytes(model.description, layer, study.config.precision)
@@ -104,15 +100,14 @@ def _forecast(
     findings: DesignCheck,
     conditions: Conditions,
     pairs: Mapping[str, Pair],
-    plan: AnalysisPlan,
+    plans: Sequence[MeasurePlan],
     predictors: Mapping[str, Mapping[str, str]],
-    surprisal: SurprisalPlan | None = None,
 ) -> None:
     from treeprobe._internal.inference.forecast import (
         add_forecasts,
     )  # SciPy is slow to load, so errors go first
 
-    add_forecasts(findings, conditions, pairs, plan, predictors, surprisal)
+    add_forecasts(findings, conditions, pairs, plans, predictors)
 
 
 def _forecast_alone(findings: DesignCheck, conditions: Conditions) -> None:
@@ -120,4 +115,6 @@ def _forecast_alone(findings: DesignCheck, conditions: Conditions) -> None:
     marks = {tuple(sorted(each.targets)) for own in conditions.values() for each in own}
     if len(conditions) > 1 and len(marks) == 1 and len(names := marks.pop()) == 2:
         pairs = {"-".join(names): Pair(names[0], names[1])}
-        _forecast(findings, conditions, pairs, AnalysisPlan(conditions=list(conditions)), {})
+        analysis = AnalysisPlan(conditions=list(conditions))
+        plan = MeasurePlan(measure=distance.MEASURE, analysis=analysis, usual_sites=list(pairs))
+        _forecast(findings, conditions, pairs, [plan], {})

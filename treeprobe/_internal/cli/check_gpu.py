@@ -3,7 +3,7 @@
 from tabulate import tabulate
 from tqdm import tqdm
 
-from treeprobe._internal.cli import device_check
+from treeprobe._internal.probes import device_check
 
 
 def main(device: str, small: bool) -> int:

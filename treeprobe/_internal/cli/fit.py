@@ -11,8 +11,8 @@ import pandas as pd
 from treeprobe._internal.design import defaults
 from treeprobe._internal.design.columns import column_name
 from treeprobe._internal.design.formula import Coding, Formula, parse_formula
+from treeprobe._internal.design.materials import Decimal
 from treeprobe._internal.errors import TreeprobeError, suggest
-from treeprobe._internal.inputs.numbers import Decimal
 from treeprobe._internal.mixed import marginal
 from treeprobe._internal.mixed.column_values import is_number
 from treeprobe._internal.mixed.fit import Fit

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from treeprobe._internal.api.parses import Parse
-from treeprobe._internal.api.parsing import parse
+from treeprobe._internal.api.prober import parse
 from treeprobe._internal.inputs.decoding import decode
 from treeprobe._internal.project.config import local_config
 from treeprobe._internal.storage.own_files import replacing, write_own

@@ -8,11 +8,18 @@ from treeprobe._internal.controls.nulls import Nulls, null_distributions
 from treeprobe._internal.controls.recovery import recovery_of
 from treeprobe._internal.controls.refits import Controls, nested_items
 from treeprobe._internal.design.columns import IN_MST, SQUARED_DISTANCE, column_name
-from treeprobe._internal.findings.analyses import Diagnostics, RandomEffects, SiteAnalysis
+from treeprobe._internal.findings.analyses import (
+    Control,
+    Diagnostics,
+    NullDistribution,
+    RandomEffects,
+    SiteAnalysis,
+)
 from treeprobe._internal.inference.for_r import refit_in_r
 from treeprobe._internal.inference.tester import ClaimTester
 from treeprobe._internal.mixed.column_values import is_number
 from treeprobe._internal.mixed.linear import LinearFit
+from treeprobe._internal.records import replace
 
 MOST_POINTS = 1000
 
@@ -25,7 +32,8 @@ def with_controls(
         column_name(c) for c in own.formula.value_columns if is_number(own.rows[column_name(c)])
     ]
     items = items or nested_items(own.rows, [*tester.predictors, *measures])
-    run, controls = Controls(tester, analysis.claims), []
+    run = Controls(tester, analysis.claims)
+    controls: list[Control | NullDistribution] = []
     if analysis.claims:
         controls = [run.random_items(items), run.leave_one_out(items)]
     if analysis.claims and {IN_MST, SQUARED_DISTANCE} & set(tester.rows):  # a probe made the table
@@ -37,11 +45,12 @@ def with_controls(
             run.null_probe("layer0", nulls.layer0),
             *null_distributions(tester, analysis.claims, nulls),
         ]
-    applied = [control.rows for control in controls if not control.skipped]
+    applied = [control.rows for control in replace(analysis, controls=controls).applied_controls]
     explanations, fit = competing_explanations(tester), tester.main.fit
-    return analysis.but(
+    return replace(
+        analysis,
         claims=[
-            row.but(survives=sum(rows[index].holds for rows in applied), controls=len(applied))
+            replace(row, survives=sum(rows[index].holds for rows in applied), controls=len(applied))
             for index, row in enumerate(analysis.claims)
         ],
         controls=controls,

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from treeprobe._internal.controls.refits import mentions, rewritten
 from treeprobe._internal.design.columns import CONDITION, LINEAR_DISTANCE, NODE_COUNT, column_name
-from treeprobe._internal.design.formula import Term, Variable
+from treeprobe._internal.design.formula import Term, Variable, mentions, rewritten
 from treeprobe._internal.findings.analyses import Explanation
 from treeprobe._internal.inference.derived_tester import DerivedTester
 from treeprobe._internal.inference.tester import ClaimTester
@@ -19,6 +19,7 @@ from treeprobe._internal.mixed.fit import Fit
 from treeprobe._internal.mixed.linear import likelihood_ratio
 from treeprobe._internal.mixed.marginal_weights import marginal_weights
 from treeprobe._internal.mixed.model_matrices import UnfittableError, independent_columns
+from treeprobe._internal.records import replace
 
 BASELINE = "linear distance alone"
 CLOSE_IN_AIC = 4
@@ -66,10 +67,10 @@ def competing_explanations(tester: ClaimTester) -> list[Explanation]:
     results = [_describe(BASELINE if mentions(others, LINEAR_DISTANCE) else "none", baseline)]
     for name in rivals:
         if fit := fit_with([replaced(term, name) for term in about]):
-            described = _describe(name, fit).but(**likelihood_ratio(baseline, fit))
-            results.append(described.but(**_effect(fit, rows[name], name)))
+            described = replace(_describe(name, fit), **likelihood_ratio(baseline, fit))
+            results.append(replace(described, **_effect(fit, rows[name], name)))
     results.sort(key=lambda row: row.aic)
-    return [row.but(delta_aic=row.aic - results[0].aic) for row in results]
+    return [replace(row, delta_aic=row.aic - results[0].aic) for row in results]
 
 
 def limits_of(explanations: Sequence[Explanation], rows: pd.DataFrame) -> Iterator[str]:
@@ -120,7 +121,7 @@ def _describe(name: str, fit: Fit) -> Explanation:
     )
 
 
-def _effect(fit: Fit, values: pd.Series, name: str) -> dict[str, str | float]:
+def _effect(fit: Fit, values: pd.Series, name: str) -> dict[str, Any]:
     """The direction of an explanation: a model can fit well with the wrong sign."""
     levels = fit.design.levels.get(Variable(name))
     if levels and len(levels) != 2:

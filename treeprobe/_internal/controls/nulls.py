@@ -8,8 +8,9 @@ import pandas as pd
 from scipy import special
 
 from treeprobe._internal.design.columns import PROBE, SQUARED_DISTANCE
-from treeprobe._internal.findings.analyses import Control
-from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.findings.analyses import Control, NullDistribution
+from treeprobe._internal.findings.differences import ContrastLabel, Decision, NullResult
+from treeprobe._internal.findings.probes import ProbeOrigin
 from treeprobe._internal.findings.thresholds import INITIALISATIONS, LEVEL
 from treeprobe._internal.inference.derived_model import CELL
 from treeprobe._internal.inference.formula_contrasts import claim_of
@@ -21,8 +22,8 @@ from treeprobe._internal.inference.responses import (
 )
 from treeprobe._internal.inference.seeds import aligned
 from treeprobe._internal.inference.tester import ClaimTester
-from treeprobe._internal.measures.distance.table import ProbeOrigin
 from treeprobe._internal.mixed.model_matrices import Matrix, UnfittableError
+from treeprobe._internal.records import replace
 from treeprobe._internal.running.warnings import counted
 from treeprobe._internal.storage.encoding import untrained_seed
 
@@ -88,14 +89,14 @@ def nulls_among(
 
 
 def null_distributions(
-    tester: ClaimTester, verdicts: Sequence[Evidence], nulls: Nulls
-) -> Iterator[Control]:
+    tester: ClaimTester, verdicts: Sequence[Decision], nulls: Nulls
+) -> Iterator[Control | NullDistribution]:
     rotations, untrained = (Control(name=n, title=TITLES[n]) for n in ("rotations", "untrained"))
     if response_columns(tester.formula) != [SQUARED_DISTANCE]:
-        yield rotations.but(skipped="the response is not the probe's distance")
+        yield replace(rotations, skipped="the response is not the probe's distance")
     elif nulls.rotated is None:
         cause = "it needs the word vectors, which a workflow run has and a bare table has not"
-        yield rotations.but(skipped=f"this null is unavailable, as {cause}")
+        yield replace(rotations, skipped=f"this null is unavailable, as {cause}")
     else:
         each = (own.to_frame(SQUARED_DISTANCE) for _, own in nulls.rotated.items())
         yield _among(rotations, tester, verdicts, each, _central)
@@ -103,10 +104,12 @@ def null_distributions(
     count = len(nulls.untrained)
     if not count:
         why = "uninformative, as no untrained probe has the study's own model and layer"
-        yield untrained.but(skipped=why if nulls.strangers else NOT_RUN)
+        yield replace(untrained, skipped=why if nulls.strangers else NOT_RUN)
     elif count < INITIALISATIONS:
         had = counted(count, "initialisation")
-        yield untrained.but(skipped=f"uninformative, with {had} of the {INITIALISATIONS} it needs")
+        yield replace(
+            untrained, skipped=f"uninformative, with {had} of the {INITIALISATIONS} it needs"
+        )
     else:
         untrained.probe = nulls.untrained[0][PROBE].iloc[0]
         each = (aligned(rows, tester.rows) for rows in nulls.untrained)
@@ -129,10 +132,10 @@ def _predicted(draws: Matrix) -> Matrix:
 def _among(
     control: Control,
     tester: ClaimTester,
-    verdicts: Sequence[Evidence],
+    verdicts: Sequence[Decision],
     draws: Iterator[pd.DataFrame],
     bounds: Callable[[Matrix], Matrix],
-) -> Control:
+) -> Control | NullDistribution:
     """On all sentences, as the filter would favour the probe that it was made with."""
     rows = tester.rows.dropna(subset=response_columns(tester.formula))
     codes = rows[CELL.column].to_numpy(int) if CELL.column in rows else cell_codes(rows)
@@ -149,19 +152,22 @@ def _among(
     try:
         own, nulls = effects(rows), np.array(list(map(effects, draws))).T
     except UnfittableError as error:
-        return control.but(skipped=f"its response has no value: {error}".removesuffix("."))
-    control.rows = []
+        return replace(control, skipped=f"its response has no value: {error}".removesuffix("."))
+    results = []
     for claim, verdict, each, effect, null in zip(
         tester.claims, verdicts, estimated, own.tolist(), nulls, strict=True
     ):
+        label = claim_of(claim).given(ContrastLabel)
         if not each.row_weights or not np.isfinite(null).all():
-            control.rows.append(claim_of(claim).but(obstacle=each.evidence.obstacle or "no rows"))
+            results.append(NullResult(**label, obstacle=each.difference.obstacle or "no rows"))
             continue
         lower, upper = bounds(null).tolist()
         direction = verdict.direction or claim.sign or np.sign(effect)
         holds = bool(direction * effect > 0) and (
             effect > upper if direction > 0 else effect < lower
         )
-        row = claim_of(claim).but(effect_size=effect, null_lower=lower, null_upper=upper)
-        control.rows.append(row.but(holds=holds))
-    return control.but(is_null=True, draws=np.nan_to_num(nulls).round(5).tolist())
+        results.append(
+            NullResult(**label, effect_size=effect, null_lower=lower, null_upper=upper, holds=holds)
+        )
+    rounded = np.nan_to_num(nulls).round(5).tolist()
+    return NullDistribution(**control.given(), rows=results, is_null=True, draws=rounded)

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from treeprobe._internal.controls.refits import mentions, rewritten
 from treeprobe._internal.design.columns import CONDITION, IN_MST, column_name
-from treeprobe._internal.design.formula import RandomTerm, Variable
+from treeprobe._internal.design.formula import RandomTerm, Variable, mentions, rewritten
 from treeprobe._internal.findings.analyses import Recovery
-from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.findings.differences import Decision, Difference
 from treeprobe._internal.findings.fitted_models import FitSummary
 from treeprobe._internal.inference.derived_tester import DerivedTester
 from treeprobe._internal.inference.tester import ClaimTester
@@ -27,8 +26,8 @@ def recovery_of(own: ClaimTester, tester: ClaimTester) -> Recovery:
             tester, formula=formula, filter=False, is_binary=True, seeds=(), smallest_effect=None
         )
         recovery.shares = [
-            Evidence(**row.model_dump(exclude_unset=True, include=_REPORTED - {"p"}))
-            for row in of_edges.evidence(of_edges.main)
+            Difference(**row.model_dump(exclude_unset=True, include=_REPORTED - {"p"}))
+            for row in of_edges.differences(of_edges.main)
         ]
     return recovery
 
@@ -66,7 +65,7 @@ def recovery_model(tester: ClaimTester) -> Recovery:
             if formula != full:
                 notes.append("The interactions are left out, as some cell has only one outcome.")
             contrasts = [
-                Evidence(**row.model_dump(exclude_unset=True, include=_REPORTED))
+                Decision(**row.model_dump(exclude_unset=True, include=_REPORTED))
                 for row in tester.verdicts(fit, rows)
             ]
             return Recovery(fit=FitSummary(**fit.summary()), contrasts=contrasts, notes=notes)

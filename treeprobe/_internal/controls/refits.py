@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -21,27 +20,25 @@ from treeprobe._internal.design.columns import (
     SQUARED_DISTANCE,
     column_name,
 )
-from treeprobe._internal.design.formula import Formula, RandomTerm, Term, Variable
+from treeprobe._internal.design.formula import (
+    Formula,
+    RandomTerm,
+    Variable,
+    mentions,
+    rewritten,
+)
 from treeprobe._internal.findings.analyses import Control
-from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.findings.differences import ControlResult, Decision, Difference
 from treeprobe._internal.findings.thresholds import LEVEL
 from treeprobe._internal.inference.description import summary_of
 from treeprobe._internal.inference.responses import ROUNDING, response_columns
 from treeprobe._internal.inference.seeds import aligned
 from treeprobe._internal.inference.tester import ClaimTester
 from treeprobe._internal.mixed.column_values import is_number
+from treeprobe._internal.records import replace
 from treeprobe._internal.running.progress import progress
 
 MOST_ITEMS_LEFT_OUT = 40
-
-
-def rewritten(formula: Formula, **parts: Any) -> Formula:
-    changed = replace(formula, **parts)
-    return replace(changed, text=changed.spelled())
-
-
-def mentions(terms: Sequence[Term], column: str) -> bool:
-    return any(column in map(column_name, v.columns) for term in terms for v in term)
 
 
 def nested_items(rows: pd.DataFrame, predictors: Sequence[str]) -> str:
@@ -65,7 +62,7 @@ class Controls:
     or, where that one is undecided, the difference that was claimed.
     """
 
-    def __init__(self, tester: ClaimTester, verdicts: Sequence[Evidence]) -> None:
+    def __init__(self, tester: ClaimTester, verdicts: Sequence[Decision]) -> None:
         self._tester, self._verdicts = tester, verdicts
         self._directions = [
             row.direction or row.sign or int(np.sign(row.estimate or 0)) for row in verdicts
@@ -76,25 +73,27 @@ class Controls:
         title = "All sentences, unfiltered" if tester.filter else "Recovered sentences only"
         control = Control(name="filter", title=title)
         if IN_MST not in tester.rows:
-            return control.but(skipped=f"the table has no {IN_MST}")
+            return replace(control, skipped=f"the table has no {IN_MST}")
         if tester.rows[IN_MST].all():
-            return control.but(skipped="every sentence has the expected path")
+            return replace(control, skipped="every sentence has the expected path")
         estimator = (
             tester.whole
             if tester.filter
             else tester.estimator_for(tester.rows[tester.rows[IN_MST]])
         )
-        return control.but(
-            rows=self._marked(tester.decided(estimator)), fit=summary_of(tester, estimator.fit)
+        return replace(
+            control,
+            rows=self._marked(tester.decided(estimator)),
+            fit=summary_of(tester, estimator.fit),
         )
 
     def random_items(self, items: str) -> Control:
         formula = self._tester.formula
         control = Control(name="items", title=f"Random effect of {items or 'nested items'}")
         if not items:
-            return control.but(skipped="no covariate is nested in condition")
+            return replace(control, skipped="no covariate is nested in condition")
         if items in map(column_name, formula.columns) or self._tester.kept[items].is_unique:
-            return control.but(skipped="the model already has it")
+            return replace(control, skipped="the model already has it")
         nested = RandomTerm(((),), (Variable(CONDITION), Variable(items)), True)
         return self._under(control, rewritten(formula, random=(*formula.random, nested)))
 
@@ -102,32 +101,32 @@ class Controls:
         """Its rows are each claim's weakest refit."""
         control = Control(name="left_out", title=f"Each {items or 'nested item'} left out in turn")
         if not items:
-            return control.but(skipped="no covariate is nested in condition")
+            return replace(control, skipped="no covariate is nested in condition")
         kept = self._tester.kept
         levels = kept[items].dropna().unique().tolist()
         if not 0 < len(levels) <= MOST_ITEMS_LEFT_OUT:
-            return control.but(skipped=f"it needs 1 to {MOST_ITEMS_LEFT_OUT} levels")
+            return replace(control, skipped=f"it needs 1 to {MOST_ITEMS_LEFT_OUT} levels")
         refits = []
         with progress(f"Leaving out each {items}", len(levels), "models") as bar:
             for level in levels:
                 judged = self._refitted(kept[kept[items] != level])
-                refits.append([row.but(left_out=str(level)) for row in judged])
+                refits.append([replace(row, left_out=str(level)) for row in judged])
                 bar.update()
         weakest = [
             min(own, key=lambda row: (row.holds, direction * (row.t or 0)))
             for direction, own in zip(self._directions, zip(*refits, strict=True), strict=True)
         ]
-        return control.but(rows=weakest, refits=[row for rows in refits for row in rows])
+        return replace(control, rows=weakest, refits=[row for rows in refits for row in rows])
 
     def piece_counts(self) -> Control:
         formula, kept = self._tester.formula, self._tester.kept
         control = Control(name="pieces", title="Piece counts as covariates")
         if not (counted := [name for name in PIECE_COLUMNS if name in kept]):
-            return control.but(skipped="the table has none")
+            return replace(control, skipped="the table has none")
         varying = [name for name in counted if kept[name].nunique() > 1]
         if not (added := [(Variable(n),) for n in varying if not mentions(formula.fixed, n)]):
             cause = "the model already has them" if varying else "they never vary"
-            return control.but(skipped=cause)
+            return replace(control, skipped=cause)
         # They go first, so that a condition they fully explain shows as aliased.
         fixed = tuple(sorted([*added, *formula.fixed], key=len))
         return self._under(control, rewritten(formula, fixed=fixed))
@@ -135,11 +134,11 @@ class Controls:
     def placebo(self) -> Control:
         tester, control = self._tester, Control(name="placebo", title="Exceeds a placebo pair")
         if not mentions([(tester.formula.response,)], SQUARED_DISTANCE):
-            return control.but(skipped="the model is not of the squared distance")
+            return replace(control, skipped="the model is not of the squared distance")
         if PLACEBO not in tester.kept:
-            return control.but(skipped=f"the table has no {PLACEBO}")
+            return replace(control, skipped=f"the table has no {PLACEBO}")
         if (values := tester.kept[PLACEBO]).isna().all():
-            return control.but(skipped="the first target has no neighbour to stand in")
+            return replace(control, skipped="the first target has no neighbour to stand in")
         found = self._beyond(control, tester.kept.assign(**{SQUARED_DISTANCE: values}), "estimate")
         rounding = ROUNDING / 10 * values.abs().mean()
         if all(
@@ -147,9 +146,10 @@ class Controls:
             or (row.estimate is not None and abs(row.estimate) <= rounding)
             for row in found.rows
         ):
-            return control.but(
+            return replace(
+                control,
                 skipped="its distance is the same in every condition, as when a decoder reads it "
-                "before the manipulation; name a later pair as the placebo"
+                "before the manipulation; name a later pair as the placebo",
             )
         return found
 
@@ -157,23 +157,27 @@ class Controls:
         """`rows` are the null probe's, of which those that the main model has are used."""
         tester, control = self._tester, Control(name=kind, title=TITLES[kind])
         if rows is None:
-            return control.but(skipped=NOT_RUN)
+            return replace(control, skipped=NOT_RUN)
         same = aligned(rows, tester.rows).reindex(tester.kept.index)
         values = {name: same[name] for name in response_columns(tester.formula)}
         control.probe = rows[PROBE].iloc[0]
         return self._beyond(control, tester.kept.assign(**values), "effect_size")
 
     def _under(self, control: Control, formula: Formula) -> Control:
-        return control.but(
-            formula=self._tester.spelled(formula), rows=self._refitted(self._tester.kept, formula)
+        return replace(
+            control,
+            formula=self._tester.spelled(formula),
+            rows=self._refitted(self._tester.kept, formula),
         )
 
-    def _refitted(self, rows: pd.DataFrame, formula: Formula | None = None) -> list[Evidence]:
+    def _refitted(self, rows: pd.DataFrame, formula: Formula | None = None) -> list[ControlResult]:
         return self._marked(self._tester.decided(self._tester.estimator_for(rows, formula)))
 
-    def _marked(self, rows: Sequence[Evidence]) -> list[Evidence]:
+    def _marked(self, rows: Sequence[Decision]) -> list[ControlResult]:
         return [
-            row.but(holds=bool(row.direction) and direction in (row.direction, 0))
+            ControlResult(
+                **row.given(), holds=bool(row.direction) and direction in (row.direction, 0)
+            )
             for row, direction in zip(rows, self._directions, strict=True)
         ]
 
@@ -188,16 +192,18 @@ class Controls:
             plain = tester.estimator_for(rows, rewritten(tester.formula, random=()))
             judged = tester.decided(plain, is_null=True)
         if all(rows[name].nunique() == 1 for name in response_columns(tester.formula)):
-            zero = dict.fromkeys(("estimate", "se", "lower", "upper", "effect_size"), 0.0)
-            judged = [row.but(obstacle="", weakness="", **zero) for row in judged]
+            zero: dict[str, Any] = dict.fromkeys(
+                ("estimate", "se", "lower", "upper", "effect_size"), 0.0
+            )
+            judged = [replace(row, obstacle="", weakness="", **zero) for row in judged]
         marked = [
-            null.but(holds=_exceeds(own, null, scale))
+            ControlResult(**null.given(), holds=_exceeds(own, null, scale))
             for null, own in zip(judged, self._verdicts, strict=True)
         ]
-        return control.but(rows=marked, is_null=True)
+        return replace(control, rows=marked, is_null=True)
 
 
-def _exceeds(own: Evidence, null: Evidence, scale: str) -> bool:
+def _exceeds(own: Decision, null: Difference, scale: str) -> bool:
     effects = [getattr(row, scale) for row in (own, null)]
     if not own.direction or None in effects:
         return False

@@ -19,7 +19,10 @@ EDGE_LABEL = "predicted_edge_label"  # these two, only where a pair states its r
 HAS_LABEL = "has_expected_label"
 SURPRISAL = "surprisal"  # these two, in a table of their own
 REGION = "region"
+WHOLE_SENTENCE = "sentence"  # the region that is all of it
+REGION_JOIN = " + "  # between regions that are measured as one
 
+SENTENCE_KEYS = [CONDITION, SENTENCE_ID]
 LABEL_COLUMNS = (EDGE_LABEL, HAS_LABEL)
 PROBE_COLUMNS = (PROBE, "model", "layer", "rank", "seed")
 PIECE_COLUMNS = ("first_pieces", "second_pieces")
@@ -46,6 +49,8 @@ TYPES = {
     PLACEBO: "float64",
 }
 BUILT_IN = (*TYPES, NODE_COUNT, *LABEL_COLUMNS)
+# A bare table does not say which of its columns a model gave, so these names stand for that.
+USUALLY_COMPUTED = (*BUILT_IN, SURPRISAL)
 
 _LABELS = {
     SQUARED_DISTANCE: "squared probe distance",

@@ -1,13 +1,15 @@
 """A claim as weights over the cells of a design, and the hypotheses that state claims."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Annotated
 
 from treeprobe._internal.design.columns import column_name
 from treeprobe._internal.design.factors import JOIN, Factors, crossed
 from treeprobe._internal.errors import TreeprobeError, suggest
+from treeprobe._internal.records import stored_as
 
 # A quote counts only round a whole name, so that X' and 's need none.
 _QUOTED_OR_RELATION = re.compile(
@@ -27,7 +29,7 @@ class Contrast:
     condition: str
     baseline: str
     sign: int = 0  # 1: the first side is claimed to be the larger; 0: only that the two differ
-    pair: str = ""
+    site: Annotated[str, stored_as("site", "pair")] = ""  # a word pair, or a region
     weights: Weights = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
@@ -69,15 +71,15 @@ def read_hypotheses(
     conditions: Collection[str],
     factors: Factors | None = None,
 ) -> list[Contrast]:
-    """Each claim once. A hypothesis is given as its text, its word pair, and where it stands."""
+    """Each claim once. A hypothesis is given as its text, its site, and where it stands."""
     contrasts: list[Contrast] = []
     names = _Names(conditions, factors or {})
-    for text, pair, place in hypotheses:
+    for text, site, place in hypotheses:
         try:
-            for contrast in _contrasts(text, pair, names):
+            for contrast in _contrasts(text, site, names):
                 opposite = {cell: -weight for cell, weight in contrast.weights.items()}
                 if any(
-                    c.pair == pair and c.weights in (contrast.weights, opposite) for c in contrasts
+                    c.site == site and c.weights in (contrast.weights, opposite) for c in contrasts
                 ):
                     raise ValueError(
                         f"{contrast.condition} and {contrast.baseline} are already compared. "
@@ -89,7 +91,7 @@ def read_hypotheses(
     return contrasts
 
 
-def _contrasts(text: str, pair: str, names: "_Names") -> Iterator[Contrast]:
+def _contrasts(text: str, site: str, names: "_Names") -> Iterator[Contrast]:
     for left, relation, right in steps_of(text):
         (first, above), (second, below) = names.side(left), names.side(right)
         if round(sum(above.values())) != round(sum(below.values())):
@@ -98,7 +100,7 @@ def _contrasts(text: str, pair: str, names: "_Names") -> Iterator[Contrast]:
             names.require_balance(first, second, above, below)
         if not (weights := _minus(above, below)):
             raise ValueError(f"both sides of '{text}' are the same.")
-        yield Contrast(first, second, {">": 1, "<": -1}.get(relation, 0), pair, weights)
+        yield Contrast(first, second, {">": 1, "<": -1}.get(relation, 0), site, weights)
 
 
 def _minus(first: Weights, second: Weights) -> Weights:
@@ -218,3 +220,7 @@ class _Names:
 def _splits(text: str, sign: str) -> Iterator[tuple[str, str]]:
     for match in re.finditer(sign, text):
         yield text[: match.start()].strip(), text[match.end() :].strip()
+
+
+def is_same_contrast(first: Mapping[str, float], second: Mapping[str, float]) -> bool:
+    return first == second or first == {cell: -weight for cell, weight in second.items()}

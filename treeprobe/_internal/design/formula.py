@@ -4,18 +4,20 @@ Python's formula libraries evaluate function calls with `eval`, and a study file
 from anyone.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from treeprobe._internal.design import expressions
+from treeprobe._internal.design.columns import column_name
 from treeprobe._internal.design.expressions import (
     Call,
     Column,
     ExpressionParser,
     Node,
 )
+from treeprobe._internal.records import replace
 
 Coding = Literal["simple", "treatment", "sum"]
 
@@ -247,3 +249,12 @@ class _Parser(ExpressionParser):
         if len(unique) > MOST_TERMS:
             self.fail(f"it has over {MOST_TERMS} terms")
         return list(unique.values())
+
+
+def rewritten(formula: Formula, **parts: Any) -> Formula:
+    changed = replace(formula, **parts)
+    return replace(changed, text=changed.spelled())
+
+
+def mentions(terms: Sequence[Term], column: str) -> bool:
+    return any(column in map(column_name, v.columns) for term in terms for v in term)

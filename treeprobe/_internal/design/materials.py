@@ -8,6 +8,7 @@ from treeprobe._internal.design.columns import column_name
 from treeprobe._internal.settings import OneOrMore, Settings
 
 Item = TypeVar("Item")
+Decimal = Literal["auto", "point", "comma"]
 
 EVERY = ""  # in place of a condition's name
 

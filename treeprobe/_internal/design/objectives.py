@@ -2,14 +2,24 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal, cast, get_args
+
+from pydantic import BeforeValidator, Field
 
 from treeprobe._internal.design import defaults
+from treeprobe._internal.settings import Count, Settings
 
 Task = Literal["distance", "depth", "labels"]
 Loss = Literal["l1", "head"]
+TrueFalseOrAuto = Annotated[bool | None, BeforeValidator(lambda v: None if v == "auto" else v)]
 
-PATTERN = r"(?:(?:distance|head[\d.]*)(?:_control)?|depth|labels)"
+OTHER_TASKS = get_args(Task)[1:]  # a distance probe's name also says its loss and any control
+PATTERN = rf"(?:(?:distance|head[\d.]*)(?:_control)?|{'|'.join(OTHER_TASKS)})"
+
+
+def has_rank(task: str) -> bool:
+    """A classifier has a column for each class, so one serves every rank."""
+    return task != "labels"
 
 
 @dataclass(frozen=True)
@@ -25,8 +35,8 @@ class Objective:
 
     @classmethod
     def named(cls, name: str) -> "Objective":
-        if name == "depth" or name == "labels":
-            return cls("depth" if name == "depth" else "labels")
+        if name in OTHER_TASKS:
+            return cls(cast(Task, name))
         head = re.match(r"head([\d.]*)", name)
         weight = float(head[1] or defaults.HEAD_WEIGHT) if head else 0
         return cls("distance", weight, name.endswith("_control"))
@@ -37,3 +47,19 @@ def loss_label(head_weight: float) -> str:
     if head_weight == defaults.HEAD_WEIGHT:
         return "head loss"
     return f"head loss × {head_weight:g}" if head_weight else ""
+
+
+class Training(Settings):
+    epochs: Count = defaults.EPOCHS
+    batch_sentences: Count = defaults.BATCH_SENTENCES
+    learning_rate: float = Field(default=defaults.LEARNING_RATE, gt=0)
+    whiten: TrueFalseOrAuto = None
+
+
+@dataclass(frozen=True)
+class Recipe:
+    epochs: int = defaults.EPOCHS
+    batch_sentences: int = defaults.BATCH_SENTENCES
+    learning_rate: float = defaults.LEARNING_RATE
+    whiten: bool | None = None  # None: rescale the vectors if they need it
+    head_weight: float = 0

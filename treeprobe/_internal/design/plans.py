@@ -1,17 +1,18 @@
 """A study as each stage is told of it. The planner fills these from study.yaml."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from treeprobe._internal.design import defaults
+from treeprobe._internal.design.columns import BUILT_IN, USUALLY_COMPUTED
 from treeprobe._internal.design.contrasts import Contrast
 from treeprobe._internal.design.formula import Coding
-from treeprobe._internal.design.materials import Layout, TargetKeys
+from treeprobe._internal.design.materials import Decimal, Layout, TargetKeys
+from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.design.pairs import Pair
-from treeprobe._internal.inputs.numbers import Decimal
-from treeprobe._internal.records import Record
+from treeprobe._internal.records import Record, replace
 from treeprobe._internal.settings import Settings
 from treeprobe._internal.storage.encoding import Storage
 
@@ -58,16 +59,23 @@ class StudyDesign(Record):
     is_factorial: bool = False
     decoders: list[str] = []  # among the models
     absent: dict[str, list[str]] = {}  # by word pair, the conditions that lack it
-    has_only_surprisal: bool = False
+    columns: tuple[str, ...] = BUILT_IN  # those of the first measure, which a formula may use
 
 
 class OwnColumns(Record):
-    """The columns that the study adds to its distance table, and how to type them."""
+    """The columns that the study adds to its tables, and how to type them."""
 
     predictors: dict[str, dict[str, str]] = {}  # by condition
     node_counts: dict[str, dict[str, int]] = {}  # by condition and word pair
     numbers: list[str] = []  # those that a formula computes with
     may_be_missing: dict[str, list[str]] = {}  # by condition, those in which NA is no word
+
+
+class TableSettings(Record):
+    """What a job needs to start a measure's table from the conditions' sentences."""
+
+    conditions: list[str]
+    columns: OwnColumns
 
 
 class SmallestEffect(Record):
@@ -110,17 +118,29 @@ class AnalysisPlan(Record):
     model: str = ""  # a formula in its place
     smallest_effect: SmallestEffect | None = None
 
-    pairs: list[str] = []  # their order, if that of the rows may be another
-    absent: dict[str, list[str]] = {}  # by word pair, the conditions that lack it
-    beside: list[float] = []  # the p values of the report's claims about another measure
+    sites: list[str] = []  # those that are analysed even if no claim names them
+    absent: dict[str, list[str]] = {}  # by site, the conditions that lack it
+    computed: tuple[str, ...] = USUALLY_COMPUTED  # the columns that a model gave, and not people
 
-    def about(self, pair: str) -> "AnalysisPlan":
-        """Without the conditions that lack the pair."""
-        absent = set(self.absent.get(pair, ()))
-        return self.but(
+    def about(self, site: str) -> "AnalysisPlan":
+        """Without the conditions that lack the site."""
+        absent = set(self.absent.get(site, ()))
+        return replace(
+            self,
             conditions=[name for name in self.conditions if name not in absent],
             compare=[each for each in self.compare if absent.isdisjoint(each)],
         )
+
+
+class MeasurePlan(Record):
+    """What a study asks about one of its measures."""
+
+    measure: Measure
+    analysis: AnalysisPlan
+    usual_sites: list[str]  # for a claim that names none: the first that its conditions have
+    sources: list[str] = []  # the first gives the verdicts
+    decoder: str = ""  # the first source, if it is a model that reads from left to right
+    options: dict[str, Any] = {}  # for the measure's own analysis
 
 
 class PublishedEffect(Settings):

@@ -1,12 +1,10 @@
 """Which of a treebank's sentences to use."""
 
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
-from treeprobe._internal.settings import OneOrMore, Settings
-
-Count = Annotated[int, Field(gt=0)]
+from treeprobe._internal.settings import Count, OneOrMore, Settings
 
 
 class Selection(Settings):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from treeprobe._internal.design.contrasts import Contrast
+from treeprobe._internal.design.columns import REGION_JOIN, WHOLE_SENTENCE
+from treeprobe._internal.design.contrasts import Contrast, is_same_contrast
 from treeprobe._internal.design.predictions import WHOLE, Inequality, Sum, parse_prediction
-from treeprobe._internal.design.regions import JOIN, WHOLE_SENTENCE, is_same_contrast
 from treeprobe._internal.records import Record
 
 Metric = Literal["sum", "mean", "median", "range", "max", "min"]  # over a region's pieces
@@ -36,7 +36,7 @@ class SuiteOutline(Record):
                 sides = map(self._spelled, (comparison.left, comparison.right))
                 claim = claim or Contrast(*SIDES, _sign(comparison), " against ".join(sides))
                 if not any(
-                    claim.pair == c.pair and is_same_contrast(claim.weights, c.weights)
+                    claim.site == c.site and is_same_contrast(claim.weights, c.weights)
                     for c in seen
                 ):
                     seen.append(claim)
@@ -50,7 +50,9 @@ class SuiteOutline(Record):
         is_balanced = sum(weights.values()) == 0
         if not weights or difference != Sum(uniform) or not is_balanced:
             return None
-        region = JOIN.join(map(self.region_called, sorted(numbers, key=lambda n: (len(n), n))))
+        region = REGION_JOIN.join(
+            map(self.region_called, sorted(numbers, key=lambda n: (len(n), n)))
+        )
         left = {condition for condition, _ in comparison.left.weights}
         first = {name: w for name, w in weights.items() if name in left}
         if not first or first == weights:

@@ -1,31 +1,81 @@
-"""What the rows say about one contrast."""
+"""What is known of one contrast, after each step from its estimate to its controls."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from treeprobe._internal.records import Record
+from treeprobe._internal.records import Record, stored_as
 
 Verdict = Literal["supported", "contradicted", "differs", "undecided"]
 
+# The order of these records' columns in a table, which a user's script may count on.
+_COLUMNS = [
+    "probe",
+    "model",
+    "layer",
+    "rank",
+    "seed",
+    "pair",
+    "left_out",
+    "condition",
+    "baseline",
+    "sign",
+    "distances",
+    "condition_rows",
+    "baseline_rows",
+    "estimate",
+    "se",
+    "df",
+    "t",
+    "p",
+    "lower",
+    "upper",
+    "effect_size",
+    "weakness",
+    "p_holm",
+    "direction",
+    "verdict",
+    "reason",
+    "disagreement",
+    "cautions",
+    "left_aside",
+    "smallest_effect",
+    "scored_items",
+    "seeds",
+    "seed_sd",
+    "detectable",
+    "detectable_sd",
+    "limited_by",
+    "holds",
+    "null_lower",
+    "null_upper",
+    "survives",
+    "controls",
+    "joint_lower",
+    "joint_upper",
+    "obstacle",
+    "weights",
+]
 
-class OfProbe(Record):
-    """Which probe and word pair something is about. A bare table may name neither."""
 
-    probe: str = ""
-    model: str | None = None
-    layer: int | None = None
-    rank: int | None = None
-    seed: int | None = None
-    pair: str = ""
+class ContrastLabel(Record):
+    """Which contrast a result is about."""
 
-
-class Evidence(OfProbe):
-    """It names its probe only where several probes' claims stand side by side."""
-
-    left_out: str = ""  # the item that a control's refit did without
-
-    condition: str = ""
-    baseline: str = ""
+    condition: str
+    baseline: str
     sign: int = 0
+    weights: dict[str, float] = {}  # set unless it is of two conditions
+
+    def plain(self) -> dict[str, Any]:
+        values = super().plain()
+        return {name: values[name] for name in _COLUMNS if name in values} | values
+
+    @property
+    def all_weights(self) -> dict[str, float]:
+        return self.weights or {self.condition: 1, self.baseline: -1}
+
+
+class Difference(ContrastLabel):
+    """A contrast's estimate and its test, before any correction."""
+
     distances: list[int] = []  # the linear distances that were compared
     condition_rows: int | None = None
     baseline_rows: int | None = None
@@ -38,34 +88,72 @@ class Evidence(OfProbe):
     lower: float | None = None
     upper: float | None = None
     effect_size: float | None = None
+
+    obstacle: str = ""  # why there is no estimate
     weakness: str = ""  # why no p could settle the claim
-    p_holm: float | None = None
-    direction: int = 0  # the sign of a difference that is established
-    verdict: Verdict = "undecided"
-    reason: str = ""  # why it is undecided
-    disagreement: str = ""  # what the choice that it depends on gives instead
     cautions: list[str] = []
     left_aside: str = ""  # the rows that have no match
 
     smallest_effect: float | None = None  # of interest, in the response's units
     scored_items: int | None = None  # set if the test is of the items' own contrast scores
+    limited_by: str = ""  # the unit that gives the estimate most of its variance
     seeds: int = 1
     seed_sd: float | None = None  # of the estimate
-    detectable: float | None = None  # the smallest effect that would be decided 80% of the time
-    detectable_sd: float | None = None
-    limited_by: str = ""  # the unit that gives the estimate most of its variance
-
-    holds: bool = False  # under a control
-    null_lower: float | None = None  # the range of a null's standardised effects
-    null_upper: float | None = None
-    survives: int = 0  # of the `controls`
-    controls: int = 0
-    joint_lower: float | None = None
-    joint_upper: float | None = None
-    obstacle: str = ""  # why there is no estimate
-    weights: dict[str, float] = {}  # set unless it is of two conditions
-    published: float | None = None  # what a paper's coefficients give; set by the report
 
     @property
     def is_testable(self) -> bool:
         return self.p is not None and not self.weakness
+
+
+class Decision(Difference):
+    """After Holm's correction and the verdict rule."""
+
+    p_holm: float | None = None
+    direction: int = 0  # the sign of a difference that is established
+    verdict: Verdict = "undecided"
+    reason: str = ""  # why it is undecided
+
+
+class ClaimResult(Decision):
+    """One of the study's claims, with its power and how it fared under other choices."""
+
+    disagreement: str = ""  # what the choice that it depends on gives instead
+    detectable: float | None = None  # the smallest effect that would be decided 80% of the time
+    detectable_sd: float | None = None
+    survives: int = 0  # of the `controls`
+    controls: int = 0
+
+
+class ControlResult(Decision):
+    """A claim under one control."""
+
+    holds: bool = False
+    left_out: str = ""  # the item that this refit did without
+
+
+class NullResult(ContrastLabel):
+    """A claim's standardised effect, and the range of those that a null gives."""
+
+    effect_size: float | None = None
+    null_lower: float | None = None
+    null_upper: float | None = None
+    holds: bool = False
+    obstacle: str = ""
+
+
+class SiteLabel(Record):
+    """Where something was measured, and with what. A bare table may name neither."""
+
+    source: Annotated[str, stored_as("source", "probe")] = ""  # a probe, or a model
+    model: str | None = None
+    layer: int | None = None
+    rank: int | None = None
+    seed: int | None = None
+    site: Annotated[str, stored_as("site", "pair")] = ""  # a word pair, or a region
+
+
+class LabelledResult(ClaimResult, SiteLabel):
+    """For where the claims of several sites or sources stand side by side."""
+
+    joint_lower: float | None = None  # an interval that holds for the whole family at once
+    joint_upper: float | None = None

@@ -1,10 +1,14 @@
-"""How good each of a study's kinds of probe is, on its treebank and on the study's sentences."""
+"""Where a study's probes came from, and how good each is on its treebank and on the stimuli."""
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
+from typing import Any
+
+from pydantic import ConfigDict
 
 from treeprobe._internal.findings.scores import DevScore
 from treeprobe._internal.records import Record
+from treeprobe._internal.storage.encoding import Encoding
 
 Shares = dict[str, dict[str, float]]  # by word pair and condition
 
@@ -30,3 +34,45 @@ class ProbeGroup(Record):
 def best_layer(layers: Sequence[list[str]], scores: Mapping[str, DevScore | None]) -> list[str]:
     """Of each layer's probes, those with the best mean dev UUAS. The earlier layer wins a tie."""
     return max(layers, key=lambda seeds: fmean((scores[n] or DevScore()).uuas or 0 for n in seeds))
+
+
+class TrainedOn(Record):
+    model_config = ConfigDict(extra="allow")
+
+    name: str = ""
+    credit: str = ""
+    sources: list["TrainedOn"] = []
+
+    @property
+    def cited(self) -> str:
+        """Without the licences."""
+        own = dict.fromkeys((s.credit or s.name).split("; ")[0] for s in self.sources or [self])
+        return ", together with added sentences from ".join(own)
+
+
+class ProbeOrigin(Record):
+    """A probe and the vectors that it was applied to. Its file's other provenance comes along."""
+
+    model_config = ConfigDict(extra="allow")
+
+    encoding: Encoding
+    storage: str = "float32"
+    vector_precision: str = "float32"
+    made_with: dict[str, str] = {}
+    sha256: str = ""
+    seed: int | None = None
+    best_epoch: int | None = None
+    treebank: TrainedOn | None = None
+    left_out: list[str] = []
+    imported_from: dict[str, str] = {}
+    recipe: dict[str, Any] = {}
+    dev_score: DevScore | None = None
+    best_of_layers: int = 0  # their number, if its layer was chosen for its dev score
+    added: dict[str, int] = {}  # the sentences of added sources: trained on, and held out
+    label_probe: str = ""  # described, if a pair states its relation
+    data_warnings: list[str] = []
+    seen_stimuli: list[str] = []  # the measured sentences that are among those trained on
+
+    @property
+    def head_weight(self) -> float:
+        return float(self.recipe.get("head_weight", 0))

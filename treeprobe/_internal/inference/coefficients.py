@@ -1,12 +1,18 @@
-"""The main models' fixed effects as tables: the study's own formula's, and the derived model's."""
+"""The models' fixed effects as tables: the study's own formula's, and the derived model's."""
 
 from pathlib import Path
+from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
 from treeprobe._internal.design.columns import PAIR, PROBE_COLUMNS, TYPES
 from treeprobe._internal.design.plans import AnalysisPlan
-from treeprobe._internal.findings.analyses import Fits
+from treeprobe._internal.findings.analyses import SiteAnalysis
+from treeprobe._internal.findings.differences import SiteLabel
+from treeprobe._internal.findings.fits import Fits, MeasureFits
+from treeprobe._internal.findings.fitted_models import FitSummary
+from treeprobe._internal.records import plain_rows
 from treeprobe._internal.storage.parquet import write_table
 
 COEFFICIENTS = pa.schema(
@@ -17,34 +23,43 @@ COEFFICIENTS = pa.schema(
 )
 
 
-def coefficient_table(fits: Fits) -> pa.Table:
-    rows = [
-        analysis.given() | analysis.fit.given() | effect.given()
-        for analysis in fits.analyses or fits.by_region
-        for effect in analysis.fit.fixed_effects
-    ]
+def coefficient_table(fits: MeasureFits) -> pa.Table:
+    rows = [row for each in fits.analyses for row in _rows(each, each.fit)]
     return pa.Table.from_pylist(rows, COEFFICIENTS)
 
 
-def write_coefficients(path: Path, fits: Fits, plan: AnalysisPlan) -> None:
-    made = {"formula": plan.formula, "filter": plan.filter, "precision": fits.precision}
-    write_table(path, coefficient_table(fits), "coefficients", made)
-
-
-def derived_table(fits: Fits) -> pa.Table:
+def derived_table(fits: MeasureFits) -> pa.Table:
     """A 0/1 response may have several models, which `fit` numbers."""
     rows = [
-        analysis.given() | fit.given() | effect.given() | {"fit": number}
-        for analysis in fits.main or fits.by_region
+        row | {"fit": number}
+        for analysis in fits.main
         for number, fit in enumerate(analysis.derived.fits if analysis.derived else (), start=1)
-        for effect in fit.fixed_effects
+        for row in _rows(analysis, fit)
     ]
     schema = pa.schema([*COEFFICIENTS, ("fit", "int64"), ("formula", "string")])
     return pa.Table.from_pylist(rows, schema)
 
 
+def _rows(analysis: SiteAnalysis, fit: FitSummary) -> list[dict[str, Any]]:
+    return plain_rows(
+        fit.fixed_effects, **SiteLabel(**analysis.given(SiteLabel)).plain() | fit.given()
+    )
+
+
+def write_coefficients(path: Path, fits: MeasureFits, plan: AnalysisPlan) -> None:
+    made = {"formula": plan.formula, "filter": plan.filter, "precision": fits.precision}
+    write_table(path, coefficient_table(fits), "coefficients", made)
+
+
 def write_derived_model(coefficients: Path, rows: Path, fits: Fits) -> None:
-    first = (fits.main or fits.by_region)[0]
-    pooled = {"probes": first.derived.probes if first.derived else []}
-    write_table(coefficients, derived_table(fits), "coefficients", pooled)
-    write_table(rows, pa.Table.from_pandas(fits.model_rows), "model_rows", pooled)
+    """The coefficients are of the first measure, and the rows of all."""
+    model = fits.first.main[0].derived
+    pooled = {"probes": model.probes if model else []}
+    write_table(coefficients, derived_table(fits.first), "coefficients", pooled)
+    parts = [
+        own.model_rows.assign(**{PAIR: fits.site_prefix(name) + own.model_rows[PAIR]})
+        for name, own in fits.measures.items()
+    ]
+    write_table(
+        rows, pa.Table.from_pandas(pd.concat(parts, ignore_index=True)), "model_rows", pooled
+    )

@@ -1,7 +1,7 @@
-"""The claims about one word pair, under the model that its design gives."""
+"""Tests the claims about one site, under the model that its design gives."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from treeprobe._internal.design.columns import CONDITION, LINEAR_DISTANCE
 from treeprobe._internal.design.contrasts import Contrast
 from treeprobe._internal.design.formula import Formula, RandomTerm
-from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.findings.differences import Difference
 from treeprobe._internal.inference import cautions
 from treeprobe._internal.inference.derived_model import CELL, DerivedModel
 from treeprobe._internal.inference.formula_contrasts import claim_of
@@ -20,7 +20,7 @@ from treeprobe._internal.inference.matching import Counts, Keys, Stratum, cell_w
 from treeprobe._internal.inference.responses import (
     ROUNDING,
     complete_rows,
-    is_measured,
+    is_computed,
     is_rounding,
     spread_of,
     values_of,
@@ -33,6 +33,7 @@ from treeprobe._internal.mixed.linear import Family
 from treeprobe._internal.mixed.model_matrices import Design, Matrix, UnfittableError
 from treeprobe._internal.mixed.row_weights import row_weights
 from treeprobe._internal.mixed.tables import select_columns
+from treeprobe._internal.records import replace
 from treeprobe._internal.running.warnings import counted
 
 
@@ -174,8 +175,11 @@ class DerivedEstimator(Estimator):
         try:
             found = self._by_scores(claim, keys) if is_paired else self._by_model(claim, keys, at)
         except UnfittableError as error:
-            self.failure, found = str(error), Estimated(claim_of(claim).but(obstacle="not fitted"))
-        row = found.evidence
+            self.failure, found = (
+                str(error),
+                Estimated(replace(claim_of(claim), obstacle="not fitted")),
+            )
+        row = found.difference
         if at is None and claim in tester.claims:
             row.cautions = list(cautions.cautions(model, claim, keys, tester.is_paired(claim)))
         if row.estimate is not None:
@@ -187,9 +191,13 @@ class DerivedEstimator(Estimator):
                 row.effect_size = row.estimate / self.sd
         return found
 
+    @property
+    def _may_be_rounding(self) -> bool:
+        return is_computed(self.formula, self._tester.computed) and not self._tester.is_binary
+
     @cached_property
     def _is_rounding(self) -> bool:
-        return not self._tester.is_binary and is_rounding(self.rows, self.formula, self._codes)
+        return self._may_be_rounding and is_rounding(self.rows, self.formula, self._codes)
 
     def distances(self, claim: Contrast) -> list[int]:
         keys = self._tester.keys(claim)
@@ -197,7 +205,7 @@ class DerivedEstimator(Estimator):
         used = cell_weights(claim.weights, self.counts, keys) if is_matched else {}
         return sorted({stratum[0] for _, stratum in used})
 
-    def _described(self, claim: Contrast, keys: Keys, used: NDArray[np.intp]) -> Evidence:
+    def _described(self, claim: Contrast, keys: Keys, used: NDArray[np.intp]) -> Difference:
         """`used` counts the rows of each cell that are compared."""
         model = self._model
         own = [n for n, (condition, _) in enumerate(model.cells) if condition in claim.weights]
@@ -205,7 +213,8 @@ class DerivedEstimator(Estimator):
         for number in own:
             rows[model.cells[number][0]] += int(used[number])
         is_matched = LINEAR_DISTANCE in model.strata and 0 in keys
-        return claim_of(claim).but(
+        return replace(
+            claim_of(claim),
             distances=sorted({model.cells[n][1][0] for n in own if used[n]}) if is_matched else [],
             condition_rows=sum(rows[c] for c, weight in claim.weights.items() if weight > 0),
             baseline_rows=sum(rows[c] for c, weight in claim.weights.items() if weight < 0),
@@ -236,16 +245,16 @@ class DerivedEstimator(Estimator):
         values = design.response - design.offset
         test = score_test(scoring, values, design.fixed[:, 1:], self._tester.is_binary)
         if not test.estimate:
-            return Estimated(row.but(obstacle=test.obstacle))
+            return Estimated(replace(row, obstacle=test.obstacle))
         weights, estimate = pd.Series(test.row_weights, self.rows.index), test.estimate
         if self._tester.is_assumed:
             sums = ((weights * z).groupby(by, observed=True).sum() for z, by in self._loadings)
             variance = weights @ weights + sum(each @ each for each in sums)
             estimate = Estimate.of(estimate.estimate, variance, estimate.df)
-        row = row.but(**asdict(estimate), scored_items=count, limited_by=unit)
+        row = replace(row, **asdict(estimate), scored_items=count, limited_by=unit)
         # As in a decoder, when the conditions part after the targets but fall in other batches.
         is_tiny = np.abs(scoring @ values).max() <= ROUNDING / 10 * np.abs(values).mean()
-        if is_tiny and is_measured(self.formula) and not self._tester.is_binary:
+        if is_tiny and self._may_be_rounding:
             row.weakness = (
                 "each item gives one value on both sides, but for rounding (a decoder does if "
                 "the conditions differ only later)"
@@ -269,14 +278,14 @@ class DerivedEstimator(Estimator):
         shares = self.cell_shares(claim, at)
         row = self._described(claim, keys, self._sizes * (shares != 0))
         if not shares.any():
-            return Estimated(row.but(obstacle="no rows"))
+            return Estimated(replace(row, obstacle="no rows"))
         if not (fit := self.fit_for(claim)):
             return self._without_variation(row, claim, shares)
         design = fit.design
         cells = shares[list(map(int, design.levels[CELL]))]
         covariates = design.all_fixed[:, len(cells) :].mean(axis=0) * round(shares.sum(), 9)
         if (weights := design.estimable(np.append(cells, covariates))) is None:
-            return Estimated(row.but(obstacle="aliased"))
+            return Estimated(replace(row, obstacle="aliased"))
         test, limit = fit.test(weights), ""
         if isinstance(fit, ComponentsFit):
             unit_of, nested = self._model.unit_of, self._model.nested_in(claim)
@@ -284,8 +293,8 @@ class DerivedEstimator(Estimator):
             by_group = pd.Series(fit.shares(weights))
             limit = by_group.groupby(lambda group: unit_of.get(group, group)).sum().idxmax()
         if test.df < 0.99:
-            return Estimated(row.but(obstacle="too few groups"))
-        row = row.but(**asdict(test), limited_by=self._limit(limit))
+            return Estimated(replace(row, obstacle="too few groups"))
+        row = replace(row, **asdict(test), limited_by=self._limit(limit))
         if not fit.converged:
             row.weakness = "the fit did not converge"
         return Estimated(row, partial(row_weights, fit, weights))
@@ -297,22 +306,22 @@ class DerivedEstimator(Estimator):
             return name
         return sampled[0].name if len(sampled) == 1 else "row"
 
-    def _without_variation(self, row: Evidence, claim: Contrast, shares: Matrix) -> Estimated:
+    def _without_variation(self, row: Difference, claim: Contrast, shares: Matrix) -> Estimated:
         """A 0/1 response with one outcome in each cell has Agresti and Caffo's interval, on as
         many trials as the scarcest unit has levels."""
         if not self._tester.is_binary:
-            return Estimated(row.but(obstacle="not fitted"))
+            return Estimated(replace(row, obstacle="not fitted"))
         rows = self.rows.assign(**{" value": values_of(self.rows, self.formula)})
         rows = rows[shares[self._codes] != 0].groupby(CONDITION, observed=True)
         if rows[" value"].nunique().max() > 1:
-            return Estimated(row.but(obstacle="not fitted"))
+            return Estimated(replace(row, obstacle="not fitted"))
         trials = pd.concat([rows.size(), rows[list(self._model.levels)].nunique()], axis=1).min(
             axis=1
         )
         weights = pd.Series(claim.weights)[trials.index.astype(str)].to_numpy()
         variance = weights**2 @ ((trials + 1) / (trials**2 * (trials + 2)))
         if (df := int(trials.sum()) - len(trials)) < 1:
-            return Estimated(row.but(obstacle="too few groups"))
+            return Estimated(replace(row, obstacle="too few groups"))
         return Estimated(
-            row.but(**asdict(Estimate.of(weights @ rows[" value"].first(), variance, df)))
+            replace(row, **asdict(Estimate.of(weights @ rows[" value"].first(), variance, df)))
         )

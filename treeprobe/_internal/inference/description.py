@@ -1,7 +1,6 @@
 """Describes the model behind the verdicts: its units, its fits, and the conditions' means."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,19 +10,21 @@ from treeprobe._internal.design.contrasts import Contrast
 from treeprobe._internal.design.formula import Formula
 from treeprobe._internal.design.plans import AnalysisPlan
 from treeprobe._internal.findings.analyses import SiteAnalysis
+from treeprobe._internal.findings.differences import Decision
 from treeprobe._internal.findings.fitted_models import ClaimInR, FitSummary
 from treeprobe._internal.findings.verdict_model import ConditionMean, Unit, VerdictModel
 from treeprobe._internal.inference.derived_model import CELL, UNFILLED
 from treeprobe._internal.inference.derived_tester import DerivedEstimator, DerivedTester
 from treeprobe._internal.inference.families import SiteVerdicts
 from treeprobe._internal.inference.for_r import quoted_for_r, refit_in_r
-from treeprobe._internal.inference.own_formula import differences
+from treeprobe._internal.inference.own_formula import listed_contrasts
 from treeprobe._internal.inference.responses import complete_rows, values_of
 from treeprobe._internal.inference.tester import ClaimTester
 from treeprobe._internal.inference.verdicts import decide, p_values
 from treeprobe._internal.mixed.column_values import as_labels
 from treeprobe._internal.mixed.fit import Fit
 from treeprobe._internal.mixed.model_matrices import UnfittableError
+from treeprobe._internal.records import replace
 from treeprobe._internal.running.warnings import counted
 
 MOST_PLOTTED_ITEMS = 100
@@ -60,7 +61,8 @@ def describe_model(
     if fits and isinstance(tester, DerivedTester):
         shown = tester.model.shown(tester.formula)
         plain = replace(shown, fixed=((), *tester.model.covariates), random=())
-        described.for_r = refit_in_r(shown, tester.rows, fits[0]).but(
+        described.for_r = replace(
+            refit_in_r(shown, tester.rows, fits[0]),
             claims=list(_claims_in_r(tester)),
             without_cells=plain.spelled(quoted_for_r),
             unit=next(iter(tester.model.levels), ""),
@@ -81,7 +83,7 @@ def units_of(tester: ClaimTester, plan: AnalysisPlan) -> list[Unit]:
         groups = (column_name(v.column) for part in tester.formula.random for v in part.group)
         names = [name for name in dict.fromkeys(groups) if name != CONDITION]
         units = [Unit(name=name, levels=tester.rows[name].nunique()) for name in names]
-    return [unit.but(label=plan.unit_labels.get(unit.name, unit.label)) for unit in units]
+    return [replace(unit, label=plan.unit_labels.get(unit.name, unit.label)) for unit in units]
 
 
 def model_notes(tester: ClaimTester, incomplete: int) -> Iterator[str]:
@@ -138,7 +140,7 @@ def summary_of(tester: ClaimTester, fit: Fit | None) -> FitSummary | None:
 
 def _plotted_unit(units: Sequence[Unit], tester: ClaimTester) -> str:
     """The one that most often limits the claims."""
-    limits = [tester.main.of(claim).evidence.limited_by for claim in tester.claims]
+    limits = [tester.main.of(claim).difference.limited_by for claim in tester.claims]
     return max((unit.name for unit in units), key=limits.count, default="")
 
 
@@ -147,7 +149,7 @@ def _means(
 ) -> Iterator[ConditionMean]:
     values = pd.Series(values_of(rows, tester.formula), rows.index)
     for name, own in values.groupby(rows[CONDITION], observed=True):
-        [row] = tester.evidence(tester.main, [Contrast(name, "", weights={name: 1})])
+        [row] = tester.differences(tester.main, [Contrast(name, "", weights={name: 1})])
         mean = ConditionMean(
             condition=name, mean=own.mean() if row.estimate is None else row.estimate
         )
@@ -186,7 +188,7 @@ def model_rows(testers: Mapping[str, ClaimTester]) -> pd.DataFrame:
     an item's score.
     """
     parts = []
-    for pair, tester in testers.items():
+    for site, tester in testers.items():
         rows, formula, weights = complete_rows(tester.kept, tester.formula), tester.formula, {}
         if isinstance(tester, DerivedTester) and isinstance(
             estimator := tester.main, DerivedEstimator
@@ -198,7 +200,7 @@ def model_rows(testers: Mapping[str, ClaimTester]) -> pd.DataFrame:
         names = [CONDITION, *map(column_name, formula.columns), *[IN_MST] * tester.filter]
         own = rows[list(dict.fromkeys([*names, *[ALIKE] * (ALIKE in rows)]))]
         labelled = {n: own[n].astype(str) for n in own.select_dtypes("category")}
-        parts.append(own.assign(**labelled, **{PAIR: pair}, **weights))
+        parts.append(own.assign(**labelled, **{PAIR: site}, **weights))
     return pd.concat(parts, ignore_index=True)
 
 
@@ -208,24 +210,25 @@ def with_differences(
     """Each two conditions' difference, by the verdicts' method. One that is claimed has the
     claim's own p; any other is corrected as if it were the family's one further claim."""
     tester = tested.tester
-    contrasts = differences(plan) if tester.claims else []
+    contrasts = listed_contrasts(plan) if tester.claims else []
     found = []
-    for contrast, row in zip(contrasts, tester.evidence(tester.main, contrasts), strict=True):
+    for contrast, row in zip(contrasts, tester.differences(tester.main, contrasts), strict=True):
         same = [c for c in tested.claims if {c.condition, c.baseline} == set(contrast.weights)]
         if same:
             is_decided = bool(same[0].direction)
-            row = row.but(
+            decision = Decision(
+                **row.given(),
                 p_holm=same[0].p_holm,
                 reason=same[0].reason,
                 verdict="differs" if is_decided else "undecided",
                 direction=int(np.sign(row.estimate or 0)) * is_decided,
             )
         else:
-            [row] = decide([row], [*p_values(tested.claims), *tester.beside])
-        found.append(row)
+            [decision] = decide([row], [*p_values(tested.claims), *tester.other_p_values])
+        found.append(decision)
     each = [
-        tester.main.of(contrast, at).evidence
+        tester.main.of(contrast, at).difference
         for contrast in contrasts
         for at in (tester.main.distances(contrast) if by_distance else ())
     ]
-    return analysis.but(contrasts=found, contrasts_by_distance=each)
+    return replace(analysis, contrasts=found, contrasts_by_distance=each)

@@ -1,7 +1,8 @@
-"""Hears all of a study's claims under one kind of probe, as one family."""
+"""Tests all of a measure's claims under one source, as one family."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,39 +12,40 @@ from treeprobe._internal.design.columns import CONDITION, SENTENCE, column_name
 from treeprobe._internal.design.contrasts import Contrast
 from treeprobe._internal.design.formula import Formula, parse_formula
 from treeprobe._internal.design.plans import AnalysisPlan
-from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.findings.differences import ClaimResult, Decision
 from treeprobe._internal.inference.derived_model import DerivedModel
 from treeprobe._internal.inference.derived_tester import DerivedTester
 from treeprobe._internal.inference.fitted_lines import common_distances
-from treeprobe._internal.inference.power import with_power
 from treeprobe._internal.inference.responses import (
     ROUNDING,
     complete_rows,
-    is_measured,
+    is_computed,
     response_columns,
     values_of,
 )
 from treeprobe._internal.inference.seeds import pooled
 from treeprobe._internal.inference.tester import ClaimTester
 from treeprobe._internal.inference.units import find_units
-from treeprobe._internal.inference.verdicts import agreed, decide, p_values
+from treeprobe._internal.inference.verdicts import agreed, decide, detectable_effect, p_values
 from treeprobe._internal.mixed.model_matrices import UnfittableError
 
 
 @dataclass
 class SiteVerdicts:
-    """Of one word pair."""
-
     tester: ClaimTester
-    claims: list[Evidence]
-    unfiltered: list[Evidence]  # only in a filtered study
+    claims: list[ClaimResult]  # another source can still undo one
+    alone: list[ClaimResult]  # as this source gives them
+    unfiltered: list[ClaimResult]  # only in a filtered study
 
 
-def claims_about(pair: str, plan: AnalysisPlan) -> list[Contrast]:
+Verdicts = dict[str, SiteVerdicts]  # by site
+
+
+def claims_about(site: str, plan: AnalysisPlan) -> list[Contrast]:
     """Without hypotheses: that conditions differ, if the study's formula is about them."""
-    if stated := [claim for claim in plan.hypotheses if claim.pair == pair]:
+    if stated := [claim for claim in plan.hypotheses if claim.site == site]:
         return stated
-    plan, formula = plan.about(pair), parse_formula(plan.model or plan.formula)
+    plan, formula = plan.about(site), parse_formula(plan.model or plan.formula)
     fixed = {column_name(c) for term in formula.fixed for each in term for c in each.columns}
     if not fixed & {CONDITION, *plan.predictors}:
         return []
@@ -51,29 +53,46 @@ def claims_about(pair: str, plan: AnalysisPlan) -> list[Contrast]:
     return [Contrast(*each) for each in pairs]
 
 
-def decide_family(
-    rows: Mapping[str, Sequence[pd.DataFrame]], plan: AnalysisPlan
-) -> dict[str, SiteVerdicts]:
-    """`rows` has, by word pair, those of each seed."""
-    testers = {
-        pair: tester_for(own, plan.about(pair), claims_about(pair, plan))
-        for pair, own in rows.items()
-    }
-    found = {pair: tester.evidence(tester.main) for pair, tester in testers.items()}
-    whole = {pair: t.evidence(t.whole) if plan.filter else [] for pair, t in testers.items()}
-    size = sum(len(p_values(own)) for own in found.values()) + len(plan.beside)
-    family = {}
-    for pair, tester in testers.items():
-        tester.beside, beside_whole = (
-            p_values(row for other in each if other != pair for row in each[other]) + plan.beside
-            for each in (found, whole)
-        )
-        claims, unfiltered = decide(found[pair], tester.beside), decide(whole[pair], beside_whole)
-        claims = [with_power(c, size, tester.main.sd) if c.is_testable else c for c in claims]
-        if plan.filter:
-            claims = list(map(agreed, claims, unfiltered))
-        family[pair] = SiteVerdicts(tester, claims, unfiltered)
-    return family
+class Family:
+    def __init__(self, rows: Mapping[str, Sequence[pd.DataFrame]], plan: AnalysisPlan) -> None:
+        """`rows` has, by site, those of each seed."""
+        self._is_filtered = plan.filter
+        self._testers = {
+            site: tester_for(own, plan.about(site), claims_about(site, plan))
+            for site, own in rows.items()
+        }
+        testers = self._testers.items()
+        self._found = {site: own.differences(own.main) for site, own in testers}
+        self._whole = {site: t.differences(t.whole) if plan.filter else [] for site, t in testers}
+
+    @property
+    def p_values(self) -> list[float]:
+        return p_values(chain(*self._found.values()))
+
+    def decided(self, other_p_values: Sequence[float] = ()) -> Verdicts:
+        """`other_p_values` are those of the study's other measures."""
+        size, verdicts = len(self.p_values) + len(other_p_values), {}
+        for site, tester in self._testers.items():
+            tester.other_p_values, of_whole = (
+                p_values(chain(*(rows for other, rows in each.items() if other != site)))
+                + list(other_p_values)
+                for each in (self._found, self._whole)
+            )
+            decided = decide(self._found[site], tester.other_p_values)
+            claims = [_with_power(row, size, tester) for row in decided]
+            unfiltered = [ClaimResult(**row.given()) for row in decide(self._whole[site], of_whole)]
+            if self._is_filtered:
+                claims = list(map(agreed, claims, unfiltered))
+            verdicts[site] = SiteVerdicts(tester, claims, claims, unfiltered)
+        return verdicts
+
+
+def _with_power(row: Decision, family_size: int, tester: ClaimTester) -> ClaimResult:
+    result = ClaimResult(**row.given())
+    if (size := detectable_effect(row, family_size)) is not None:
+        result.detectable = size
+        result.detectable_sd = size / sd if (sd := tester.main.sd) else None
+    return result
 
 
 def tester_for(
@@ -84,15 +103,17 @@ def tester_for(
     shared: dict[str, Any] = {
         "filter": plan.filter, "coding": plan.coding, "predictors": plan.predictors,
         "claims": claims, "fit": None, "seeds": each_seed, "smallest_effect": plan.smallest_effect,
+        "computed": plan.computed,
     }  # fmt: skip
     if plan.model:
         tester = ClaimTester(
             rows, formula, common=common_distances(rows, plan.conditions), **shared
         )
         tester.fit = tester.refit(tester.kept)
-        tester.open()
+        tester.first_decisions()
         return tester
-    rows = _without_repeats(rows, formula)
+    if is_computed(formula, plan.computed) and SENTENCE in rows:
+        rows = _without_repeats(rows, formula)
     model = DerivedModel(rows, find_units(rows, plan, formula), formula, claims)
     return DerivedTester(
         model.rows, model.formula, **shared,
@@ -108,9 +129,7 @@ def _is_binary(rows: pd.DataFrame, formula: Formula) -> bool:
 
 
 def _without_repeats(rows: pd.DataFrame, formula: Formula) -> pd.DataFrame:
-    """A sentence that a probe measured twice is one observation."""
-    if not is_measured(formula) or SENTENCE not in rows:
-        return rows
+    """A sentence that a model measured twice is one observation."""
     keys = [CONDITION, SENTENCE, *(n for n in ("first_position", "second_position") if n in rows)]
     is_repeat = rows.duplicated(keys)
     if not is_repeat.any():

@@ -11,27 +11,36 @@ from treeprobe._internal.design.columns import (
     CONDITION,
     LINEAR_DISTANCE,
     SENTENCE,
+    USUALLY_COMPUTED,
 )
 from treeprobe._internal.design.contrasts import Contrast
-from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.findings.differences import Difference
 from treeprobe._internal.findings.thresholds import FEW_ROWS
-from treeprobe._internal.inference.responses import ROUNDING, is_measured
+from treeprobe._internal.inference.responses import ROUNDING, is_computed
 from treeprobe._internal.mixed.fit import Fit
 from treeprobe._internal.mixed.marginal_weights import is_fixed_effect, marginal_weights_at
 from treeprobe._internal.mixed.model_matrices import Matrix
+from treeprobe._internal.records import replace
 from treeprobe._internal.running.warnings import counted
 
 
-def claim_of(contrast: Contrast) -> Evidence:
-    """The contrast, with no evidence yet."""
-    claim = Evidence(condition=contrast.condition, baseline=contrast.baseline, sign=contrast.sign)
-    return claim.but(weights=contrast.weights) if contrast.is_interaction else claim
+def claim_of(contrast: Contrast) -> Difference:
+    """The contrast, with no estimate yet."""
+    claim = Difference(condition=contrast.condition, baseline=contrast.baseline, sign=contrast.sign)
+    return replace(claim, weights=contrast.weights) if contrast.is_interaction else claim
 
 
 class Comparer:
     """A model without `condition` may still tell conditions apart by the study's `predictors`."""
 
-    def __init__(self, fit: Fit, rows: pd.DataFrame, predictors: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        fit: Fit,
+        rows: pd.DataFrame,
+        predictors: Collection[str] = (),
+        computed: Collection[str] = USUALLY_COMPUTED,
+    ) -> None:
+        self._computed = computed
         self.fit, self.rows = fit, rows.loc[fit.design.frame.index]
         self.columns = [CONDITION]
         if not is_fixed_effect(fit.design, CONDITION):
@@ -72,32 +81,36 @@ class Comparer:
         weighted = [w * mean for w, mean in zip(contrast.weights.values(), means, strict=True)]
         return self.fit.design.estimable(np.sum(weighted, axis=0).mean(axis=0))
 
-    def evidence(self, contrast: Contrast, distances: list[int]) -> Evidence:
+    def difference(self, contrast: Contrast, distances: list[int]) -> Difference:
         def fewest_rows(side: int) -> int:
             cells = [name for name, weight in contrast.weights.items() if weight * side > 0]
             counts = [len(self.positions(name, distances)) for name in cells]
             return 0 if self.by_distance and not distances else min(counts, default=1)
 
-        found = claim_of(contrast).but(
-            distances=distances, condition_rows=fewest_rows(1), baseline_rows=fewest_rows(-1)
+        found = replace(
+            claim_of(contrast),
+            distances=distances,
+            condition_rows=fewest_rows(1),
+            baseline_rows=fewest_rows(-1),
         )
         if not found.condition_rows or not found.baseline_rows:
-            return found.but(obstacle="no rows")
+            return replace(found, obstacle="no rows")
         weights = self.weights(contrast, distances)
         if weights is None or not weights.any():
-            return found.but(obstacle="aliased")
+            return replace(found, obstacle="aliased")
         test = self.fit.test(weights)
         if not test.is_informative:
-            return found.but(obstacle="too few groups")
+            return replace(found, obstacle="too few groups")
         if sameness := self._sameness(list(contrast.weights), distances):
             found.weakness = sameness
-        return found.but(**asdict(test) | {"df": test.df if np.isfinite(test.df) else None})
+        found = replace(found, **asdict(test))
+        return found if np.isfinite(test.df) else replace(found, df=None)
 
     def _sameness(self, names: Sequence[str], distances: Sequence[int]) -> str:
         """Why the rows are not separate observations, so that a standard error is noise."""
         positions = [self.positions(name, distances) for name in names]
         design = self.fit.design
-        is_fixed = is_measured(design.formula)
+        is_fixed = is_computed(design.formula, self._computed)
         for name, own in (
             zip(names, positions, strict=True) if is_fixed and SENTENCE in self.rows else ()
         ):

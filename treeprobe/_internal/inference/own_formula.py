@@ -20,7 +20,7 @@ from treeprobe._internal.inference.fitted_lines import (
     spans_of,
 )
 from treeprobe._internal.inference.formula_contrasts import Comparer
-from treeprobe._internal.inference.responses import is_measured
+from treeprobe._internal.inference.responses import response_columns
 from treeprobe._internal.inference.tester import ClaimTester
 from treeprobe._internal.mixed.fit import Fit
 from treeprobe._internal.mixed.linear import fit_mixed
@@ -31,8 +31,8 @@ _GROWS_WITH_DISTANCE = re.compile(
 )
 
 
-def outline_pair(rows: pd.DataFrame, plan: AnalysisPlan, has_claims: bool) -> SiteAnalysis:
-    """What is known of one probe's rows of a word pair, before any fit."""
+def outline_site(rows: pd.DataFrame, plan: AnalysisPlan, has_claims: bool) -> SiteAnalysis:
+    """What is known of one source's rows at a site, before any fit."""
     formula = parse_formula(plan.formula)
     kept = rows[rows[IN_MST]] if plan.filter else rows
     return SiteAnalysis(
@@ -52,20 +52,21 @@ def outline_pair(rows: pd.DataFrame, plan: AnalysisPlan, has_claims: bool) -> Si
 def fit_own_formula(
     rows: pd.DataFrame, plan: AnalysisPlan, claims: Sequence[Contrast]
 ) -> tuple[SiteAnalysis, ClaimTester]:
-    """`rows` are those of one probe and word pair."""
-    formula, analysis = parse_formula(plan.formula), outline_pair(rows, plan, bool(claims))
+    """`rows` are those of one source and site."""
+    formula, analysis = parse_formula(plan.formula), outline_site(rows, plan, bool(claims))
     kept, common = rows[rows[IN_MST]] if plan.filter else rows, analysis.common_distances
     fit, analysis.fit = _try_fit(kept, plan.formula, plan.coding)
     tester = ClaimTester(
-        rows, formula, plan.filter, plan.coding, plan.predictors, claims, fit, [], common
-    )
+        rows, formula, plan.filter, plan.coding, plan.predictors, claims, fit, [], common,
+        computed=plan.computed,
+    )  # fmt: skip
     analysis.published_lines = published_lines(rows, formula, plan, spans_of(rows, plan.conditions))
     analysis.follow_ups = {
         name: _try_fit(kept[kept[CONDITION] == name], plan.follow_up, plan.coding)[1]
         for name in plan.conditions
         if plan.follow_up
     }
-    tester.open()
+    tester.first_decisions()
     if fit:
         try:
             analysis.lines = fitted_lines(
@@ -74,11 +75,11 @@ def fit_own_formula(
         except UnfittableError as error:
             analysis.notes.append(f"The conditions were not compared. {error}")
         if Comparer(fit, kept, plan.predictors).columns:
-            analysis.formula_contrasts = tester.evidence(tester.main, differences(plan))
+            analysis.formula_contrasts = tester.differences(tester.main, listed_contrasts(plan))
     return analysis, tester
 
 
-def differences(plan: AnalysisPlan) -> list[Contrast]:
+def listed_contrasts(plan: AnalysisPlan) -> list[Contrast]:
     """Those that a report lists."""
     pairs = plan.compare or [pair[::-1] for pair in combinations(plan.conditions, 2)]
     return [Contrast(*pair) for pair in pairs]
@@ -97,8 +98,7 @@ def _notes(kept: pd.DataFrame, plan: AnalysisPlan, claimed: Formula | None) -> l
         notes.append(f"{present[0]} replaces {plan.conditions[0]} as the reference.")
     if (
         claimed
-        and is_measured(claimed)
-        and str(claimed.response) != columns.SURPRISAL
+        and not set(response_columns(claimed)).isdisjoint(columns.BUILT_IN)
         and not _GROWS_WITH_DISTANCE.fullmatch(str(claimed.response))
     ):
         notes.append(

@@ -1,5 +1,6 @@
 """A formula's response on some rows, and how much it varies within their cells."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from treeprobe._internal.design.columns import (
-    BUILT_IN,
     CONDITION,
     LINEAR_DISTANCE,
-    SURPRISAL,
     column_name,
 )
 from treeprobe._internal.design.formula import Formula
@@ -26,9 +25,9 @@ def response_columns(formula: Formula) -> list[str]:
     return list(map(column_name, formula.response.columns))
 
 
-def is_measured(formula: Formula) -> bool:
+def is_computed(formula: Formula, computed: Collection[str]) -> bool:
     """Whether a model gave the response. It gives a sentence one value, and people do not."""
-    return any(name in (*BUILT_IN, SURPRISAL) for name in response_columns(formula))
+    return any(name in computed for name in response_columns(formula))
 
 
 def complete_rows(rows: pd.DataFrame, formula: Formula) -> pd.DataFrame:
@@ -58,6 +57,6 @@ def spread_of(values: NDArray[np.floating], codes: NDArray[np.intp]) -> Any:
 def is_rounding(rows: pd.DataFrame, formula: Formula, codes: NDArray[np.intp]) -> bool:
     """Whether a probe's values differ within cells only in their last digits."""
     measured = rows[response_columns(formula)].select_dtypes("floating").to_numpy()
-    if not is_measured(formula) or not measured.size or len(codes) == len(set(codes.tolist())):
+    if not measured.size or len(codes) == len(set(codes.tolist())):
         return False
     return bool((spread_of(measured, codes) <= ROUNDING * np.abs(measured).mean(axis=0)).all())

@@ -1,4 +1,4 @@
-"""Sorts a table's probes into kinds, and pools the seeds of a kind."""
+"""Sorts a table's probes into groups, and pools the seeds of a group."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,10 +9,11 @@ import pandas as pd
 
 from treeprobe._internal.design import columns
 from treeprobe._internal.design.columns import CONDITION, IN_MST, PROBE, SENTENCE, SENTENCE_ID
-from treeprobe._internal.findings.differences import Evidence
-from treeprobe._internal.measures.distance.table import ProbeOrigin
+from treeprobe._internal.findings.differences import Difference
+from treeprobe._internal.findings.probes import ProbeOrigin
 from treeprobe._internal.mixed.column_values import is_number
 from treeprobe._internal.mixed.fit import Estimate
+from treeprobe._internal.records import replace
 
 _SEED_IN_NAME = re.compile(r"-seed\d+$")
 _MEASURES = (columns.SQUARED_DISTANCE, columns.PLACEBO, columns.PATH_LENGTH)
@@ -20,21 +21,21 @@ _MEASURES = (columns.SQUARED_DISTANCE, columns.PLACEBO, columns.PATH_LENGTH)
 
 def seed_groups(table: pd.DataFrame, probes: Mapping[str, ProbeOrigin]) -> list[list[str]]:
     """The probes that differ only in their seed, in the table's order."""
-    kinds: dict[object, dict[object, str]] = {}
+    groups: dict[object, dict[object, str]] = {}
     named = [name for name in columns.PROBE_COLUMNS if name in table]
     for row in table[named].drop_duplicates(PROBE).to_dict("records"):
         name, seed = row.pop(PROBE), row.pop("seed", None)
         origin = probes.get(name)
-        kind: object = (
+        group: object = (
             tuple(map(str, row.values())),
             origin and (origin.encoding, str(origin.treebank), origin.head_weight),
         )
         if _SEED_IN_NAME.search(name):
-            kind, seed = _SEED_IN_NAME.sub("", name), name
-        elif pd.isna(seed) or seed in kinds.get(kind, ()):
-            kind = (name,)
-        kinds.setdefault(kind, {})[seed] = name
-    return [list(own.values()) for own in kinds.values()]
+            group, seed = _SEED_IN_NAME.sub("", name), name
+        elif pd.isna(seed) or seed in groups.get(group, ()):
+            group = (name,)
+        groups.setdefault(group, {})[seed] = name
+    return [list(own.values()) for own in groups.values()]
 
 
 def aligned(rows: pd.DataFrame, main: pd.DataFrame) -> pd.DataFrame:
@@ -73,13 +74,14 @@ def pooled(
     return rows.assign(**means), [part[list(responses)] for part in parts]
 
 
-def with_seed_variation(row: Evidence, estimates: Sequence[float]) -> Evidence:
+def with_seed_variation(row: Difference, estimates: Sequence[float]) -> Difference:
     """Adds the variance of the seeds' mean, with Welch and Satterthwaite's df."""
     assert row.se is not None and row.df is not None
     sd, count = float(np.std(estimates, ddof=1)), len(estimates)
     own, between = row.se**2, sd**2 / count
     df = (own + between) ** 2 / (own**2 / row.df + between**2 / (count - 1))
-    return row.but(
+    return replace(
+        row,
         **asdict(Estimate.of(row.estimate, own + between, min(df, row.df))),
         seeds=count,
         seed_sd=sd,

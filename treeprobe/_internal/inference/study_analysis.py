@@ -1,157 +1,94 @@
-"""A study's analysis under distance, surprisal or both. All its claims are one family."""
+"""A study's analysis under all its measures. All its claims are one family."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy import stats
 from threadpoolctl import threadpool_limits
 
-from treeprobe._internal.controls.refits import rewritten
-from treeprobe._internal.design.columns import CONDITION, PAIR, PROBE, SURPRISAL
-from treeprobe._internal.design.contrasts import Contrast
-from treeprobe._internal.design.formula import Variable, parse_formula
-from treeprobe._internal.design.plans import AnalysisPlan
-from treeprobe._internal.design.regions import is_same_contrast
-from treeprobe._internal.findings.analyses import Fits, SiteAnalysis
-from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.design.columns import CONDITION
+from treeprobe._internal.design.contrasts import Contrast, is_same_contrast
+from treeprobe._internal.findings.differences import LabelledResult
+from treeprobe._internal.findings.fits import Agreement, Fits, MeasureFits
+from treeprobe._internal.findings.verdict_model import Unit
 from treeprobe._internal.inference.counterparts import with_counterparts
-from treeprobe._internal.inference.families import claims_about, tester_for
-from treeprobe._internal.inference.responses import complete_rows, values_of
-from treeprobe._internal.inference.verdicts import p_values
-from treeprobe._internal.measures.distance.analysis import analyse_table
-from treeprobe._internal.measures.distance.table import Distances
-from treeprobe._internal.measures.surprisal.analysis import KEYS, SurprisalAnalysis, labelled_claims
-from treeprobe._internal.measures.surprisal.results import Agreement
+from treeprobe._internal.inference.measure_analysis import MeasureAnalysis
 from treeprobe._internal.mixed.column_values import as_labels
-from treeprobe._internal.running.warnings import warn
+from treeprobe._internal.records import replace
 
 FEWEST_ITEMS = 4  # for a correlation with an interval
-ROUNDING = 1e-4  # of an item's effect
+LEAST_SPREAD = 1e-4  # of the items' effects; less is rounding
 
 
-def analyse_study(
-    measured: Distances | None,
-    plan: AnalysisPlan,
-    rotated: NDArray[np.float32] | None,
-    tester: SurprisalAnalysis | None,
-    others_rotated: Mapping[str, NDArray[np.float32]] | None = None,
-) -> Fits:
-    table = measured.table.to_pandas() if measured else pd.DataFrame(columns=[PAIR])
-    probes = measured.probes if measured else {}
-    if not tester:
-        return analyse_table(table, plan, probes, rotated, others_rotated)
-    pairs, having = plan.pairs or table[PAIR].unique().tolist(), tester.conditions_at_region
-    stated = tester.contrasts if measured else tester.claims
-    plan, added = with_counterparts(plan, pairs, stated, tester.region, having)
-    tester.claims += added
-    if not measured:
-        with threadpool_limits(1):
-            analyses, findings, rows = tester.judged((), with_own_formula=True)
-        _warn_of(analyses)
-        return Fits(analyses=[], by_region=analyses, surprisal=findings, model_rows=rows)
+def analyse_study(measures: Sequence[MeasureAnalysis]) -> Fits:
+    # On one thread, as in a job: where a likelihood has a ridge, rounding decides where a fit ends.
     with threadpool_limits(1):
-        beside = p_values(labelled_claims(tester.decide_family(tester.plan.models[0])))
-    fits = analyse_table(table, plan.but(beside=beside), probes, rotated, others_rotated)
-    with threadpool_limits(1):
-        beside = p_values(row for each in fits.main for row in each.claims)
-        analyses, findings, rows = tester.judged(beside, with_own_formula=False)
-        findings.comparisons = [
-            c for each in fits.main for c in _compared(each, analyses, table, tester)
+        having = [
+            {site: each.conditions_at(site) for site in each.usual_sites} for each in measures
         ]
-        if tester.plan.is_covariate:
-            findings.covariate = tester.region
-            findings.adjusted = [
-                r for each in fits.main for r in _adjusted(each, table, plan, tester)
-            ]
-    _warn_of(analyses)
-    rows[PAIR] = f"{SURPRISAL}: " + rows[PAIR]
-    rows = pd.concat([fits.model_rows, rows], ignore_index=True)
-    return fits.but(by_region=analyses, surprisal=findings, model_rows=rows)
+        plans = with_counterparts([each.plan for each in measures], having)
+        for each, plan in zip(measures, plans, strict=True):
+            each.plan = plan
+
+        def other_p_values(own: MeasureAnalysis) -> list[float]:
+            return [p for each in measures if each is not own for p in each.main_family.p_values]
+
+        first, *others = measures
+        fits = Fits({first.measure.name: first.analyse(other_p_values(first))})
+        for each in others:
+            found = fits.measures[each.measure.name] = each.analyse(other_p_values(each), first)
+            found.agreements = list(_agreements(first, fits.first, each, found))
+    return fits
 
 
-def _warn_of(analyses: Sequence[SiteAnalysis]) -> None:
-    for caution in dict.fromkeys(t for each in analyses for c in each.claims for t in c.cautions):
-        warn(f"Surprisal: {caution}")
-
-
-def _weights(row: Evidence) -> dict[str, float]:
-    return Contrast(row.condition, row.baseline, weights=dict(row.weights)).weights
-
-
-def _seeds(analysis: SiteAnalysis, table: pd.DataFrame) -> list[pd.DataFrame]:
-    rows = table[table[PAIR] == analysis.pair]
-    return [
-        rows[rows[PROBE] == name] for name in (analysis.derived.probes if analysis.derived else ())
-    ]
-
-
-def _compared(
-    analysis: SiteAnalysis,
-    by_region: Sequence[SiteAnalysis],
-    table: pd.DataFrame,
-    tester: SurprisalAnalysis,
+def _agreements(
+    first: MeasureAnalysis, its_fits: MeasureFits, second: MeasureAnalysis, fits: MeasureFits
 ) -> Iterator[Agreement]:
-    formula = parse_formula(analysis.fit.formula)
-    rows = complete_rows(pd.concat(_seeds(analysis, table), ignore_index=True), formula)
-    units = [u for u in (analysis.derived.units if analysis.derived else ()) if u.name in rows]
-    for claim in analysis.claims:
-        weights = _weights(claim)
-        for region, other in ((each.pair, row) for each in by_region for row in each.claims):
-            if not is_same_contrast(weights, _weights(other)):
+    """Each contrast that both measures test, with the items' effects under the largest unit."""
+    for analysis in its_fits.main:
+        for claim, (site, other) in product(
+            analysis.claims, [(each.site, row) for each in fits.main for row in each.claims]
+        ):
+            if not is_same_contrast(weights := claim.all_weights, other.all_weights):
                 continue
             found = Agreement(
-                distance=claim.but(pair=analysis.pair), surprisal=other.but(pair=region)
+                first=LabelledResult(**claim.given(), site=analysis.site),
+                second=LabelledResult(**other.given(), site=site),
+                is_aligned=weights == other.all_weights,
             )
-            found.is_aligned, bits = weights == _weights(other), tester.rows_at(region)
-            contrast = Contrast(claim.condition, claim.baseline, pair=region, weights=weights)
-            for unit in (unit for unit in units if unit.name in bits):
-                bits = tester.rows_for(contrast, unit.name)
-                measures = (rows, values_of(rows, formula)), (bits, bits[SURPRISAL].to_numpy())
-                each = [_effects(own, values, unit.name, weights) for own, values in measures]
-                both = pd.concat(each, axis=1).dropna()
+            for unit in analysis.derived.units if analysis.derived else ():
+                if not all(unit.name in each.table for each in (first, second)):
+                    continue
+                effects = [
+                    _effects(each, Contrast(claim.condition, claim.baseline, 0, at, weights), unit)
+                    for each, at in ((first, analysis.site), (second, site))
+                ]
+                both = pd.concat(effects, axis=1).dropna()
                 if len(both) > max(len(found.effects), FEWEST_ITEMS - 1):
                     found.unit = unit.plural
                     found.effects = {item: (x, y) for item, x, y in both.itertuples()}
             yield _correlated(found)
 
 
-def _effects(
-    rows: pd.DataFrame, values: NDArray[np.floating], unit: str, weights: dict[str, float]
-) -> pd.Series:
+def _effects(measure: MeasureAnalysis, claim: Contrast, unit: Unit) -> pd.Series:
     """Each level's raw contrast, if it has all the conditions."""
-    is_known = rows[unit].notna().to_numpy()
-    keys = [np.asarray(as_labels(rows[unit]))[is_known], rows[CONDITION].to_numpy()[is_known]]
+    rows, values = measure.item_values(claim, unit.name)
+    is_known = rows[unit.name].notna().to_numpy()
+    keys = [np.asarray(as_labels(rows[unit.name]))[is_known], rows[CONDITION].to_numpy()[is_known]]
     means = pd.Series(values[is_known]).groupby(keys).mean().unstack()
-    return means.reindex(columns=list(weights)).dropna() @ pd.Series(weights)
+    return means.reindex(columns=list(claim.weights)).dropna() @ pd.Series(claim.weights)
 
 
 def _correlated(found: Agreement) -> Agreement:
     effects = np.array(list(found.effects.values())).T
-    if not found.effects or (effects.std(axis=1) < ROUNDING).any():
+    if not found.effects or (effects.std(axis=1) < LEAST_SPREAD).any():
         return found
+    from scipy import stats  # it is slow to load, and most studies have one measure
+
     pearson = stats.pearsonr(*effects)
     lower, upper = map(float, pearson.confidence_interval())
-    return found.but(
-        correlation=float(pearson.statistic), lower=lower, upper=upper,
+    return replace(
+        found, correlation=float(pearson.statistic), lower=lower, upper=upper,
         rank_correlation=float(stats.spearmanr(*effects).statistic),
     )  # fmt: skip
-
-
-def _adjusted(
-    analysis: SiteAnalysis, table: pd.DataFrame, plan: AnalysisPlan, tester: SurprisalAnalysis
-) -> list[Evidence]:
-    """Estimates only: what the manipulation changes is no fair covariate for a verdict."""
-    bits = tester.rows_at(tester.region)[[*KEYS, SURPRISAL]]
-    seeds = [own.merge(bits, on=KEYS) for own in _seeds(analysis, table)]
-    seeds = [s.assign(**{CONDITION: pd.Categorical(s[CONDITION], plan.conditions)}) for s in seeds]
-    formula = parse_formula(plan.model or plan.formula)
-    text = rewritten(formula, fixed=(*formula.fixed, (Variable(SURPRISAL),))).text
-    plan = plan.but(formula=text, model=text if plan.model else "")
-    having = tester.conditions_at_region
-    claims = [c for c in claims_about(analysis.pair, plan) if c.weights.keys() <= having]
-    if not claims:
-        return []
-    adjusted = tester_for(seeds, plan, claims)
-    return [row.but(pair=analysis.pair) for row in adjusted.evidence(adjusted.main)]

@@ -1,17 +1,17 @@
-"""The claims about one probe and word pair, to be judged under any refit of its model."""
+"""The claims about one site, which can be tested under any refit of its model."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 import pandas as pd
 
-from treeprobe._internal.design.columns import CONDITION, IN_MST, column_name
+from treeprobe._internal.design.columns import CONDITION, IN_MST, USUALLY_COMPUTED, column_name
 from treeprobe._internal.design.contrasts import Contrast
 from treeprobe._internal.design.formula import Coding, Formula
 from treeprobe._internal.design.plans import SmallestEffect
-from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.findings.differences import Decision, Difference
 from treeprobe._internal.findings.thresholds import FEW_GROUPS
 from treeprobe._internal.inference.alike import ALIKE_THROUGHOUT, evened
 from treeprobe._internal.inference.formula_contrasts import Comparer, claim_of
@@ -22,14 +22,14 @@ from treeprobe._internal.mixed.fit import Fit
 from treeprobe._internal.mixed.linear import Family, fit_mixed
 from treeprobe._internal.mixed.model_matrices import UnfittableError
 from treeprobe._internal.mixed.row_weights import row_weights
+from treeprobe._internal.records import replace
 
 
 @dataclass
 class Estimated:
-    evidence: Evidence
-    row_weights: Callable[[], pd.Series] | None = (
-        None  # their sum with the response is the estimate
-    )
+    difference: Difference
+    # Weights whose sum with the response is the estimate. They are computed only if asked for.
+    row_weights: Callable[[], pd.Series] | None = None
 
 
 class Estimator(ABC):
@@ -59,7 +59,7 @@ class Estimator(ABC):
 
 @dataclass
 class ClaimTester:
-    """This one takes the formula as it is given. A `DerivedTester` derives its own."""
+    """Tests claims under a formula as it is given. A `DerivedTester` derives its own."""
 
     rows: pd.DataFrame  # before the filter
     formula: Formula
@@ -72,7 +72,8 @@ class ClaimTester:
     common: Sequence[int] = ()  # the linear distances that the design gives every condition
     seeds: Sequence[pd.DataFrame] = ()  # each one's responses, of which `rows` has the mean
     smallest_effect: SmallestEffect | None = None
-    beside: Sequence[float] = ()  # the p values of the family's claims about other word pairs
+    other_p_values: Sequence[float] = ()  # of the family's claims about other sites
+    computed: Sequence[str] = USUALLY_COMPUTED  # the columns that a model gave
 
     @property
     def kept(self) -> pd.DataFrame:
@@ -94,13 +95,13 @@ class ClaimTester:
     def estimator_for(self, rows: pd.DataFrame, formula: Formula | None = None) -> Estimator:
         return _FormulaEstimator(self, self.refit(rows, formula), rows)
 
-    def evidence(
+    def differences(
         self, estimator: Estimator, claims: Sequence[Contrast] | None = None, is_null: bool = False
-    ) -> list[Evidence]:
+    ) -> list[Difference]:
         """Before any correction. A null has another response, which the seeds do not bear on."""
         found = []
         for claim in self.claims if claims is None else claims:
-            row = (estimated := self.estimated(estimator, claim)).evidence
+            row = (estimated := self.estimated(estimator, claim)).difference
             if self.seeds and estimated.row_weights and not is_null:
                 weights = estimated.row_weights()
                 own = (values_of(seed.loc[weights.index], self.formula) for seed in self.seeds)
@@ -118,15 +119,15 @@ class ClaimTester:
         if not (alike := evened(estimator.rows, claim, self.item_of(claim))):
             return estimator.of(claim)
         if alike.is_complete:
-            return Estimated(claim_of(claim).but(obstacle=ALIKE_THROUGHOUT))
+            return Estimated(replace(claim_of(claim), obstacle=ALIKE_THROUGHOUT))
         found = self.estimator_for(alike.rows, estimator.formula).of(claim)
-        found.evidence.cautions = [*found.evidence.cautions, alike.caution]
+        found.difference.cautions = [*found.difference.cautions, alike.caution]
         return found
 
-    def decided(self, estimator: Estimator, is_null: bool = False) -> list[Evidence]:
-        return decide(self.evidence(estimator, is_null=is_null), self.beside)
+    def decided(self, estimator: Estimator, is_null: bool = False) -> list[Decision]:
+        return decide(self.differences(estimator, is_null=is_null), self.other_p_values)
 
-    def open(self) -> list[Evidence]:
+    def first_decisions(self) -> list[Decision]:
         """The verdicts under the study's own model, which also fix the distances compared."""
         self.distances = [[] for _ in self.claims]
         if self.fit:
@@ -136,9 +137,9 @@ class ClaimTester:
             self.distances = [comparer.usual(claim, self.common) for claim in self.claims]
         return self.verdicts(self.fit, self.kept)
 
-    def unfiltered(self) -> list[Evidence]:
+    def unfiltered(self) -> list[Decision]:
         """The verdicts on all sentences, at distances that are the same for every probe."""
-        return replace(self, filter=False, fit=self.refit(self.rows)).open()
+        return replace(self, filter=False, fit=self.refit(self.rows)).first_decisions()
 
     def refit(
         self,
@@ -154,19 +155,19 @@ class ClaimTester:
         except UnfittableError:
             return None
 
-    def verdicts(self, fit: Fit | None, rows: pd.DataFrame) -> list[Evidence]:
+    def verdicts(self, fit: Fit | None, rows: pd.DataFrame) -> list[Decision]:
         """Under a fit to `rows`."""
         return self.decided(_FormulaEstimator(self, fit, rows))
 
     def checked_difference(
         self, comparer: Comparer, contrast: Contrast, distances: list[int]
-    ) -> Evidence:
+    ) -> Difference:
         """The estimate, and whether it rests on enough for a p value to settle anything."""
-        row = comparer.evidence(contrast, distances)
+        row = comparer.difference(contrast, distances)
         if row.estimate is None or row.weakness:
             return row
         weakness = self._weakness(comparer, contrast, distances)
-        return row.but(effect_size=row.estimate / comparer.fit.spread(), weakness=weakness)
+        return replace(row, effect_size=row.estimate / comparer.fit.spread(), weakness=weakness)
 
     @cached_property
     def _largest_group(self) -> tuple[list[str], dict[str, int]]:
@@ -192,7 +193,7 @@ class _FormulaEstimator(Estimator):
     def __init__(self, tester: ClaimTester, fit: Fit | None, rows: pd.DataFrame) -> None:
         self._tester, self._fit, self.rows = tester, fit, rows
         self.formula = fit.design.formula if fit else tester.formula
-        self._comparer = Comparer(fit, rows, tester.predictors) if fit else None
+        self._comparer = Comparer(fit, rows, tester.predictors, tester.computed) if fit else None
 
     @property
     def fit(self) -> Fit | None:
@@ -206,7 +207,7 @@ class _FormulaEstimator(Estimator):
         return self._comparer.shared(claim) if self._comparer else []
 
     def of(self, claim: Contrast, at: int | None = None) -> Estimated:
-        tester, unfitted = self._tester, Estimated(claim_of(claim).but(obstacle="not fitted"))
+        tester, unfitted = self._tester, Estimated(replace(claim_of(claim), obstacle="not fitted"))
         if not (comparer := self._comparer):
             return unfitted
         fixed = dict(zip(tester.claims, tester.distances, strict=False)).get(claim)

@@ -20,7 +20,7 @@ from treeprobe._internal.design.columns import (
 from treeprobe._internal.design.formula import Formula
 from treeprobe._internal.design.plans import AnalysisPlan
 from treeprobe._internal.findings.verdict_model import UnitSource
-from treeprobe._internal.inference.responses import is_measured
+from treeprobe._internal.inference.responses import is_computed
 from treeprobe._internal.mixed.column_values import is_number, is_text
 
 FEWEST_WORDS, FEWEST_NUMBERS = 3, 5  # a column with fewer levels is more likely a factor
@@ -55,7 +55,11 @@ def find_units(rows: pd.DataFrame, plan: AnalysisPlan, formula: Formula) -> Unit
     others = [name for name in rows if name not in taken and _looks_like_unit(rows, name)]
     others = [n for n in others if not _is_annotation(rows, n)]
     found = _distinct(rows, [name for name in others if not _is_form(rows, name, named + others)])
-    if is_measured(formula) and SENTENCE not in named and _looks_like_unit(rows, SENTENCE):
+    if (
+        is_computed(formula, plan.computed)
+        and SENTENCE not in named
+        and _looks_like_unit(rows, SENTENCE)
+    ):
         named.append(SENTENCE)
     if not named and not found:
         found = _distinct(

@@ -10,11 +10,10 @@ from typing import Any
 
 from treeprobe._internal.design.columns import CONDITION, SENTENCE, column_name
 from treeprobe._internal.design.factors import cell_name
-from treeprobe._internal.design.materials import Layout
+from treeprobe._internal.design.materials import Decimal, Layout
 from treeprobe._internal.design.suites import ITEM, SuiteOutline
 from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe._internal.inputs.layouts import laid_out, layout_warnings, letters_of, passages_in
-from treeprobe._internal.inputs.numbers import Decimal
 from treeprobe._internal.inputs.passages import Passage
 from treeprobe._internal.inputs.sheets import NoHeadingError, Sheet, read_sheet
 from treeprobe._internal.inputs.suites import SUITE_SUFFIXES, read_suite

@@ -3,9 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import Literal
 
-Decimal = Literal["auto", "point", "comma"]
+from treeprobe._internal.design.materials import Decimal
 
 MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"])
 MISSING_TEXT = MISSING - {"nan"}  # among words, that is a word

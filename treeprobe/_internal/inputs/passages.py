@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from treeprobe._internal.design.columns import column_name
-from treeprobe._internal.design.regions import WHOLE_SENTENCE
+from treeprobe._internal.design.columns import WHOLE_SENTENCE, column_name
 
 Regions = list[tuple[str, str]]  # each one's name, and its text with any space before it
 

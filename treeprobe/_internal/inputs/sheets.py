@@ -10,10 +10,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from treeprobe._internal.design.columns import column_name
+from treeprobe._internal.design.materials import Decimal
 from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe._internal.inputs.decoding import decode
 from treeprobe._internal.inputs.json_files import JSON_SUFFIXES, read_values
-from treeprobe._internal.inputs.numbers import Decimal, plain_numbers
+from treeprobe._internal.inputs.numbers import plain_numbers
 from treeprobe._internal.inputs.workbooks import ROWS_ABOVE_HEADER, Number, Row, read_workbook
 from treeprobe._internal.language.words import clean_text
 from treeprobe._internal.running.warnings import joined, listed, warn

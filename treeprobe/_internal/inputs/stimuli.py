@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from treeprobe._internal.design.columns import reserved_names
-from treeprobe._internal.design.materials import TargetKeys
+from treeprobe._internal.design.materials import Decimal, TargetKeys
 from treeprobe._internal.design.plans import QuickSample, Reading
 from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe._internal.inputs.conditions import Source, load_sources, pick_source
 from treeprobe._internal.inputs.markup import parse_regions, parse_sentence
-from treeprobe._internal.inputs.numbers import Decimal
 from treeprobe._internal.inputs.passages import Regions
 from treeprobe._internal.inputs.sampling import balanced_sample
 from treeprobe._internal.inputs.targets import place_targets

@@ -44,6 +44,11 @@ class Sentence:
     def parts(self) -> list[str]:
         return [" " + w if gap else w for w, gap in zip(self.words, self.spaced, strict=True)]
 
+    @property
+    def region_names(self) -> list[str]:
+        """Its regions, its targets, and the name for all of it."""
+        return list(dict.fromkeys([*self.regions, *self.targets, "sentence"]))
+
     def _region_called(self, name: str) -> str:
         """A number stands for the region in that place."""
         is_place = name.isdecimal() and 0 < int(name) <= len(self.regions)

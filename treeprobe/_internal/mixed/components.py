@@ -60,7 +60,7 @@ class CrossProducts:
         self.rest_rest = (rest.T @ rest).toarray()
 
 
-class ProbeSpec:
+class Point:
     """The likelihood at some ratios of each component's variance to the residual one."""
 
     def __init__(self, sums: CrossProducts, ratios: Matrix) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import linalg, optimize
 
 from treeprobe._internal.design.formula import Formula
-from treeprobe._internal.mixed.components import CrossProducts, ProbeSpec
+from treeprobe._internal.mixed.components import CrossProducts, Point
 from treeprobe._internal.mixed.fit import Estimate, Fit
 from treeprobe._internal.mixed.linear import UNDETERMINED_DF, LinearFit, fit_mixed
 from treeprobe._internal.mixed.model_matrices import Design, Matrix, UnfittableError
@@ -29,7 +29,7 @@ class ComponentsFit(LinearFit):
         self._components = sums.components
         if assumed:
             sizes = [each.block.scale[each.column] ** 2 for each in sums.components]
-            at, converged = ProbeSpec(sums, np.array(sizes)), True
+            at, converged = Point(sums, np.array(sizes)), True
         else:
             at, converged = _maximum(sums)
         self._at, variance = at, 1.0 if assumed else at.variance
@@ -105,7 +105,7 @@ class ComponentsFit(LinearFit):
         return [text for text in super().messages() if "aliasing" in text or "converge" in text]
 
 
-def _curvature_alone(at: ProbeSpec) -> Matrix:
+def _curvature_alone(at: Point) -> Matrix:
     """A scale for each variance that, unlike its curvature, is never 0."""
     expected = np.diag(at.derivatives[1])
     counts = np.array([len(c.block.codes) / c.block.levels for c in at.sums.components])
@@ -113,8 +113,8 @@ def _curvature_alone(at: ProbeSpec) -> Matrix:
     return np.asarray(np.maximum(expected, floors**2 / 100))
 
 
-def _maximum(sums: CrossProducts) -> tuple[ProbeSpec, bool]:
-    at = ProbeSpec(sums, np.full(len(sums.components), 0.3))
+def _maximum(sums: CrossProducts) -> tuple[Point, bool]:
+    at = Point(sums, np.full(len(sums.components), 0.3))
     gain = np.inf
     for _ in range(MOST_STEPS):
         variances = np.append(at.ratios, 1)
@@ -131,7 +131,7 @@ def _maximum(sums: CrossProducts) -> tuple[ProbeSpec, bool]:
     return at, bool(gain < CONVERGED)
 
 
-def _step(at: ProbeSpec, variances: Matrix) -> tuple[Matrix, bool]:
+def _step(at: Point, variances: Matrix) -> tuple[Matrix, bool]:
     """To the best variances, none negative, under a quadratic model of the criterion.
 
     Fisher's scoring is safe far from the optimum, and Newton's method quick near it.
@@ -158,14 +158,12 @@ def _step(at: ProbeSpec, variances: Matrix) -> tuple[Matrix, bool]:
     return step, False
 
 
-def _downhill(at: ProbeSpec, variances: Matrix, step: Matrix) -> ProbeSpec | None:
+def _downhill(at: Point, variances: Matrix, step: Matrix) -> Point | None:
     for halvings in range(MOST_HALVINGS):
         *others, residual = variances + step / 2**halvings
         if residual * LARGEST_RATIO > max(others):
             try:
-                if (
-                    there := ProbeSpec(at.sums, np.array(others) / residual)
-                ).criterion < at.criterion:
+                if (there := Point(at.sums, np.array(others) / residual)).criterion < at.criterion:
                     return there
             except np.linalg.LinAlgError:
                 pass

@@ -18,12 +18,12 @@ from treeprobe._internal.design.expressions import (
     parse_filter,
 )
 from treeprobe._internal.design.formula import Formula, Variable
+from treeprobe._internal.design.materials import Decimal
 from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe._internal.inputs.numbers import (
     LONG_ID,
     MISSING,
     MISSING_TEXT,
-    Decimal,
     are_labels,
     holds_numbers,
     stray_words,

@@ -8,8 +8,8 @@ import pandas as pd
 
 from treeprobe._internal.design.columns import column_name
 from treeprobe._internal.design.formula import Formula
+from treeprobe._internal.design.materials import Decimal
 from treeprobe._internal.errors import raise_if_any, suggest
-from treeprobe._internal.inputs.numbers import Decimal
 from treeprobe._internal.mixed.table_files import Table, typed_column
 from treeprobe._internal.running.warnings import warn
 

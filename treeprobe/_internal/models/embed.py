@@ -27,8 +27,9 @@ from treeprobe._internal.models.vectors import (
     require_space,
 )
 from treeprobe._internal.running.warnings import warn
-from treeprobe._internal.storage.encoding import EMBEDDING_VERSION, Encoding, Precision, Storage
+from treeprobe._internal.storage.encoding import Encoding, Precision, Storage
 from treeprobe._internal.storage.left_out import describe_left_out
+from treeprobe._internal.storage.versions import EMBEDDING_VERSION
 
 
 def embed_corpus(

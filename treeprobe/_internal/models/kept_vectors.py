@@ -14,9 +14,11 @@ from typing import Any
 from treeprobe._internal.errors import DamagedFileError, TreeprobeError
 from treeprobe._internal.language.sentences import Sentence, corpus_hash
 from treeprobe._internal.models.vectors import open_if_whole, restamp
+from treeprobe._internal.records import replace
 from treeprobe._internal.running.locks import locked
 from treeprobe._internal.storage.encoding import Encoding
 from treeprobe._internal.storage.hashes import folder_digest
+from treeprobe._internal.storage.identity import note_content
 from treeprobe._internal.storage.stamps import read_record
 
 
@@ -65,3 +67,10 @@ def model_folder(manifest: Path) -> Path:
     if record["revision"].startswith("sha256:") and folder_digest(folder) != record["revision"]:
         raise TreeprobeError(f"{folder}: the model changed during the run. Run again.")
     return folder
+
+
+def as_fetched(encoding: Encoding, manifest: Path) -> Encoding:
+    """With the commit that was fetched, by which the running job then counts the manifest."""
+    revision = read_record(manifest, "model")["revision"]
+    note_content("manifest", revision)
+    return replace(encoding, revision=revision)

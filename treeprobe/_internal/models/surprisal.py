@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.language.sentences import Sentence
-from treeprobe._internal.measures.surprisal.tables import PieceBits, SurprisalOrigin
 from treeprobe._internal.models.checkpoint import weight_bytes_in
 from treeprobe._internal.models.devices import (
     claim_devices,
@@ -29,6 +28,7 @@ from treeprobe._internal.models.head import Head
 from treeprobe._internal.models.linear import require_precision
 from treeprobe._internal.models.loaded import usable_cores
 from treeprobe._internal.models.packing import Ids, shared_start
+from treeprobe._internal.models.piece_surprisals import PieceBits, SurprisalOrigin
 from treeprobe._internal.models.pieces import Pieces, as_typed, required_pieces, unknown_words_in
 from treeprobe._internal.models.windows import Window, centred_window, sliding_windows
 from treeprobe._internal.running.warnings import listed, warn

@@ -19,9 +19,10 @@ from safetensors import SafetensorError, safe_open
 from treeprobe._internal.errors import DamagedFileError, TreeprobeError
 from treeprobe._internal.language.sentences import Sentence, corpus_hash
 from treeprobe._internal.storage.atomic import atomic_path
-from treeprobe._internal.storage.encoding import EMBEDDING_VERSION, Encoding, Precision, Storage
+from treeprobe._internal.storage.encoding import Encoding, Precision, Storage
 from treeprobe._internal.storage.parquet import read_provenance
 from treeprobe._internal.storage.stamps import STAMP_KEY, read_stamp, stamp
+from treeprobe._internal.storage.versions import EMBEDDING_VERSION
 
 TYPE_CODES = {"float32": "F32", "float16": "F16", "int64": "I64", "int32": "I32", "uint8": "U8"}
 SPARE_HEADER_BYTES = 512  # so that another job's stamp fits in its place

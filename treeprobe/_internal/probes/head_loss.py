@@ -5,10 +5,13 @@ gives the summed loss, and its slope with respect to the distances over SHARPNES
 """
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 SHARPNESS = 3.0
 RULED_OUT = 1e4  # finite, so that a root whose every word is its child has a softmax too
@@ -39,19 +42,19 @@ class Heads:
 
 
 def loss_at_once(
-    distances: torch.Tensor, words: torch.Tensor, heads: Sequence[Heads]
-) -> tuple[torch.Tensor, torch.Tensor]:
+    distances: "Tensor", words: "Tensor", heads: Sequence[Heads]
+) -> tuple["Tensor", "Tensor"]:
     """The same for a batch's pairs in one row; `words` has each one's first word.
 
     The loss comes by pair, with each word's on the pair of that word and its head.
     """
     is_head, handicap = (
-        torch.from_numpy(np.concatenate([part.ravel() for part in parts])).to(distances.device)
+        distances.new_tensor(np.concatenate([part.ravel() for part in parts]))
         for parts in ([own.is_head for own in heads], [own.handicap for own in heads])
     )
     scores, count = -SHARPNESS * distances - handicap, sum(len(own.is_head) for own in heads)
 
-    def by_word(values: torch.Tensor, reduction: str) -> torch.Tensor:
+    def by_word(values: "Tensor", reduction: str) -> "Tensor":
         empty = values.new_zeros(count)
         return empty.scatter_reduce(0, words, values, reduction, include_self=False)[words]
 

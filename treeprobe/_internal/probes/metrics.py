@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import rankdata
 
 from treeprobe._internal.language.dependency_trees import (
     directed_heads,
@@ -15,8 +14,7 @@ from treeprobe._internal.language.dependency_trees import (
     tree_distances,
 )
 from treeprobe._internal.language.sentences import Sentence
-from treeprobe._internal.probes.predictions import positions_by_size
-from treeprobe._internal.probes.spanning import edges_of, undirected_trees
+from treeprobe._internal.probes.spanning import edges_of, positions_by_size, undirected_trees
 
 Predictions = Sequence[NDArray[np.floating]]
 
@@ -82,6 +80,8 @@ def attachment_score(
 
 def mean_spearman(predicted: Predictions, gold: Predictions) -> float | None:
     """Spearman's rho along the last axis, averaged within each length, then over 5 to 50."""
+    from scipy.stats import rankdata  # training jobs have no SciPy, and need none of it
+
     means = []
     for size, group in positions_by_size([len(values) for values in gold]).items():
         if size in SPEARMAN_LENGTHS:

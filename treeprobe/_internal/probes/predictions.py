@@ -1,6 +1,5 @@
 """Applies a probe to a vector file, in batches of like-shaped sentences."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
@@ -38,7 +37,7 @@ def predict_chunks(
             f"{vectors}: the vectors have {vectors.width} dimensions, and the probe takes "
             f"{len(probe.projection)}. Was it trained on another model?"
         )
-    may_rotate = probe.task != "labels" and len(vectors.pieces) >= WORDS_TO_ROTATE_FOR
+    may_rotate = probe.kind.is_geometric and len(vectors.pieces) >= WORDS_TO_ROTATE_FOR
     project = _projector(probe.projection, may_rotate)
     for first in range(0, len(sentences), SENTENCES_PER_READ):
         stop = min(first + SENTENCES_PER_READ, len(sentences))
@@ -69,10 +68,3 @@ def _projector(projection: Rows, may_rotate: bool) -> Callable[[Rows], Rows]:
         return points
 
     return project
-
-
-def positions_by_size(sizes: Sequence[int]) -> dict[int, list[int]]:
-    groups = defaultdict(list)
-    for position, size in enumerate(sizes):
-        groups[size].append(position)
-    return groups

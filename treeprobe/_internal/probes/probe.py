@@ -11,6 +11,8 @@ from safetensors.numpy import save
 
 from treeprobe._internal.design.objectives import Task
 from treeprobe._internal.errors import DamagedFileError
+from treeprobe._internal.probes.kinds import KINDS
+from treeprobe._internal.probes.kinds.base import ProbeKind
 from treeprobe._internal.storage.atomic import atomic_path
 from treeprobe._internal.storage.encoding import Encoding
 from treeprobe._internal.storage.own_files import require_own
@@ -24,21 +26,17 @@ class Probe:
     encoding: Encoding
     provenance: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def kind(self) -> ProbeKind:
+        return KINDS[self.task]
+
     def predict(self, vectors: NDArray[np.float32]) -> NDArray[np.float64]:
         """Squared distances (words, words), depths (words,) or logits (words, relations)."""
         return self.measure(vectors @ self.projection)
 
     def measure(self, projected: NDArray[np.float32]) -> NDArray[np.float64]:
         """The same from projected vectors (..., words, rank)."""
-        points = projected.astype(np.float64)
-        if self.task == "labels":
-            return points
-        if self.task == "depth":
-            return np.asarray(np.einsum("...k,...k->...", points, points))
-        gram = points @ points.swapaxes(-1, -2)
-        norms = gram.diagonal(axis1=-2, axis2=-1)
-        squared = norms[..., :, None] + norms[..., None, :] - (gram + gram.swapaxes(-1, -2))
-        return np.asarray(np.maximum(squared, 0) * (1 - np.eye(points.shape[-2])))
+        return self.kind.predict(projected.astype(np.float64))
 
     def save(self, path: Path) -> None:
         require_own([path])

@@ -27,7 +27,7 @@ def scalings_to_try(examples: Examples, whiten: bool | None, is_decoder: bool) -
     size = (squares / examples.vectors.numel()) ** 0.5
     if WORKABLE_SCALE[0] <= size <= WORKABLE_SCALE[1] and not is_decoder:
         return [""]
-    if examples.task == "labels":  # logits must grow large, and fast
+    if not examples.kind.is_geometric:  # logits must grow large, and fast
         return ["whiten"]
     # With few sentences, the first may have too few steps, and the second may overfit.
     return ["rescale", "whiten"] if len(examples.gold) < FEW_SENTENCES else ["rescale"]

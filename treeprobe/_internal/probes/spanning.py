@@ -26,3 +26,10 @@ def undirected_trees(
 
 def edges_of(tree: Sequence[int]) -> set[Edge]:
     return {(min(word, head), max(word, head)) for word, head in enumerate(tree) if head >= 0}
+
+
+def positions_by_size(sizes: Sequence[int]) -> dict[int, list[int]]:
+    groups = defaultdict(list)
+    for position, size in enumerate(sizes):
+        groups[size].append(position)
+    return groups

@@ -2,19 +2,17 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch.optim.adam import adam
 
-from treeprobe._internal.design import defaults
-from treeprobe._internal.design.objectives import Task
+from treeprobe._internal.design.objectives import Recipe, Task, has_rank
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.language.control_task import with_control_trees
-from treeprobe._internal.language.relations import ROOT, UNLABELLED, gold_labels
-from treeprobe._internal.language.sentences import Sentence, wording_hash
+from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.models.devices import (
     claim_device,
     keep_freed_memory,
@@ -24,6 +22,7 @@ from treeprobe._internal.models.devices import (
 from treeprobe._internal.models.memory import explaining_memory
 from treeprobe._internal.models.vectors import VectorFile
 from treeprobe._internal.probes.examples import Examples
+from treeprobe._internal.probes.kinds import KINDS
 from treeprobe._internal.probes.probe import Probe
 from treeprobe._internal.probes.scaling import (
     ROWS_PER_CHUNK,
@@ -34,18 +33,10 @@ from treeprobe._internal.probes.scaling import (
 from treeprobe._internal.probes.training_data import Added, gather
 from treeprobe._internal.running.progress import progress
 
+USUAL_RECIPE = Recipe()
 LEAST_IMPROVEMENT = 1e-4
 LEAST_CUT = 1e-8  # both as in torch's ReduceLROnPlateau
 EPOCHS_WITHOUT_IMPROVEMENT = 5
-
-
-@dataclass(frozen=True)
-class Recipe:
-    epochs: int = defaults.EPOCHS
-    batch_sentences: int = defaults.BATCH_SENTENCES
-    learning_rate: float = defaults.LEARNING_RATE
-    whiten: bool | None = None  # None: rescale the vectors if they need it
-    head_weight: float = 0
 
 
 class Descent:
@@ -92,7 +83,7 @@ def train_probe(
     task: Task,
     rank: int,
     seed: int,
-    recipe: Recipe = Recipe(),
+    recipe: Recipe = USUAL_RECIPE,
     device: str = "auto",
     label: str = "Training",
     *,
@@ -104,7 +95,8 @@ def train_probe(
     A label probe has a column for each relation, whatever the `rank`.
     """
     train[1].encoding.require_same(dev[1].encoding, str(train[1].path), str(dev[1].path))
-    if rank > train[1].width and task != "labels":
+    kind = KINDS[task]
+    if rank > train[1].width and has_rank(task):
         raise TreeprobeError(
             f"A probe of rank {rank} is too wide for {train[1].encoding.model}, whose vectors "
             f"have {train[1].width} dimensions. Lower the rank."
@@ -119,7 +111,7 @@ def train_probe(
         explaining_memory(failure, mend),
     ):
         gathered = [gather(train, added := added or Added()), gather(dev, Added())]
-        relations = _relations(gathered[0][0], label) if task == "labels" else []
+        relations = kind.classes(gathered[0][0], label)
         splits = []
         for sentences, vectors in gathered:
             trees = with_control_trees(sentences, seed) if control_task else sentences
@@ -147,21 +139,9 @@ def train_probe(
             **({"relations": relations} if relations else {}),
             **({"control_task": True} if control_task else {}),
             **added.provenance(),
+            **kind.provenance(gathered[0][0]),
         }
-        if task == "distance":  # so that a study can tell whether its stimuli were trained on
-            provenance["wordings"] = " ".join(sorted(set(map(wording_hash, gathered[0][0]))))
         return Probe(projection.cpu().numpy(), task, train[1].encoding, provenance)
-
-
-def _relations(sentences: Sequence[Sentence], label: str) -> list[str]:
-    found = {name for each in sentences for name in gold_labels(each.heads, each.relations)}
-    if len(found.difference(UNLABELLED, [ROOT])) < 2:
-        raise TreeprobeError(
-            f"{label}: the treebank has no labels to learn. From {sentences[0].place} on, column 8 "
-            f"gives every word but the root the relation '{min(found - {ROOT}, default='_')}'. Use "
-            "a labelled treebank, or ask for no 'labels' and no 'relation'."
-        )
-    return sorted(found.difference(UNLABELLED))
 
 
 def _descend_scaled(

@@ -1,18 +1,15 @@
 """Gathers a treebank's training sentences from its sources, without those that are held out."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import compress
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treeprobe._internal.language.sentences import Sentence, wording_hash
 from treeprobe._internal.models.vectors import VectorFile
-from treeprobe._internal.probes.probe import Probe
 from treeprobe._internal.running.warnings import counted
-from treeprobe._internal.storage.identity import running_job
 
 Corpus = tuple[Sequence[Sentence], VectorFile]
 
@@ -75,18 +72,3 @@ def data_warnings(
             f"The splits of {treebank} overlap: its training set also has {' and '.join(found)}. "
             "They stay in, and may flatter the scores."
         )
-
-
-def unless_kept(output: Path, added: Added, train: Callable[[], Probe]) -> Probe:
-    """An edit to the stimuli reruns the job, and seldom changes what is barred."""
-    if not (job := running_job.get()) or not job.inputs.get("stimuli"):
-        return train()
-    key = replace(job, inputs=job.inputs | {"stimuli": sorted(added.barred)}).identity
-    kept = output.parent / ".kept" / output.stem / key
-    if not kept.is_file():
-        for outdated in kept.parent.glob("*"):
-            outdated.unlink()
-        train().save(kept)
-    else:
-        print("Not trained again: its training sentences are the same.")
-    return Probe.load(kept)

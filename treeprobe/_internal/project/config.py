@@ -9,11 +9,11 @@ import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
 
 from treeprobe._internal.design import defaults
-from treeprobe._internal.design.objectives import Loss, Task
+from treeprobe._internal.design.objectives import Loss, Task, Training, TrueFalseOrAuto
 from treeprobe._internal.design.selection import Selection
 from treeprobe._internal.project.config_file import read_config_file
 from treeprobe._internal.project.paths import is_plain_name
-from treeprobe._internal.settings import OneOrMore, Settings, validate
+from treeprobe._internal.settings import Count, OneOrMore, Settings, validate
 from treeprobe._internal.storage.encoding import Device, Pooling, Precision, Storage, Tokenization
 
 SPLITS = ("train", "dev", "test")
@@ -31,10 +31,8 @@ def _layers(value: Any) -> Any:
 
 Name = Annotated[str, AfterValidator(_plain)]
 TreebankName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]  # dots part a probe's name
-Count = Annotated[int, Field(gt=0)]
 Index = Annotated[int, Field(ge=0)]
 HeadWeight = Annotated[float, Field(ge=0.001, le=1000)]
-_TrueFalseOrAuto = Annotated[bool | None, BeforeValidator(lambda v: None if v == "auto" else v)]
 Seeds = Annotated[OneOrMore[Index], Field(min_length=1)]
 Layers = Annotated[Annotated[list[Index], Field(min_length=1)] | None, BeforeValidator(_layers)]
 
@@ -49,7 +47,7 @@ class ModelConfig(Settings):
     hdf5: dict[str, Path] = {}
     depth: Index | None = None
     width: Count | None = None
-    start_token: _TrueFalseOrAuto = None
+    start_token: TrueFalseOrAuto = None
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
@@ -122,13 +120,6 @@ class TreebankConfig(Settings):
         return own if isinstance(own, list) else [own] if own else []
 
 
-class Training(Settings):
-    epochs: Count = defaults.EPOCHS
-    batch_sentences: Count = defaults.BATCH_SENTENCES
-    learning_rate: float = Field(default=defaults.LEARNING_RATE, gt=0)
-    whiten: _TrueFalseOrAuto = None
-
-
 _Baseline = Literal["linear", "layer0", "decay0", "proj0", "untrained", "control"]
 
 
@@ -176,6 +167,7 @@ class SurprisalConfig(Settings):
 class Config(Settings):
     studies: OneOrMore[str] = []
     sweeps: dict[Name, Sweep] = {}
+    measures: OneOrMore[Path] = []  # the folders of further ones
     models: dict[Name, ModelConfig] = {}
     treebanks: dict[TreebankName, TreebankConfig] = {}
     training: Training = Training()

@@ -37,6 +37,8 @@ MODEL_TABLE = "results/studies/{study}/by-model/{condition}/{model}.parquet"
 WORD_SURPRISALS = "results/studies/{study}/word-surprisals/{model}.parquet"
 SUMMARY = "results/summary/{file}"
 
+REPORTED = "studies", "sweeps", "summary"  # the folders of results that people read
+
 QUICK_SUFFIX = "-quick"
 SPARE_QUICK_SUFFIX = "+quick"  # where a study has that name; no study's own name has a plus
 

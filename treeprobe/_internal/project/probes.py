@@ -7,17 +7,15 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from treeprobe._internal.design.objectives import Objective
+from treeprobe._internal.design.objectives import Objective, Training, has_rank
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.findings.scores import DevScore, dev_score_beside
 from treeprobe._internal.project import paths
-from treeprobe._internal.project.config import Config, Training, catalog
+from treeprobe._internal.project.config import Config, catalog
 from treeprobe._internal.project.models import Model
 from treeprobe._internal.project.treebanks import Treebank
 from treeprobe._internal.storage.encoding import Encoding
-from treeprobe._internal.storage.stamps import STAMP_KEY, read_stamp
-
-MOST_HEADER_BYTES = 10_000_000
+from treeprobe._internal.storage.stamps import MOST_HEADER_BYTES, STAMP_KEY, read_stamp
 
 
 @dataclass(frozen=True)
@@ -35,8 +33,7 @@ class ProbeSpec:
         return pattern.format(**asdict(self), **more)
 
     def for_task(self, task: str) -> "ProbeSpec":
-        """A label probe has no rank to choose, so one serves every rank."""
-        return replace(self, task=task, rank=0 if task == "labels" else self.rank)
+        return replace(self, task=task, rank=self.rank if has_rank(task) else 0)
 
 
 @dataclass(frozen=True)
@@ -51,6 +48,11 @@ class StudyProbe:
         if self.point:
             return self.point.path(paths.PROBE_NAME)
         return paths.slug(self.file.stem if self.file else "")
+
+    @property
+    def path(self) -> str | Path:
+        """Of one that ships or that the study names, or else of the one that is trained."""
+        return self.file or (self.point.path() if self.point else "")
 
     @cached_property
     def dev_score(self) -> DevScore | None:
@@ -115,7 +117,7 @@ def find_shipped(point: ProbeSpec, config: Config) -> Path | None:
     encoding = replace(Model.named(point.model, config).encoding, layer=point.layer)
     treebank = Treebank.named(point.treebank, config)
     for path, header in shipped_probes().items():
-        rank = 0 if header["task"] == "labels" else header["rank"]
+        rank = header["rank"] if has_rank(header["task"]) else 0
         found = header["encoding"], str(objective_of(header)), rank, header["seed"]
         if found == (encoding, point.task, point.rank, point.seed) and all(
             treebank.sha256(split) == sha256

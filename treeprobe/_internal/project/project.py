@@ -3,19 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from treeprobe._internal.design.measure import known_measures
 from treeprobe._internal.design.objectives import Objective
 from treeprobe._internal.errors import TreeprobeError, suggest
+from treeprobe._internal.findings.scores import SweepLabel
 from treeprobe._internal.inputs.suites import SUITE_SUFFIXES
 from treeprobe._internal.project import paths
 from treeprobe._internal.project.config import SPLITS, load_config
+from treeprobe._internal.project.measure_planning import MeasurePlanning
 from treeprobe._internal.project.models import Model
 from treeprobe._internal.project.probes import ProbeSpec
-from treeprobe._internal.project.stage_settings import design_of, plan_of, surprisal_of
+from treeprobe._internal.project.stage_settings import design_of, plans_of
 from treeprobe._internal.project.study import Study, find_study, known_studies
 from treeprobe._internal.project.suites import (
     find_suite,
@@ -32,6 +34,7 @@ class Project:
 
     def __init__(self, config: Mapping[str, Any]) -> None:
         self.config = load_config(config)
+        self.measures = known_measures(self.config.measures)
         self._models: dict[str, Model] = {}
         self._studies: dict[str, Study] = {}
         require_known_mirrors(self.config)
@@ -39,7 +42,7 @@ class Project:
             study = self._load_study(name)
             if self._studies.setdefault(study.name, study).path != study.path:
                 raise TreeprobeError(f"config.yaml, key studies: two are named {study.name}.")
-            _ = study.sources, design_of(study), plan_of(study), surprisal_of(study)
+            _ = study.sources, design_of(study), plans_of(study)
         self.study_names = list(self._studies)
         self.sweeps = {
             name: sweep_entries(name, sweep, self.config)
@@ -55,17 +58,10 @@ class Project:
     def reports(self, quick: bool = False) -> list[str]:
         names = map(self.quick_name, self.study_names) if quick else self.study_names
         targets = [self.study(name).output("report.html") for name in names]
-        if (
-            not quick
-            and sum(len(own.surprisal.models) for own in self.summarised if own.surprisal) > 1
-        ):
-            targets.append(paths.SUMMARY.format(file="report.html"))
+        for measure in () if quick else self.measures:
+            targets += measure.part("planning", MeasurePlanning).further_reports(self)
         sweeps = [] if quick else self.sweeps
         return targets + [paths.SWEEP.format(sweep=name, file="report.html") for name in sweeps]
-
-    @property
-    def summarised(self) -> list[Study]:
-        return [study for study in map(self.study, self.study_names) if study.surprisal]
 
     def model(self, name: str) -> Model:
         if name not in self._models:
@@ -128,26 +124,35 @@ class Project:
         return [
             study.corpus(folder)
             for study in map(self.study, self.study_names)
-            if any(point.treebank == treebank for point in study.to_train)
+            if any(point.treebank == treebank for point in study.probes_to_train)
             for folder in study.folders
         ]
 
     def sweep_credits(self, name: str) -> dict[str, str]:
         return {each.tested: self.treebank(each.tested).full_credit for each in self.sweeps[name]}
 
-    def sweep_scores(self, name: str) -> list[tuple[str, dict[str, object]]]:
+    def sweep_scores(self, name: str) -> list[tuple[str, SweepLabel]]:
         """Each file of scores, and whose they are."""
         linear = self.sweep_credits(name) if "linear" in self.config.sweeps[name].baselines else ()
         return [
             (
                 each.point.path(paths.SCORES, tested=each.tested),
-                asdict(each.point)
-                | {"model": each.model, "baseline": each.baseline, "tested": each.tested}
-                | {"head_weight": Objective.named(each.point.task.partition("+")[0]).head_weight},
+                SweepLabel(
+                    model=each.model,
+                    baseline=each.baseline,
+                    tested=each.tested,
+                    layer=each.point.layer,
+                    rank=each.point.rank,
+                    seed=each.point.seed,
+                    head_weight=Objective.named(each.point.task.partition("+")[0]).head_weight,
+                ),
             )
             for each in self.sweeps[name]
         ] + [
-            (paths.LINEAR_SCORES.format(tested=tested), {"baseline": "linear", "tested": tested})
+            (
+                paths.LINEAR_SCORES.format(tested=tested),
+                SweepLabel(baseline="linear", tested=tested),
+            )
             for tested in linear
         ]
 
@@ -163,10 +168,9 @@ class Project:
                 needed[point.model, corpus].add(point.layer)
 
         for study in map(self.study, self.study_names):
-            for probe in study.probes.values():
-                for folder in study.probed_folders:
-                    needed[probe.model, study.corpus(folder)].add(probe.layer)
-            for point in study.to_train:
+            for model, corpus, layer in study.vectors:
+                needed[model, corpus].add(layer)
+            for point in study.probes_to_train:
                 need_scores(point, point.treebank)
         for entries in self.sweeps.values():
             for entry in entries:
@@ -178,7 +182,7 @@ class Project:
         kind, name, _ = corpus.split("/")
         needed = self.needed_layers.get((model, corpus), set())
         if kind == "studies":
-            needed = {p.layer for p in self.study(name).probes.values() if p.model == model}
+            needed = {its_layer for own, _, its_layer in self.study(name).vectors if own == model}
         layers = sorted(needed | {layer})
         size = size or len(layers)
         start = layers.index(layer) // size * size

@@ -1,23 +1,21 @@
-"""A study's folder, resolved to its conditions, probes and the settings of each stage."""
+"""A study's folder, resolved to its conditions, its measures and its claims."""
 
 import os
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from treeprobe._compat.study import ReleasedProperties
-from treeprobe._internal.design import defaults
-from treeprobe._internal.design.columns import SENTENCE
-from treeprobe._internal.design.contrasts import Contrast, read_hypotheses
+from pydantic import create_model
+
+from treeprobe._internal.design.columns import CONDITION, SENTENCE, column_name
+from treeprobe._internal.design.expressions import quoted
 from treeprobe._internal.design.factors import Factors, constant_columns
-from treeprobe._internal.design.objectives import Objective
-from treeprobe._internal.design.pairs import Pair
-from treeprobe._internal.design.plans import Published
+from treeprobe._internal.design.formula import parse_formula
+from treeprobe._internal.design.measure import Measure, known_measures
 from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
-from treeprobe._internal.findings.thresholds import INITIALISATIONS
 from treeprobe._internal.inputs.conditions import (
     TEMPLATE_SUFFIXES,
     Source,
@@ -28,54 +26,40 @@ from treeprobe._internal.inputs.conditions import (
 from treeprobe._internal.inputs.sheets import SHEET_SUFFIXES
 from treeprobe._internal.inputs.suites import SUITE_SUFFIXES
 from treeprobe._internal.inputs.yaml_files import read_yaml
-from treeprobe._internal.language.constituency_trees import parse_brackets
-from treeprobe._internal.language.relations import require_relations
 from treeprobe._internal.language.words import look_of
 from treeprobe._internal.project import paths
-from treeprobe._internal.project.checkpoints import models_over
 from treeprobe._internal.project.config import Config
-from treeprobe._internal.project.models import Model, model_for
+from treeprobe._internal.project.measure_planning import MeasurePlanning
+from treeprobe._internal.project.models import Model
 from treeprobe._internal.project.probes import (
     ProbeSpec,
-    StudyProbe,
-    find_shipped,
-    label_probe_for,
-    needs_spaces_put_back,
-    objective_of,
-    read_header,
 )
-from treeprobe._internal.project.study_keys import (
-    Condition,
-    Hypothesis,
-    ProbeChoice,
-    StudyFile,
-    SurprisalKeys,
-)
+from treeprobe._internal.project.study_keys import Condition, Hypothesis, StudyKeys
 from treeprobe._internal.project.suites import find_suite, listed_suites
-from treeprobe._internal.project.treebanks import Treebank
-from treeprobe._internal.settings import validate
-from treeprobe._internal.storage.encoding import UNTRAINED, split_checkpoint
-
-NULL_RANK = defaults.RANK
+from treeprobe._internal.settings import Settings, validate
+from treeprobe._internal.storage.encoding import split_checkpoint
 
 
 @dataclass
-class Study(ReleasedProperties):
+class Study:
     path: Path  # of study.yaml or a suite; or a suite's name in the catalog
     config: Config
     quick: bool = False
-    loaded: dict[Path, dict[str | None, Source]] = field(default_factory=dict)
+    _loaded: dict[Path, dict[str | None, Source]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self.loaded = self._loaded  # each file, by its path
         self.suffix = paths.QUICK_SUFFIX * self.quick
         self._is_bare_suite = find_suite(str(self.path)) is not None
+        self._known = known_measures(self.config.measures)
+        keys = study_file_keys(self._known)
         if self._is_bare_suite:
             is_listed = str(self.path) in listed_suites()
             self.homes = [self.path.parent]
             content = {"stimuli": str(self.path) if is_listed else self.path.name}
         else:
-            self.homes, content = _with_inherited(self.path)
-        self.file = validate(StudyFile, content, self.path)
+            self.homes, content = _with_inherited(self.path, keys)
+        self.file = validate(keys, content, self.path)
         self.listed_suite = (
             listed_suites().get(self.file.stimuli) if "/" in self.file.stimuli else None
         )
@@ -85,7 +69,7 @@ class Study(ReleasedProperties):
         self.conditions = self.file.conditions or self._conditions_in_table()
         in_table = not self.file.conditions
         require_few_conditions(
-            self.conditions, self._find(self.file.stimuli) if in_table else self.path
+            self.conditions, self.find(self.file.stimuli) if in_table else self.path
         )
         self.folders = {paths.slug(name): name for name in self.conditions}
         looks: dict[str, str] = {}
@@ -100,9 +84,14 @@ class Study(ReleasedProperties):
         reference = self.file.analysis.reference or next(iter(self.conditions))
         named = {"analysis": [reference, *chain(*self.file.analysis.compare)]}
         named |= {f"targets.{name}": own.conditions for name, own in self.file.targets.items()}
-        for name, pair in self.file.pairs.items():
-            by_condition = pair.expected if isinstance(pair.expected, dict) else {}
-            named[f"pairs.{name}"] = [*pair.absent, *by_condition]
+        self.require_conditions(named)
+        self.order = sorted(self.conditions, key=lambda name: name != reference)
+        self.plannings = {m.name: m.part("planning", MeasurePlanning)(m, self) for m in self._known}
+        for planning in self.plannings.values():
+            planning.validate()
+
+    def require_conditions(self, named: Mapping[str, Iterable[str]]) -> None:
+        """`named` has, for some keys, the conditions that they name."""
         raise_if_any(
             [
                 f"{self.path}, key {key}: there is no condition '{name}'. "
@@ -112,35 +101,55 @@ class Study(ReleasedProperties):
                 if name not in self.conditions
             ]
         )
-        self.order = sorted(self.conditions, key=lambda name: name != reference)
-        self._require_measures()
-
-    def _require_measures(self) -> None:
-        file = self.file
-        if not file.pairs and not self.surprisal:
-            raise TreeprobeError(
-                f"{self.path}, key pairs: this key is required, unless there is 'surprisal'."
-            )
-        if not file.pairs and "probes" in file.model_fields_set:
-            raise TreeprobeError(f"{self.path}, key probes: they need 'pairs' to measure.")
-        for name, pair in file.pairs.items():
-            place, having = f"{self.path}, key pairs.{name}", self.conditions.keys() - pair.absent
-            if not having:
-                raise TreeprobeError(f"{place}: it is absent from every condition.")
-            if isinstance(pair.expected, dict) and (lacking := having - pair.expected.keys()):
-                raise TreeprobeError(f"{place}: 'expected' has no value for {min(lacking)}.")
 
     @cached_property
-    def surprisal(self) -> SurprisalKeys | None:
-        """The study's own settings over the config's, if it measures surprisal."""
-        file = self.file
-        is_implied = self.has_suite or any(each.is_of_surprisal for each in file.hypotheses)
-        if not file.surprisal and ("surprisal" in file.model_fields_set or not is_implied):
-            return None
-        own = (file.surprisal or SurprisalKeys()).model_dump(exclude_unset=True)
-        keys = SurprisalKeys().model_copy(update=dict(self.config.surprisal) | own)
-        first = next((probe.model for probe in self.probes.values()), defaults.SURPRISAL_MODEL)
-        return keys.model_copy(update={"models": list(dict.fromkeys(keys.models or [first]))})
+    def measures(self) -> list[MeasurePlanning]:
+        """Those that it uses. The `analysis` is the first one's, and lends the others its units."""
+        return [each for each in self.plannings.values() if each.is_used]
+
+    @cached_property
+    def hypotheses_by_measure(self) -> dict[str | None, list[tuple[str, Hypothesis]]]:
+        """Each with its place in the file. Those that do not say their measure are under None."""
+        found: dict[str | None, list[tuple[str, Hypothesis]]] = {}
+        sites = {each.name: each.site for each in self._known}
+        for number, each in enumerate(self.file.hypotheses, start=1):
+            place = f"{self.path}, key hypotheses[{number}]"
+            name = each.measure or next((n for n in sites if sites[n] in each.sites), None)
+            if name and name not in sites:
+                raise TreeprobeError(
+                    f"{place}: there is no measure '{name}'. {suggest(name, sites)}"
+                )
+            if name and (wrong := each.sites.keys() - {sites[name]}):
+                raise TreeprobeError(
+                    f"{place}: {name} takes a '{sites[name]}', and no '{min(wrong)}'."
+                )
+            found.setdefault(name, []).append((place, each))
+        return found
+
+    @cached_property
+    def formulas(self) -> list[str]:
+        """The study's own comes first."""
+        keys = self.file.analysis
+        usual = f"{quoted(self.measures[0].measure.column)} ~ {CONDITION}"
+        first = keys.formula if "formula" in keys.model_fields_set else usual
+        return [text for text in (first, keys.follow_up, keys.model) if text]
+
+    @property
+    def formula_columns(self) -> set[str]:
+        return {column_name(c) for each in self.formulas for c in parse_formula(each).columns}
+
+    @property
+    def vectors(self) -> list[tuple[str, str, int]]:
+        """The model, corpus and layer of each file of the stimuli's vectors that it needs."""
+        return [each for measure in self.measures for each in measure.vectors]
+
+    @property
+    def probes_to_train(self) -> list[ProbeSpec]:
+        return [each for measure in self.measures for each in measure.probes_to_train]
+
+    @property
+    def sentence_files(self) -> list[str]:
+        return [paths.SENTENCES.format(corpus=self.corpus(folder)) for folder in self.folders]
 
     @property
     def name(self) -> str:
@@ -153,7 +162,7 @@ class Study(ReleasedProperties):
     def corpus(self, folder: str) -> str:
         return paths.STUDY_CORPUS.format(study=self.name, condition=folder)
 
-    def _find(self, name: str) -> Path:
+    def find(self, name: str) -> Path:
         """A file in the study's folder, or else in that of a study it extends."""
         places = [home / name for home in self.homes]
         return next((path for path in places if path.is_file()), places[0])
@@ -161,7 +170,7 @@ class Study(ReleasedProperties):
     def _sources_in(self, name: str, key: str) -> dict[str | None, Source]:
         if self.listed_suite and key == "stimuli":
             return self.loaded.setdefault(self.listed_suite.path, self.listed_suite.sources)
-        path = self._find(name)
+        path = self.find(name)
         if not path.is_file():
             is_like_suite = name.partition("/")[0] in {n.split("/")[0] for n in listed_suites()}
             mend = f" {suggest(name, listed_suites())}" * is_like_suite
@@ -217,133 +226,6 @@ class Study(ReleasedProperties):
         return sources
 
     @cached_property
-    def probes(self) -> dict[str, StudyProbe]:
-        """By name, the report's main probe first, unless that is one of the `candidates`."""
-        probes: dict[str, StudyProbe] = {}
-        if not self.file.pairs:
-            return probes
-        for number, choice in enumerate(self.file.probes, start=1):
-            for probe in self._resolve(choice, f"{self.path}, key probes[{number}]"):
-                if probes.setdefault(probe.name, probe) != probe:
-                    raise TreeprobeError(f"{self.path}: two probe files are named {probe.name}.")
-        if self.config.controls == "full":
-            mains = [probes[seeds[0]] for seeds in self.candidates] or list(probes.values())[:1]
-            for choice in chain(*map(self._null_choices, mains)):
-                for probe in self._resolve(choice, "config.yaml, key controls"):
-                    probes.setdefault(probe.name, probe)
-        return probes
-
-    @cached_property
-    def candidates(self) -> list[list[str]]:
-        """Each layer's probes, if the first entry has `layers: all`.
-
-        The verdicts rest on the layer with the best dev score, which only the jobs can know.
-        """
-        choice = self.file.probes[0]
-        if not self.file.pairs or choice.file or choice.layers:
-            return []
-        probes = self._resolve(choice, f"{self.path}, key probes[1]")
-        by_layer: dict[int, list[str]] = {}
-        for probe in probes:
-            if probe.model == probes[0].model:  # of several checkpoints, the last
-                by_layer.setdefault(probe.layer, []).append(probe.name)
-        return list(by_layer.values()) if len(by_layer) > 1 else []
-
-    @cached_property
-    def rotated(self) -> list[str]:
-        """Besides the first probe: the first seed of each other kind, but for null references."""
-        kinds: dict[object, StudyProbe] = {}
-        for probe in self.probes.values() if self.file.analysis.rotations == "all" else ():
-            kinds.setdefault(replace(probe.point, seed=0) if probe.point else probe.name, probe)
-        return [
-            each.name
-            for each in list(kinds.values())[1:]
-            if each.layer and Model.named(each.model, self.config).encoding.variant == "pretrained"
-        ]
-
-    @cached_property
-    def label_probes(self) -> dict[str, StudyProbe]:
-        """By distance probe, if a pair states its relation."""
-        probes = self.probes.items() if self.relations else ()
-        found = {name: label_probe_for(probe, self.config, self.path) for name, probe in probes}
-        for file in {probe.file for probe in found.values() if probe.file}:
-            require_relations(self.relations, read_header(file)["relations"], f"{self.path}: ")
-        return found
-
-    @property
-    def checkpoints(self) -> list[str]:
-        """The models that are stages of a training, in its order."""
-        lists = (
-            models_over(choice.model, choice, self.config, str(self.path), self.homes)
-            for choice in self.file.probes
-            if choice.revisions or choice.checkpoints
-        )
-        return list(dict.fromkeys(chain(*sorted(lists, key=len, reverse=True))))
-
-    @property
-    def relations(self) -> dict[str, str]:
-        return {name: pair.relation for name, pair in self.file.pairs.items() if pair.relation}
-
-    @property
-    def to_train(self) -> list[ProbeSpec]:
-        probes = chain(self.probes.values(), self.label_probes.values())
-        return list(dict.fromkeys(p.point for p in probes if p.point and not p.file))
-
-    def _null_choices(self, main: StudyProbe) -> list[ProbeChoice]:
-        """Layer 0 and several untrained models, probed as the main probe was."""
-        header = read_header(main.file) if main.file else {}
-        treebank = main.point.treebank if main.point else header.get("treebank", {}).get("name")
-        if not treebank:
-            raise TreeprobeError(
-                f"{self.path}: 'controls: full' trains probes on the first probe's treebank, and "
-                f"{main.file} names none. List the layer 0 and untrained probes under 'probes'."
-            )
-        model = Model.named(main.model, self.config)
-        rank = min(main.point.rank if main.point else header["rank"], NULL_RANK)
-        task = Objective.named(main.point.task) if main.point else objective_of(header)
-        loss: dict[str, Any] = {"loss": "head", "head_weight": task.head_weight}
-        loss = loss if task.head_weight else {}
-        untrained = [(model.variant(name), main.layer) for name in UNTRAINED[:INITIALISATIONS]]
-        return [
-            ProbeChoice(model=name, layers=[layer], treebank=treebank, rank=rank, **loss)
-            for name, layer in [(main.model, 0), *untrained * (not model.config.hdf5)]
-        ]
-
-    @cached_property
-    def contrasts(self) -> list[Contrast]:
-        """Those about distance."""
-        stated = []
-        for place, hypothesis in self._hypotheses(of_surprisal=False):
-            if (pair := hypothesis.pair or next(iter(self.pairs), "")) not in self.pairs:
-                cause = f"there is no pair '{pair}'. {suggest(pair, self.pairs)}"
-                raise TreeprobeError(f"{place}: {cause if pair else 'distance needs pairs.'}")
-            stated.append((hypothesis.claim, pair, place))
-        contrasts = read_hypotheses(stated, self.conditions, self.factors)
-        for each in contrasts:
-            if lacking := each.weights.keys() & self.file.pairs[each.pair].absent:
-                raise TreeprobeError(
-                    f"{self.path}, key hypotheses: {each.condition} against {each.baseline} needs "
-                    f"{min(lacking)}, from which the pair {each.pair} is absent."
-                )
-        return contrasts
-
-    @cached_property
-    def surprisal_contrasts(self) -> list[Contrast]:
-        stated = []
-        for place, hypothesis in self._hypotheses(of_surprisal=True):
-            if not self.surprisal:
-                raise TreeprobeError(f"{place}: it is about surprisal, which is switched off.")
-            stated.append((hypothesis.claim, hypothesis.region or self.surprisal.region, place))
-        return read_hypotheses(stated, self.conditions, self.factors)
-
-    def _hypotheses(self, of_surprisal: bool) -> Iterator[tuple[str, Hypothesis]]:
-        """One that names no measure is about distance, if the study has any."""
-        for number, each in enumerate(self.file.hypotheses, start=1):
-            is_of_distance = bool(each.measure or each.pair or self.file.pairs)
-            if of_surprisal == (each.is_of_surprisal or not is_of_distance):
-                yield f"{self.path}, key hypotheses[{number}]", each
-
-    @cached_property
     def factors(self) -> Factors:
         """The conditions' predictors, and a table's columns that have one level in each."""
         factors = constant_columns({name: own.rows.values() for name, own in self.sources.items()})
@@ -366,78 +248,6 @@ class Study(ReleasedProperties):
             ]
         )
 
-    def _resolve(self, choice: ProbeChoice, place: str) -> list[StudyProbe]:
-        if choice.file:
-            file = self._find(choice.file)
-            header = read_header(file)
-            if header["task"] != "distance":
-                kind = header["task"].removesuffix("s")
-                raise TreeprobeError(f"{place}: {file} is a {kind} probe; a study needs distances.")
-            if header.get("control_task"):
-                raise TreeprobeError(f"{place}: {file} learnt a control task, and not trees.")
-            name = choice.model or model_for(header["encoding"], self.config, place)
-            respaced = not self.file.spaces and needs_spaces_put_back(header)
-            model = Model.named(name, self.config, place).for_probe(header["encoding"], respaced)
-            model.require_fit(header["encoding"], file)
-            return [StudyProbe(model.name, header["encoding"].layer, file=file)]
-        points = []
-        # The last checkpoint comes first, as a verdict is about the trained model.
-        for name in reversed(models_over(choice.model, choice, self.config, place, self.homes)):
-            model = Model.named(name, self.config, place)
-            model.require_rank(choice.rank, place)
-            points += [
-                ProbeSpec(name, choice.treebank, layer, choice.rank, seed, choice.task)
-                for layer in model.layers(choice.layers, place)
-                for seed in choice.seeds
-            ]
-        Treebank.named(choice.treebank, self.config, place)
-        return [StudyProbe(p.model, p.layer, p, find_shipped(p, self.config)) for p in points]
-
-    @cached_property
-    def published_results(self) -> Published | None:
-        if not self.file.published:
-            return None
-        path = self._find(self.file.published)
-        if not path.is_file():
-            raise TreeprobeError(f"{self.path}, key published: there is no file {path}.")
-        return validate(Published, read_yaml(path), path)
-
-    @cached_property
-    def node_counts(self) -> dict[str, dict[str, int]]:
-        """For each condition with a tree, the nodes between each pair's words."""
-        counts: dict[str, dict[str, int]] = {name: {} for name in self.conditions}
-        for name, condition in self.conditions.items():
-            for label, pair in self.pairs_in(name).items() if condition.tree else ():
-                try:
-                    counts[name][label] = len(parse_brackets(condition.tree).between(*pair.words))
-                except ValueError as error:
-                    raise TreeprobeError(f"{self.path}, key conditions.{name}: {error}") from error
-        return counts
-
-    @property
-    def pairs(self) -> dict[str, Pair]:
-        """`expected` is 0 where it differs by condition."""
-        return {
-            name: Pair(*pair.words, pair.expected if isinstance(pair.expected, int) else 0)
-            for name, pair in self.file.pairs.items()
-        }
-
-    def pairs_in(self, condition: str) -> dict[str, Pair]:
-        pairs = self.file.pairs.items()
-        return {
-            name: pair.in_condition(condition)
-            for name, pair in pairs
-            if condition not in pair.absent
-        }
-
-    @property
-    def probed_folders(self) -> list[str]:
-        return [folder for folder, name in self.folders.items() if self.pairs_in(name)]
-
-    @property
-    def absent(self) -> dict[str, list[str]]:
-        return {name: pair.absent for name, pair in self.file.pairs.items() if pair.absent}
-
     @property
     def predictors(self) -> dict[str, dict[str, str]]:
         return {name: condition.predictors for name, condition in self.conditions.items()}
@@ -446,13 +256,29 @@ class Study(ReleasedProperties):
     def origins(self) -> list[tuple[str, str]]:
         """The folder or hub name, and the revision, of each model that has a tokenizer."""
         # A model's checkpoints have one tokenizer.
-        names = {split_checkpoint(p.model)[0]: p.model for p in reversed(self.probes.values())}
+        names = {split_checkpoint(model)[0]: model for model, _, _ in reversed(self.vectors)}
         models = [Model.named(name, self.config) for name in names.values()]
         origins = [(str(m.folder or m.config.source), m.config.revision) for m in models]
         return [origin for origin in dict.fromkeys(origins) if origin[0]]
 
 
-def _with_inherited(path: Path, above: tuple[Path, ...] = ()) -> tuple[list[Path], Any]:
+def study_file_keys(measures: Iterable[Measure]) -> type[StudyKeys]:
+    """All that study.yaml may have."""
+    return _joined(*(each.part("planning", MeasurePlanning).keys for each in measures))
+
+
+@cache
+def _joined(*keys: type[Settings]) -> type[StudyKeys]:
+    bases: tuple[type[Settings], ...] = (
+        *(each for each in reversed(keys) if each is not Settings),
+        StudyKeys,
+    )
+    return cast(type[StudyKeys], create_model("StudyFile", __base__=bases))
+
+
+def _with_inherited(
+    path: Path, keys: type[StudyKeys], above: tuple[Path, ...] = ()
+) -> tuple[list[Path], Any]:
     """A study's keys over those of the study it extends, and the folders of both."""
     content = read_yaml(path)
     if not isinstance(name := content.get("extends"), str) or not name:
@@ -464,8 +290,8 @@ def _with_inherited(path: Path, above: tuple[Path, ...] = ()) -> tuple[list[Path
         )
     if base.resolve() in (above := (*above, path.resolve())):
         raise TreeprobeError(f"{path}, key extends: '{name}' leads back to this study.")
-    homes, inherited = _with_inherited(base, above)
-    validate(StudyFile, inherited, base)  # so that a fault is named in the file that has it
+    homes, inherited = _with_inherited(base, keys, above)
+    validate(keys, inherited, base)  # so that a fault is named in the file that has it
     return [path.parent, *homes], inherited | content
 
 

@@ -1,30 +1,24 @@
-"""The keys of study.yaml. docs/study-format.md describes each one."""
+"""The keys of study.yaml, to which each measure adds its own. See docs/study-format.md."""
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from treeprobe._internal.design import defaults
-from treeprobe._internal.design.columns import column_name, reserved_names
+from treeprobe._internal.design.columns import (
+    PAIR,
+    REGION,
+    REGION_JOIN,
+    column_name,
+    reserved_names,
+)
 from treeprobe._internal.design.contrasts import steps_of
 from treeprobe._internal.design.formula import Coding, parse_formula
-from treeprobe._internal.design.materials import Layout, TargetKeys
-from treeprobe._internal.design.objectives import Loss, Objective
-from treeprobe._internal.design.pairs import Pair
+from treeprobe._internal.design.materials import Decimal, Layout, TargetKeys
 from treeprobe._internal.design.plans import SmallestEffect
-from treeprobe._internal.design.regions import JOIN, WHOLE_SENTENCE
 from treeprobe._internal.errors import TreeprobeError
-from treeprobe._internal.inputs.numbers import Decimal
 from treeprobe._internal.language.constituency_trees import parse_brackets
-from treeprobe._internal.project.config import (
-    Count,
-    HeadWeight,
-    Layers,
-    OverTraining,
-    Seeds,
-    SurprisalConfig,
-)
-from treeprobe._internal.settings import OneOrMore, Settings
+from treeprobe._internal.settings import Count, OneOrMore, Settings
 
 
 def _formula(text: str) -> str:
@@ -63,34 +57,26 @@ def _items(value: Any) -> Any:
     return list(map(column_name, value)) if isinstance(value, list) else column_name(value)
 
 
-def _smallest_effect(text: str) -> str:
+def _as_smallest_effect(text: str) -> str:
     if text:
         SmallestEffect.read(text)
     return text
 
 
 _Column = Annotated[str, AfterValidator(column_name)]
+SmallestEffectText = Annotated[str, AfterValidator(_as_smallest_effect)]
 FormulaText = Annotated[str, AfterValidator(_formula)]
 Target = Annotated[str, AfterValidator(str.lower)]
-
-
-_COUNT: TypeAdapter[int] = TypeAdapter(Count)
-_COUNTS = TypeAdapter(dict[str, Count])
-
-
-def _count_or_counts(value: Any) -> Any:
-    """A plain union would report a fault once for each of its branches."""
-    return (_COUNTS if isinstance(value, dict) else _COUNT).validate_python(value)
 
 
 def _regions(value: Any) -> Any:
     names = value if isinstance(value, list) else [value]
     if not names or not all(isinstance(name, str) for name in names):
         raise ValueError("expected a region's name or number, or a list of them.")
-    return JOIN.join(dict.fromkeys(map(column_name, names)))
+    return REGION_JOIN.join(dict.fromkeys(map(column_name, names)))
 
 
-_Regions = Annotated[str, BeforeValidator(_regions)]
+Regions = Annotated[str, BeforeValidator(_regions)]
 
 
 class Condition(Settings):
@@ -98,51 +84,6 @@ class Condition(Settings):
     description: str = ""
     predictors: Annotated[dict[str, str], AfterValidator(_predictors)] = {}
     tree: Annotated[str, AfterValidator(_tree)] = ""
-
-
-class PairKeys(Settings):
-    words: tuple[Target, Target]
-    expected: Annotated[Count | dict[str, Count], BeforeValidator(_count_or_counts)] = 1
-    relation: str = ""
-    absent: OneOrMore[str] = []  # the conditions that lack it
-
-    def in_condition(self, condition: str) -> Pair:
-        expected = self.expected
-        return Pair(*self.words, expected if isinstance(expected, int) else expected[condition])
-
-    @model_validator(mode="after")
-    def _two_words(self) -> Self:
-        if self.words[0] == self.words[1]:
-            raise ValueError("a pair needs two different target words.")
-        if self.relation and self.expected != 1:
-            raise ValueError("a 'relation' is the label of one edge, so 'expected' must be 1.")
-        return self
-
-
-class ProbeChoice(OverTraining):
-    model: str = ""
-    layers: Layers = None
-    treebank: str = defaults.TREEBANK
-    rank: Count = defaults.RANK
-    seeds: Seeds = [0]
-    file: str = ""
-    loss: Loss = "l1"
-    head_weight: HeadWeight = defaults.HEAD_WEIGHT
-
-    @property
-    def task(self) -> str:
-        return str(Objective("distance", self.head_weight if self.loss == "head" else 0))
-
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        given = self.model_fields_set
-        if not ({"file"} <= given <= {"file", "model"} or {"model", "layers"} <= given - {"file"}):
-            raise ValueError("give 'model' and 'layers', or the 'file' of a probe.")
-        if self.file and given - {"file", "model"}:
-            raise ValueError("a probe's file fixes its layer, rank, seed, loss and treebank.")
-        if "head_weight" in given and self.loss != "head":
-            raise ValueError("'head_weight' is that of the head loss. Add 'loss: head'.")
-        return self
 
 
 class AnalysisKeys(Settings):
@@ -156,7 +97,7 @@ class AnalysisKeys(Settings):
     items: Annotated[str | list[str], BeforeValidator(_items)] = ""
     placebo: tuple[Target, Target] | None = None
     model: FormulaText = ""
-    smallest_effect: Annotated[str, AfterValidator(_smallest_effect)] = ""
+    smallest_effect: SmallestEffectText = ""
     unit_labels: dict[_Column, str] = {}
     rotations: Literal["first", "all"] = "first"
 
@@ -182,18 +123,17 @@ class AnalysisKeys(Settings):
 class Hypothesis(Settings):
     claim: str
     pair: str = ""
-    measure: Literal["distance", "surprisal"] | None = None
-    region: _Regions = ""
+    measure: str | None = None
+    region: Regions = ""
 
     @property
-    def is_of_surprisal(self) -> bool:
-        return self.measure == "surprisal" or bool(self.region)
+    def sites(self) -> dict[str, str]:
+        """The one that it names, if any, by its key."""
+        return {key: site for key, site in ((PAIR, self.pair), (REGION, self.region)) if site}
 
     @model_validator(mode="after")
     def _an_ordering(self) -> Self:
         steps_of(self.claim)
-        if self.is_of_surprisal and (self.pair or self.measure == "distance"):
-            raise ValueError("a 'pair' is for distance, and a 'region' for surprisal.")
         return self
 
     @property
@@ -210,20 +150,9 @@ class Quick(Settings):
     cells: OneOrMore[_Column] = ["length"]
 
 
-class SurprisalKeys(SurprisalConfig):
-    region: _Regions = WHOLE_SENTENCE
-    covariate: bool = False
-    smallest_effect: Annotated[str, AfterValidator(_smallest_effect)] = ""
+class StudyKeys(Settings):
+    """Those that belong to no one measure."""
 
-
-def _switch_or_keys(value: Any) -> Any:
-    """Accept `true`, `false`, or just the models."""
-    if isinstance(value, str) and value.lower() in ("true", "yes", "", "false", "no"):
-        return None if value.lower() in ("false", "no") else {}
-    return {"models": value} if isinstance(value, str | list) else value
-
-
-class StudyFile(Settings):
     extends: str = ""
     title: str = ""
     description: str = ""
@@ -232,11 +161,6 @@ class StudyFile(Settings):
     conditions: Annotated[dict[str, Condition], BeforeValidator(_conditions)] = {}
     layout: Layout | None = None
     targets: dict[_Column, TargetKeys] = {}
-    pairs: dict[str, PairKeys] = {}
-    surprisal: Annotated[SurprisalKeys | None, BeforeValidator(_switch_or_keys)] = None
-    probes: Annotated[OneOrMore[ProbeChoice], Field(min_length=1)] = [
-        ProbeChoice(model=defaults.MODEL, layers=[defaults.LAYER], rank=defaults.SHIPPED_RANK)
-    ]
     analysis: AnalysisKeys = AnalysisKeys()
     hypotheses: OneOrMore[Annotated[Hypothesis, BeforeValidator(_claim)]] = []
     spaces: bool = True

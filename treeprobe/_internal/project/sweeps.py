@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import product
 
-from treeprobe._internal.design.objectives import Objective
+from treeprobe._internal.design.objectives import OTHER_TASKS, Objective
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.project.checkpoints import models_over
 from treeprobe._internal.project.config import Config, Sweep
@@ -55,5 +55,5 @@ def sweep_entries(name: str, sweep: Sweep, config: Config) -> list[Entry]:
 
 def _tasks(sweep: Sweep, head_weight: float, is_control: bool) -> str:
     names = {"distance": str(Objective("distance", head_weight, is_control))}
-    names |= {} if is_control else {"depth": "depth", "labels": "labels"}
+    names |= {} if is_control else {task: task for task in OTHER_TASKS}
     return "+".join(name for task, name in names.items() if task in sweep.tasks)

@@ -40,9 +40,9 @@ class Treebank:
 
     def file(self, split: str) -> TreebankFile:
         """The first, if the split has several."""
-        return self._files(split)[0]
+        return self.files(split)[0]
 
-    def _files(self, split: str) -> list[TreebankFile]:
+    def files(self, split: str) -> list[TreebankFile]:
         if not (files := (base := self.parts[0]).config.files(split)):
             raise TreeprobeError(f"{base._place}: '{split}' is needed.")
         return files
@@ -76,12 +76,12 @@ class Treebank:
         """A file of the user's, or else where its download will be."""
         return [
             self._on_disk(file) or paths.DOWNLOAD.format(sha256=file.sha256)
-            for file in self._files(split)
+            for file in self.files(split)
         ]
 
     def checksums(self, split: str) -> list[str]:
         checksums = []
-        for file in self._files(split):
+        for file in self.files(split):
             found = file_digest(path) if (path := self._on_disk(file)) else file.sha256
             if file.sha256 not in ("", found):
                 raise TreeprobeError(
@@ -152,7 +152,7 @@ class Treebank:
         """Its size before any selection, if that is known before a download."""
         sizes = [
             file.words or _words_in(Path(path))
-            for file, path in zip(self._files(split), self.file_paths(split), strict=True)
+            for file, path in zip(self.files(split), self.file_paths(split), strict=True)
         ]
         return None if None in sizes else sum(filter(None, sizes))
 

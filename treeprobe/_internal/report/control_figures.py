@@ -12,8 +12,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from treeprobe._internal.design import defaults
 from treeprobe._internal.design.columns import label_of
 from treeprobe._internal.findings.analyses import Control, Diagnostics, RandomEffects
-from treeprobe._internal.findings.differences import Evidence
-from treeprobe._internal.records import plain_rows, takes_plain
+from treeprobe._internal.findings.differences import ControlResult, Decision, LabelledResult
+from treeprobe._internal.records import plain_rows
 from treeprobe._internal.report.style import COLOURS, MARKERS, legend_above, series_style
 from treeprobe._internal.report.wording import difference
 
@@ -31,14 +31,13 @@ def _grid(figure: Figure, count: int, columns: int, sharey: bool = False) -> lis
     return list(panels[:count])
 
 
-@takes_plain
 def control_figure(
-    claims: Sequence[Evidence],
+    claims: Sequence[Decision],
     controls: Sequence[Control],
     label: str = label_of(defaults.RESPONSE),
 ) -> Figure:
     """One panel per claim, with a line for the study's model and for each control."""
-    own = [claim.but(holds=bool(claim.direction)) for claim in claims]
+    own = [ControlResult(**claim.given(Decision), holds=bool(claim.direction)) for claim in claims]
     lines = [Control(title="The verdicts' model", rows=own), *controls]
     columns = min(len(claims), 5)
     height = (0.8 + 0.26 * len(lines)) * -(-len(claims) // columns)
@@ -101,8 +100,9 @@ class _Layout:
         return list(self.layers).index(model)
 
 
-@takes_plain
-def robustness_figure(rows: Sequence[Evidence], recipes: Mapping[str, str] | None = None) -> Figure:
+def robustness_figure(
+    rows: Sequence[LabelledResult], recipes: Mapping[str, str] | None = None
+) -> Figure:
     """A row per claim: its difference under every probe. `recipes` say how each was trained."""
     layout, names = _Layout(plain_rows(rows), recipes), list(dict.fromkeys(map(difference, rows)))
     figure, panels = layout.panels(len(names), 1.35 if len(names) > 1 else 2.2)
@@ -112,7 +112,7 @@ def robustness_figure(rows: Sequence[Evidence], recipes: Mapping[str, str] | Non
             axes.axhline(0, color="grey", linewidth=0.7)
         own = [row for row in rows if difference(row) == name]
         for row in own:
-            axes, place = of_claim[layout.column(row.model)], layout.places[row.probe]
+            axes, place = of_claim[layout.column(row.model)], layout.places[row.source]
             if not row.is_testable:
                 foot = axes.get_xaxis_transform()  # at 0 it would read as an estimate
                 axes.plot(place, 0.04, marker="x", color="grey", markersize=4, transform=foot)
@@ -121,7 +121,7 @@ def robustness_figure(rows: Sequence[Evidence], recipes: Mapping[str, str] | Non
             axes.vlines(place, row.joint_lower, row.joint_upper, colour, linewidth=0.7)
             axes.vlines(place, row.lower, row.upper, colour, linewidth=2)
             axes.plot(
-                place, row.estimate, marker=layout.markers[row.probe], markersize=5,
+                place, row.estimate, marker=layout.markers[row.source], markersize=5,
                 color="black", markerfacecolor="black" if row.direction else "white",
             )  # fmt: skip
     if len(layout.recipes) > 1:
@@ -154,7 +154,6 @@ def recovery_figure(rows: Rows, conditions: Sequence[str]) -> Figure:
     return figure
 
 
-@takes_plain
 def residual_figure(diagnostics: Diagnostics) -> Figure:
     figure = Figure(figsize=(7.5, 3))
     left, right = figure.subplots(1, 2)
@@ -168,7 +167,6 @@ def residual_figure(diagnostics: Diagnostics) -> Figure:
     return figure
 
 
-@takes_plain
 def random_effect_figure(effects: Sequence[RandomEffects]) -> Figure:
     """Each level's predicted effect, in order of size, for the terms that vary the most."""
     effects = sorted(effects, key=lambda effect: -np.std(effect.values))[:MOST_EFFECT_PANELS]

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from treeprobe._internal.findings.differences import Evidence
-from treeprobe._internal.records import takes_plain
+from treeprobe._internal.findings.differences import ControlResult, NullResult
 from treeprobe._internal.report.sections import Cell, Section
 from treeprobe._internal.report.wording import (
     claim_text,
@@ -55,9 +54,8 @@ def booktabs(
     )
 
 
-@takes_plain
 def study_tables(section: Section, suffix: str) -> dict[str, str]:
-    """One word pair's tables, by file name."""
+    """One site's tables, by file name."""
     fit, claims = section.fit, section.claims
     measure, applied = section.label, section.applied_controls
     conditions = list(dict.fromkeys(cell.condition for cell in section.cells))
@@ -67,8 +65,10 @@ def study_tables(section: Section, suffix: str) -> dict[str, str]:
     def share(cell: Cell | None) -> str:
         return f"{percent(cell.recovered / cell.total, 0)} ({cell.total})" if cell else "–"
 
-    def starred(row: Evidence, in_sds: bool) -> str:
-        return number(row.effect_size if in_sds else row.estimate) + ("*" if row.holds else "")
+    def starred(row: ControlResult | NullResult, control: str) -> str:
+        if isinstance(row, NullResult) or control == "layer0":
+            return number(row.effect_size) + "*" * row.holds
+        return number(row.estimate) + "*" * row.holds
 
     tables: dict[str, tuple[str, list[str], list[list[object]]]] = {
         "verdicts": (
@@ -89,7 +89,7 @@ def study_tables(section: Section, suffix: str) -> dict[str, str]:
             ["Claim", *(control.name.replace("_", " ") for control in applied)],
             [
                 [difference(claim),
-                 *(starred(c.rows[i], bool(c.draws) or c.name == "layer0") for c in applied)]
+                 *(starred(c.rows[i], c.name) for c in applied)]
                 for i, claim in enumerate(claims) if applied
             ],
         ),

@@ -3,7 +3,8 @@
 import base64
 import io
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import PlaceHolderLayoutEngine
 
+from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.report.fonts import supply_fonts
 from treeprobe._internal.report.rendering import render, script
 from treeprobe._internal.report.style import drop_layout
@@ -25,6 +27,7 @@ class Page:
     path: Path
     figures: Path | None = None  # without these folders, the page is all that is written
     tables: Path | None = None
+    scripts: list[str] = field(default_factory=lambda: ["print.js"])  # among the templates
 
     def figure(self, name: str, figure: Figure) -> str:
         """Save the PDF, and return the figure as an address for <img>."""
@@ -51,12 +54,14 @@ class Page:
             text = frame.convert_dtypes().to_csv(index=False)
             write_own(self.tables / f"{name}.csv", text.encode("utf-8-sig"))
 
-    def write(self, template: str, **values: Any) -> None:
+    def write(self, template: str, measures: Sequence[Measure] = (), /, **values: Any) -> None:
         job = running_job.get()
         stamp = job.record() if job else None
-        names = ["print.js", *["chart.umd.min.js", "explorer.js"] * ("explorer" in values)]
-        values |= {"has_files": bool(self.tables), "scripts": list(map(script, names))}
-        write_own(self.path, render(template, job=stamp, **values).encode())
+        values |= {
+            "has_files": bool(self.tables),
+            "scripts": list(map(script, dict.fromkeys(self.scripts))),
+        }
+        write_own(self.path, render(template, measures, job=stamp, **values).encode())
 
 
 def saved_as(figure: Figure, kind: str, **metadata: None) -> bytes:

@@ -2,16 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from treeprobe._internal.design.plans import StudyOutline
 from treeprobe._internal.findings import thresholds
 from treeprobe._internal.findings.design_check import DesignCheck
-from treeprobe._internal.findings.scores import SplitScores
-from treeprobe._internal.measures.distance.table import ProbeOrigin
-from treeprobe._internal.measures.surprisal.results import SurprisalFindings
-from treeprobe._internal.records import takes_plain
 from treeprobe._internal.report import latex
+from treeprobe._internal.report.measure_report import MeasureReport
 from treeprobe._internal.report.rendering import render
 from treeprobe._internal.report.sections import Section
 from treeprobe._internal.storage.own_files import write_own
@@ -26,26 +22,13 @@ CITATIONS = {
 }
 
 
-def methods_paragraph(sections: Sequence[Section], **run: Any) -> str:
-    """`run` has the study and its design, and any probe and its scores."""
-    return _methods(sections, **run)
-
-
-@takes_plain
-def _methods(
-    sections: Sequence[Section],
-    study: StudyOutline,
-    design: DesignCheck,
-    probe: ProbeOrigin | None = None,
-    scores: SplitScores | None = None,
-    surprisal: SurprisalFindings | None = None,
+def methods_paragraph(
+    study: StudyOutline, design: DesignCheck, parts: Sequence[MeasureReport]
 ) -> str:
-    run = {"study": study, "design": design, "probe": probe, "scores": scores, "rule": thresholds}
-    text = render("methods.txt", sections=sections, cite=CITATIONS, surprisal=surprisal, **run)
-    return " ".join(text.split())
+    run = {"study": study, "design": design, "parts": parts, "rule": thresholds, "cite": CITATIONS}
+    return " ".join(render("methods.txt", [part.measure for part in parts], **run).split())
 
 
-@takes_plain
 def write_paper(folder: Path, sections: Sequence[Section], methods: str) -> None:
     cited = latex.escape(methods)
     for key, text in CITATIONS.items():
@@ -75,7 +58,8 @@ def _scripts(section: Section) -> dict[str, str]:
     return {
         name: render(
             "refit.R", name=name, for_r=for_r, subject=subject, table=table, coding=coding,
-            pair=section.pair, filter=section.filter, is_binary=model and model.is_binary,
+            pair=section.site_prefix + section.site, filter=section.filter,
+            is_binary=model and model.is_binary,
             seeds=len(model.probes) if model else 1,
         )
         for name, (for_r, subject, table, coding) in zip(names, scripts, strict=False)

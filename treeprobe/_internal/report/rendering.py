@@ -3,31 +3,18 @@
 import base64
 import hashlib
 import json
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import jinja2
 
 from treeprobe import __version__
+from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.report import verdict_sentences, wording
 
 _FOLDER = Path(__file__).with_name("templates")
 _SENTENCES = ("scope", "unmatched", "remedy", "plainly")
-_ENVIRONMENTS = {
-    is_html: jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_FOLDER),
-        undefined=jinja2.StrictUndefined,
-        autoescape=is_html,
-        trim_blocks=True,
-        lstrip_blocks=is_html,
-        keep_trailing_newline=not is_html,
-    )
-    for is_html in (True, False)
-}
-for _environment in _ENVIRONMENTS.values():
-    # A JSON string is also an R string, so a user's text cannot become code.
-    _environment.filters |= wording.FILTERS | {"r": lambda t: json.dumps(t, ensure_ascii=False)}
-    _environment.filters |= {n: getattr(verdict_sentences, n) for n in _SENTENCES}
-    _environment.filters["marked"] = wording.marked
 
 
 def script(name: str) -> tuple[str, str]:
@@ -36,6 +23,31 @@ def script(name: str) -> tuple[str, str]:
     return text, "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
 
 
-def render(template: str, /, **values: object) -> str:
-    environment = _ENVIRONMENTS[template.endswith(".html")]
+def render(template: str, measures: Sequence[Measure] = (), /, **values: object) -> str:
+    """`surprisal/body.html` is that measure's own file, or else the one in `measure/`."""
+    homes = tuple((each.name, each.home) for each in measures)
+    environment = _environment(template.endswith(".html"), homes)
     return environment.get_template(template).render(version=__version__, **values)
+
+
+@cache
+def _environment(is_html: bool, measures: tuple[tuple[str, Path], ...]) -> jinja2.Environment:
+    own = {
+        name: jinja2.FileSystemLoader(
+            [home / "templates", home / "report/templates", _FOLDER / "measure"]
+        )
+        for name, home in measures
+    }
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([jinja2.PrefixLoader(own), jinja2.FileSystemLoader(_FOLDER)]),
+        undefined=jinja2.StrictUndefined,
+        autoescape=is_html,
+        trim_blocks=True,
+        lstrip_blocks=is_html,
+        keep_trailing_newline=not is_html,
+    )
+    # A JSON string is also an R string, so a user's text cannot become code.
+    environment.filters |= wording.FILTERS | {"r": lambda t: json.dumps(t, ensure_ascii=False)}
+    environment.filters |= {name: getattr(verdict_sentences, name) for name in _SENTENCES}
+    environment.filters["marked"] = wording.marked
+    return environment

@@ -1,4 +1,4 @@
-"""A study's figures: distances with their fitted lines, and differences between conditions."""
+"""A study's figures: its rows, its differences, and its items' effects under two measures."""
 
 from collections.abc import Sequence
 from textwrap import fill
@@ -10,16 +10,18 @@ from matplotlib.ticker import MaxNLocator
 
 from treeprobe._internal.design import defaults
 from treeprobe._internal.design.columns import CONDITION, LINEAR_DISTANCE, label_of
+from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.findings.analyses import FittedMean
-from treeprobe._internal.findings.differences import Evidence
-from treeprobe._internal.records import takes_plain
-from treeprobe._internal.report.style import legend_above, series_style
-from treeprobe._internal.report.wording import capitalised
+from treeprobe._internal.findings.differences import Decision, Difference
+from treeprobe._internal.findings.fits import Agreement
+from treeprobe._internal.report.style import COLOURS, GOLD, PREDICTED, legend_above, series_style
+from treeprobe._internal.report.wording import capitalised, claim_text, difference, number
 
+MOST_PANELS, PANELS_IN_A_ROW = 9, 3
+_COLOURS = {"supported": COLOURS[1], "differs": COLOURS[1], "contradicted": COLOURS[2]}
 _DISTANCE_AXIS = capitalised(label_of(LINEAR_DISTANCE))
 
 
-@takes_plain
 def distance_figure(
     kept: pd.DataFrame,
     conditions: Sequence[str],
@@ -63,9 +65,8 @@ def distance_figure(
     return figure
 
 
-@takes_plain
 def contrast_figure(
-    contrasts: Sequence[Evidence],
+    contrasts: Sequence[Difference],
     conditions: Sequence[str],
     label: str = label_of(defaults.RESPONSE),
 ) -> Figure:
@@ -92,4 +93,48 @@ def contrast_figure(
         unused.set_axis_off()
     figure.supxlabel(_DISTANCE_AXIS, fontsize=9)
     figure.supylabel(fill(f"Difference in {label}", 30 * rows), fontsize=9)
+    return figure
+
+
+def agreement_figure(agreements: Sequence[Agreement], first: Measure, second: Measure) -> Figure:
+    shown = agreements[:MOST_PANELS]
+    columns = min(len(shown), PANELS_IN_A_ROW)
+    rows = -(-len(shown) // columns)
+    figure = Figure(figsize=(3.2 * columns + 0.3, 3.2 * rows))
+    for place, each in enumerate(shown, start=1):
+        axes = figure.add_subplot(rows, columns, place)
+        axes.axhline(0, color=GOLD, linewidth=0.6)
+        axes.axvline(0, color=GOLD, linewidth=0.6)
+        xs, ys = zip(*each.effects.values(), strict=True)
+        axes.scatter(xs, ys, s=14, color=PREDICTED, alpha=0.7)
+        title = fill(difference(each.first), 42) + f"\nr = {number(each.correlation, 2)}"
+        axes.set_title(title, fontsize=8.5)
+        axes.set_xlabel(fill(f"In {first.unit or first.name}, at {each.first.site}", 40))
+        axes.set_ylabel(fill(f"In {second.unit or second.name}, at {each.second.site}", 35))
+    return figure
+
+
+def verdict_figure(claims: Sequence[Decision], label: str) -> Figure:
+    names = [fill(claim_text(row), 32) for row in claims]
+    step = 0.24 + 0.14 * max(name.count("\n") + 1 for name in names)
+    figure = Figure(figsize=(5.4, 0.8 + step * len(claims)))
+    axes = figure.add_subplot()
+    axes.axvline(0, color="grey", linewidth=0.7)
+    if size := next((row.smallest_effect for row in claims if row.smallest_effect), None):
+        axes.axvspan(-size, size, color="#ececec", zorder=0)
+    for place, row in enumerate(claims):
+        colour = _COLOURS.get(row.verdict, GOLD)
+        if row.is_testable and row.estimate is not None and row.upper is not None:
+            axes.errorbar(
+                row.estimate, place, xerr=row.upper - row.estimate, color=colour, marker="o",
+                markerfacecolor=colour if row.direction else "white", linewidth=1.8,
+            )  # fmt: skip
+        word = row.reason if row.reason in ("untestable", "negligible") else row.verdict
+        axes.text(
+            1.02, place, word, color=colour, va="center", transform=axes.get_yaxis_transform()
+        )
+    axes.set_yticks(range(len(claims)), names)
+    axes.set(ylim=(len(claims) - 0.5, -0.5), xlabel=fill(f"Difference in {label}", 45))
+    axes.use_sticky_edges = False
+    axes.xaxis.set_major_locator(MaxNLocator(5))
     return figure

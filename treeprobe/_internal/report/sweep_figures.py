@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter, MaxNLocator
 
 from treeprobe._internal.report.style import PREDICTED, legend_above, series_style
-from treeprobe._internal.report.training_curves import label_checkpoints
 
 RELATIONS_SHOWN = 20
 LONGEST_EDGE_SHOWN = 10
+MOST_TICKS = 12
 
 
 def curve_figure(lines: pd.DataFrame, axis: str, metrics: Mapping[str, str]) -> Figure:
@@ -70,3 +72,10 @@ def loss_figure(curves: Mapping[str, Sequence[Mapping[str, float]]]) -> Figure:
         axes.yaxis.set_minor_formatter(LogFormatter(labelOnlyBase=False))
         axes.legend()
     return figure
+
+
+def label_checkpoints(axes: Axes, names: Sequence[str]) -> None:
+    """They stand evenly, in the order that they were listed in."""
+    shown = np.unique(np.linspace(0, len(names) - 1, MOST_TICKS).round().astype(int))
+    axes.set_xticks(shown, [names[at] for at in shown], rotation=40, ha="right")
+    axes.set(xlabel="", xlim=(-0.4, len(names) - 0.6))

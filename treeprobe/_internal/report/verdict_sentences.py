@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from treeprobe._internal.design.columns import SQUARED_DISTANCE
-from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.findings.differences import ClaimResult, Decision
 from treeprobe._internal.findings.verdict_model import Unit, VerdictModel
 from treeprobe._internal.report.wording import capitalised, interval, number, p_value, span
 
@@ -20,7 +20,7 @@ OBSTACLES = {
 }
 
 
-def finding(row: Evidence, response: str, label: str) -> str:
+def finding(row: Decision, response: str, label: str) -> str:
     words = _in_words(row, response, label)
     if row.obstacle or (row.weakness and row.effect_size is None):  # the interval would be noise
         return f"{words}."
@@ -33,23 +33,24 @@ def finding(row: Evidence, response: str, label: str) -> str:
     )
 
 
-def plainly(row: Evidence, response: str, label: str) -> str:
+def plainly(row: Decision, response: str, label: str) -> str:
     """Without the numbers."""
     if row.reason == "too uncertain":
         return f"The data cannot tell whether {row.condition} and {row.baseline} differ."
     return f"{_in_words(row, response, label)}."
 
 
-def _in_words(row: Evidence, response: str, label: str) -> str:
+def _in_words(row: Decision, response: str, label: str) -> str:
     condition, baseline = row.condition, row.baseline
+    disagreement = row.disagreement if isinstance(row, ClaimResult) else ""
     if row.obstacle:
-        also = f" ({row.disagreement})" * bool(row.disagreement)
+        also = f" ({disagreement})" * bool(disagreement)
         return f"{condition} and {baseline} cannot be compared: {OBSTACLES[row.obstacle]}{also}"
     side = "larger" if row.direction > 0 else "smaller"
     if row.weakness:
         claim = f"{condition} against {baseline} is undecided, as {row.weakness}"
     elif row.reason.startswith("depends"):
-        claim = f"{condition} against {baseline} {row.reason} ({row.disagreement})"
+        claim = f"{condition} against {baseline} {row.reason} ({disagreement})"
     elif row.reason == "negligible":
         size = number(row.smallest_effect)
         claim = f"{condition} is within {size}, the smallest effect of interest, of {baseline}"
@@ -76,13 +77,13 @@ def scope(model: VerdictModel) -> str:
     )
 
 
-def unmatched(row: Evidence) -> str:
+def unmatched(row: Decision) -> str:
     if not row.left_aside or row.obstacle:
         return ""
     return f"{row.condition} against {row.baseline} leaves out what has no match: {row.left_aside}."
 
 
-def remedy(row: Evidence, units: Sequence[Unit]) -> str:
+def remedy(row: Decision, units: Sequence[Unit]) -> str:
     """What a study needs more of, to detect less."""
     if row.limited_by == "seed":
         return "seeds"

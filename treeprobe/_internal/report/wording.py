@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.findings.differences import ContrastLabel
 
 
 def _is_number(value: object) -> bool:
@@ -42,11 +42,11 @@ def interval(row: Bounded, digits: int = 3) -> str:
     return f"{number(row.lower, digits)} to {number(row.upper, digits)}"
 
 
-def difference(row: Evidence) -> str:
+def difference(row: ContrastLabel) -> str:
     return f"{row.condition} − {row.baseline}"
 
 
-def claim_text(row: Evidence) -> str:
+def claim_text(row: ContrastLabel) -> str:
     return f"{row.condition} {'<≠>'[row.sign + 1]} {row.baseline}"
 
 

@@ -1,13 +1,11 @@
 """What determines a word's vector. Vectors and probes both record it."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import PlainSerializer
 
 from treeprobe._internal.errors import TreeprobeError
-
-# Stored vectors are reused for as long as this stays. Raise it with any change to the numbers that
-# `neural` computes for a word; tests/test_embedding_version.py fails until you do.
-EMBEDDING_VERSION = 1
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
 Storage = Literal["float32", "float16"]
@@ -66,3 +64,7 @@ def _said(value: object) -> object:
 def untrained_seed(encoding: Encoding) -> int | None:
     """What draws an untrained model's weights; None for any other."""
     return UNTRAINED.index(encoding.variant) if encoding.variant in UNTRAINED else None
+
+
+# As a job's setting, spelled as in files and hashes.
+StoredEncoding = Annotated[Encoding, PlainSerializer(Encoding.plain)]

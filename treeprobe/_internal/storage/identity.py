@@ -4,32 +4,17 @@ A job stamps the identity of what it really read into every file that it writes.
 out the identity that each file should have, and a file with another is made again.
 """
 
+import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from treeprobe._internal.storage.hashes import SCRATCH, digest_of, file_digest
 
-# The settings that say where or how a job runs, and change no result.
-PLACEMENT = frozenset(
-    [
-        "device",
-        "threads",
-        "shared_layers",
-        "label",
-        "url",
-        "homes",
-        "origins",
-        "study_file",
-        "with_trees",
-        "figures",
-        "exports",
-        "paper",
-    ]
-)
 # A file with braces in its name, or a date in the future, is a job's input by a link in here.
 LINKS = SCRATCH / "links"
 
@@ -37,14 +22,12 @@ _PREFIX = "treeprobe-job-"
 _RECORDED = re.compile(_PREFIX.encode() + rb"([0-9a-f]{20})")
 _HEAD_BYTES = 4096
 
-Words = Mapping[str, Sequence[str]]  # by name, as on the command line
-
 
 @dataclass
 class Job:
     rule: str
     code: str
-    settings: Words
+    settings: Mapping[str, Any]  # as JSON has them
     inputs: dict[str, list[str]]  # their identities
 
     @property
@@ -56,16 +39,25 @@ class Job:
         return {"identity": _PREFIX + self.identity, **self._made_from()}
 
     def _made_from(self) -> dict[str, object]:
-        def given(words: Words) -> dict[str, list[str]]:
-            return {name: list(words[name]) for name in sorted(words) if any(words[name])}
+        def given(words: Mapping[str, list[str]]) -> dict[str, list[str]]:
+            return {name: words[name] for name in sorted(words) if any(words[name])}
 
-        settings = {name: own for name, own in self.settings.items() if name not in PLACEMENT}
+        settings = {name: _as_words(own) for name, own in self.settings.items()}
         return {
             "rule": self.rule,
             "code": self.code,
             "settings": digest_of(given(settings)),
             "inputs": given(self.inputs),
         }
+
+
+def _as_words(setting: object) -> list[str]:
+    """As it would stand on a command line. Stored vectors and probes are known by this spelling."""
+    return [
+        str(each) if isinstance(each, str | int) else json.dumps(each, ensure_ascii=False)
+        for each in (setting if isinstance(setting, list) else [setting])
+        if each is not None
+    ]
 
 
 running_job: ContextVar[Job | None] = ContextVar("running_job", default=None)
@@ -75,6 +67,11 @@ def note_content(name: str, digest: str) -> None:
     """Count one of the running job's inputs by what was read from it, and not by its bytes."""
     if job := running_job.get():
         job.inputs[name] = [digest]
+
+
+def identity_in(record: Mapping[str, Any]) -> str:
+    """That of a stamp's `job`, worked out again, as after one of its inputs was replaced."""
+    return digest_of({key: record[key] for key in ("rule", "code", "settings", "inputs")})
 
 
 def recorded_identity(path: Path) -> str:

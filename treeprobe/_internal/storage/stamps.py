@@ -11,6 +11,7 @@ from treeprobe._internal.storage.identity import running_job
 
 FORMAT_VERSION = 1
 STAMP_KEY = "treeprobe"
+MOST_HEADER_BYTES = 10_000_000  # of a safetensors file
 
 
 def stamp(kind: str, fields: Mapping[str, Any]) -> str:

@@ -1,5 +1,6 @@
 """Works out, from the rules themselves, the identity that each job's files should have."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -10,18 +11,10 @@ from typing import Any
 from snakemake.iocontainers import Wildcards
 
 from treeprobe._internal.project import paths
-from treeprobe._internal.storage.identity import (
-    PLACEMENT,
-    Job,
-    identity_of,
-    recorded_identity,
-    stamp_has,
-)
+from treeprobe._internal.project.project import Project
+from treeprobe._internal.storage.identity import Job, identity_of, recorded_identity, stamp_has
 from treeprobe._internal.workflow import snakemake_access
-from treeprobe._internal.workflow.code_versions import code_version
-
-# These stand in a rule for Snakemake's sake, and are not told to its script.
-_OURS = ("outdated", "script", "environment")
+from treeprobe._internal.workflow.code_versions import CodeVersions
 
 _READINGS: dict[int, tuple[object, list["Identities"]]] = {}  # by workflow
 
@@ -63,9 +56,9 @@ def with_upstream(
 class Identities:
     """For one reading of the Snakefile. Each `use rule` of a module is another."""
 
-    def __init__(self, workflow: Any, imports_vectors: Callable[[str], bool]) -> None:
-        """`imports_vectors` tells that of a model."""
-        self._workflow, self._imports_vectors = workflow, imports_vectors
+    def __init__(self, workflow: Any, project: Project) -> None:
+        self._workflow, self._project = workflow, project
+        self.code = CodeVersions(project.measures)
         self._peers = _READINGS.setdefault(id(workflow), (workflow, []))[1]
         self._peers.append(self)
         self.rules: dict[str, Any] = {}  # by name, as Snakemake's `rules` had them at its end
@@ -94,12 +87,8 @@ class Identities:
 
         self.is_reading_rule = True
         try:
-            inputs = {n: list(words(own)) for n, own in rule.input.items() if n not in _OURS}
-            settings = {
-                n: list(words(own))
-                for n, own in rule.params.items()
-                if n not in {*_OURS, *PLACEMENT}
-            }
+            inputs = {n: list(words(own)) for n, own in rule.input.items() if n != "outdated"}
+            settings = json.loads("".join(words(rule.params.settings)))
         finally:
             self.is_reading_rule = False
         makers = {path: self._maker(path) for own in inputs.values() for path in own}
@@ -112,7 +101,7 @@ class Identities:
         return PlannedJob(
             name,
             wildcards,
-            Job(name, code_version(name), settings, identities).identity,
+            Job(name, self.code.of(name), settings, identities).identity,
             list(map(Path, words(rule.output))),
             Path(next(words(rule.log))),
             upstream=[job for job in makers.values() if job],
@@ -127,8 +116,8 @@ class Identities:
                 if named.keys() <= {"study", "sweep"}:
                     return True
                 log = Path(paths.fill(str(self.rules[rule].log[0]), **named))
-                if rule == "score_pairs" and not log.is_file():  # the table of a further probe
-                    shared = paths.fill(str(self.rules["score_model"].log[0]), **named)
+                if (twin := self.code.kinds[rule].twin) and not log.is_file():
+                    shared = paths.fill(str(self.rules[twin].log[0]), **named)
                     return Path(shared).parent.is_dir() and stamp_has(path, path.stem)
                 return log.is_file()
         return False
@@ -144,7 +133,9 @@ class Identities:
                 if not (match := pattern.fullmatch(path)):
                     continue
                 makes_vectors = rule in ("embed", "import_vectors")
-                is_imported = makes_vectors and reading._imports_vectors(match["model"])
+                is_imported = makes_vectors and bool(
+                    reading._project.model(match["model"]).config.hdf5
+                )
                 if is_imported == (rule == "import_vectors"):
                     return reading.job(rule, match.groupdict())
         return None

@@ -18,7 +18,6 @@ from treeprobe._internal.storage.atomic import write_text
 from treeprobe._internal.storage.hashes import digest_of
 from treeprobe._internal.storage.identity import recorded_identity
 from treeprobe._internal.storage.own_files import refuse_to_replace, remove_own
-from treeprobe._internal.workflow.code_versions import code_version
 from treeprobe._internal.workflow.identities import Identities, PlannedJob, with_upstream
 
 REPORT_FOLDERS = "figures", "tables", "paper"
@@ -95,12 +94,20 @@ class OldResults:
         if any(folder.is_dir() for folder in folders):
             jobs = with_upstream([self._identities.job("report_study", {"study": name})])
             refuse_to_replace(_users_files_among(jobs, folders[0]))
-            for table in folders[0].glob("conditions/*/*.parquet"):  # any may be asked for by name
-                named = {"study": name, "condition": table.parent.name, "probe": table.stem}
-                if named["condition"] in study.probed_folders and named["probe"] in study.probes:
-                    jobs.append(self._identities.job("score_pairs", named))
+            further = (job for each in study.measures for job in each.further_jobs(folders[0]))
+            jobs += [self._identities.job(*job) for job in further]
             self._keep_only(jobs, *folders)
-        self._notes[name] = _note_on(study)
+        self._notes[name] = self._note_on(study)
+
+    def _note_on(self, study: Study) -> dict[str, str]:
+        sources = {name: source.digest for name, source in study.sources.items()}
+        return {
+            "path": str(study.path),
+            "content": digest_of([study.file.model_dump(mode="json", exclude_unset=True), sources]),
+            "code": self._identities.code.of(
+                "make_stimuli"
+            ),  # another may read the files otherwise
+        }
 
     def _folders_of(self, study: str) -> tuple[Path, Path]:
         return self._results / "studies" / study, self._results / "sentences/studies" / study
@@ -108,7 +115,7 @@ class OldResults:
     def _has_changed(self, note: dict[str, str]) -> bool:
         """By an unlisted study's own files, as it may belong to another config than this one."""
         with suppress(TreeprobeError, OSError):  # the results may be all that is left of it
-            now = _note_on(Study(Path(note["path"]), self._project.config))
+            now = self._note_on(Study(Path(note["path"]), self._project.config))
             return now["code"] == note["code"] and now["content"] != note["content"]
         return False
 
@@ -135,15 +142,6 @@ def _users_files_among(jobs: Sequence[PlannedJob], folder: Path) -> list[Path]:
     """Those with no stamp, where a job that has never run would write."""
     names = (path for job in jobs if not job.log.exists() for path in job.outputs)
     return [p for p in names if folder in p.parents and p.is_file() and not recorded_identity(p)]
-
-
-def _note_on(study: Study) -> dict[str, str]:
-    sources = {name: source.digest for name, source in study.sources.items()}
-    return {
-        "path": str(study.path),
-        "content": digest_of([study.file.model_dump(mode="json", exclude_unset=True), sources]),
-        "code": code_version("make_stimuli"),  # another version may read the same files otherwise
-    }
 
 
 def _remove_empty(folders: Iterable[Path], results: Path) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.running.warnings import warn
 from treeprobe._internal.workflow import snakemake_access
-from treeprobe._internal.workflow.resources import needs, scaled
+from treeprobe._internal.workflow.costs import needs, scaled
 from treeprobe._internal.workflow.snakemake_access import has_gpu
 
 _warn_once = cache(warn)

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +15,18 @@ from pydantic_core import to_jsonable_python
 
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.project import paths
+from treeprobe._internal.project.measure_planning import MeasurePlanning
 from treeprobe._internal.project.models import Model
 from treeprobe._internal.project.project import Project
+from treeprobe._internal.records import Record
 from treeprobe._internal.running.job_log import explain_os_error
 from treeprobe._internal.running.warnings import warn
 from treeprobe._internal.running.writable import read_only
 from treeprobe._internal.storage.hashes import SCRATCH, digest_of
 from treeprobe._internal.storage.identity import LINKS
+from treeprobe._internal.storage.kept import keep_unversioned
 from treeprobe._internal.storage.stamps import read_record
 from treeprobe._internal.workflow import resources, snakemake_access
-from treeprobe._internal.workflow.code_versions import code_version
 from treeprobe._internal.workflow.identities import Identities, PlannedJob
 from treeprobe._internal.workflow.old_results import OldResults
 from treeprobe._internal.workflow.run_lock import RunLock, explain_full_disk, run_lock
@@ -51,14 +54,6 @@ def as_json(value: object) -> list[str]:
     return [text[at : at + MOST_WORD_LENGTH] for at in range(0, len(text), MOST_WORD_LENGTH)]
 
 
-def command_for(rule: str, workflow: Any) -> str:
-    launcher = paths.WORKFLOW / "scripts" / "launch.py"
-    launcher = launcher.relative_to(Path.cwd()) if Path.cwd() == paths.WORKFLOW else launcher
-    return shlex.join(
-        [*snakemake_access.python(workflow), str(launcher), rule, f"--code={code_version(rule)}"]
-    )
-
-
 class Run:
     def __init__(self, config: Mapping[str, Any], workflow: Any, is_module: bool) -> None:
         explain_full_disk()
@@ -69,14 +64,13 @@ class Run:
                 os.utime(MARKER)
         self.workflow, self._is_module = workflow, is_module
         RUNS.append(self)
-        self._identities = Identities(
-            workflow, lambda name: bool(self.project.model(name).config.hdf5)
-        )
+        self._identities = Identities(workflow, self.project)
         # Snakemake would blame a protected() output. Nothing may need writing, so it is no error.
         if snakemake_access.is_planner(workflow) and (cause := read_only(paths.RESULTS)):
             warn(cause)
         on_mps = self.project.config.device == "mps"
-        snakemake_access.offer_gpus(workflow, 1 if on_mps else resources.local_gpus())
+        on_gpu = tuple(rule for rule, kind in self._identities.code.kinds.items() if kind.uses_gpu)
+        snakemake_access.offer_gpus(workflow, 1 if on_mps else resources.local_gpus(), on_gpu)
 
     def track(self, rules: Any) -> None:
         """Call it after the last rule. A later `use rule` gives these names to other rules."""
@@ -141,6 +135,8 @@ class Run:
             snakemake_access.unlimit_local_jobs(self.workflow)
             self._remove_old_results(lock, job)
             lock.admit(self.project, job)
+            if rule == "train_probe":
+                keep_unversioned(job.outputs[0])
         if self._is_module and self._may_have_been_removed(job):
             os.utime(MARKER, (now := time.time() - 1, now))
             return True
@@ -157,7 +153,7 @@ class Run:
 
     def _may_have_been_removed(self, job: PlannedJob) -> bool:
         """What a rule of the user's made from such a file must not count as up to date."""
-        is_read = job.rule.startswith(("check_", "collect_", "fit_", "report_", "score_"))
+        is_read = job.outputs[0].relative_to(self._results).parts[0] in paths.REPORTED
         return is_read and not any(path.exists() for path in job.outputs)
 
     @property
@@ -185,7 +181,43 @@ class Run:
 
     def script(self, rule: str) -> Callable[[Any, Any], str]:
         """The start of a job's command. Snakemake tracks no param that takes `input`."""
-        return lambda wildcards, input: command_for(rule, self.workflow)
+        return lambda wildcards, input: self.command(rule)
+
+    def command(self, rule: str) -> str:
+        launcher, code = paths.WORKFLOW / "scripts" / "launch.py", self._identities.code
+        launcher = launcher.relative_to(Path.cwd()) if Path.cwd() == paths.WORKFLOW else launcher
+        python, script = snakemake_access.python(self.workflow), code.kinds[rule].script or rule
+        return shlex.join([*python, str(launcher), str(script), f"--code={code.of(rule)}"])
+
+    def settings(self, record: Callable[[Any], Record]) -> Callable[[Any], list[str]]:
+        """A job's record for its command line, from a function of its wildcards."""
+        return lambda wildcards: as_json(record(wildcards))
+
+    def measure_inputs(self, rule: str) -> dict[str, Callable[[Any], list[str]]]:
+        """By name, what `fit_models` or `report_study` reads of each measure that a study uses."""
+
+        def of_study(name: str, files: Callable[[Any], Any], wildcards: Any) -> Any:
+            planning = self.project.study(wildcards.study).plannings[name]
+            return files(planning) if planning.is_used else []
+
+        inputs = {}
+        for measure in self.project.measures:
+            planning = measure.part("planning", MeasurePlanning)
+            listed = planning.analysis_inputs if rule == "fit_models" else planning.report_inputs
+            for name, files in listed(measure).items():
+                inputs[name] = self.by_content(rule, partial(of_study, measure.name, files))
+        return inputs
+
+    def measure_flags(self, rule: str) -> str:
+        """The same as the end of a shell command."""
+        return "".join(
+            f" --{n.replace('_', '-')} {{input.{n}:q}}" for n in self.measure_inputs(rule)
+        )
+
+    @property
+    def rule_files(self) -> list[str]:
+        measures = self.project.measures
+        return [str(each.part("planning", MeasurePlanning).rule_file(each)) for each in measures]
 
 
 def _is_ahead(path: Path) -> bool:

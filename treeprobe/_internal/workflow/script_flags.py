@@ -1,8 +1,15 @@
-"""Gives a rule's script its command line: each parameter of its `main` is a flag of that type."""
+"""Gives a rule's script its command line: each parameter of its `main` is a flag of that type.
+
+`settings` is the job's record, as JSON. With the inputs, it decides the result. Any other flag
+says only where or how the job runs, or where its results go.
+"""
 
 import argparse
 import inspect
-from collections.abc import Callable, Sequence
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from inspect import Parameter
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin
 
@@ -10,16 +17,18 @@ from pydantic import TypeAdapter, ValidationError
 
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.running.job_log import run_job
-from treeprobe._internal.storage.identity import LINKS, Job, Words, identity_of, running_job
+from treeprobe._internal.storage.identity import LINKS, Job, identity_of, running_job
 
 Input = Annotated[Path, "input"]
 Output = Annotated[Path, "output"]
+SETTINGS = "settings"
+_FLAG = re.compile(r"--[a-z][\w-]*")
 
 
 def run_script(rule: str, main: Callable[..., None], arguments: Sequence[str]) -> int:
     """The exit status."""
-    parameters = inspect.signature(main).parameters
-    words = _words(rule, list(parameters.values()), arguments)
+    parameters = parameters_of(main, arguments)
+    words = _words(rule, parameters, arguments)
     log, code = Path(words.pop("log")[0]), "".join(words.pop("code", []))
     inputs, outputs = (
         {
@@ -36,7 +45,7 @@ def run_script(rule: str, main: Callable[..., None], arguments: Sequence[str]) -
         values = {
             name: _typed(name, parameters[name].annotation, own) for name, own in given.items()
         }
-        settings: Words = {n: own for n, own in words.items() if n not in inputs | outputs}
+        settings = json.loads("".join(words[SETTINGS]))
         dates = {path: path.stat().st_mtime_ns for path in read if "results" not in path.parts}
         identities = {name: list(map(identity_of, own)) for name, own in inputs.items()}
         running_job.set(Job(rule, code, settings, identities))
@@ -49,17 +58,28 @@ def run_script(rule: str, main: Callable[..., None], arguments: Sequence[str]) -
     return run_job(work, log, [path for path in read if path.parts[0] == "results"])
 
 
+def parameters_of(main: Callable[..., None], arguments: Sequence[str]) -> dict[str, Parameter]:
+    """A script with `**files` takes any further flag, as each measure names its own inputs."""
+    parameters = dict(inspect.signature(main).parameters)
+    if files := parameters.pop("files", None):
+        for name in (word[2:].replace("-", "_") for word in arguments if _FLAG.fullmatch(word)):
+            if name not in (*parameters, "log", "code", "help"):
+                parameters[name] = files.replace(name=name, kind=files.KEYWORD_ONLY, default=[])
+    return parameters
+
+
 def _words(
-    rule: str, parameters: Sequence[inspect.Parameter], arguments: Sequence[str]
+    rule: str, parameters: Mapping[str, Parameter], arguments: Sequence[str]
 ) -> dict[str, list[str]]:
     """Each flag's words. An optional flag with none is left out."""
     parser = argparse.ArgumentParser(prog=f"launch.py {rule}", allow_abbrev=False)
     parser.add_argument("--log", nargs=1, required=True)
     parser.add_argument("--code", nargs=1, help="the code's version, for the outputs' stamps")
-    needed = {each.name for each in parameters if each.default is each.empty}
-    for each in parameters:
-        flag = "--" + each.name.replace("_", "-")
-        parser.add_argument(flag, nargs="*", required=each.name in needed)
+    needed = {name for name, each in parameters.items() if each.default is each.empty}
+    for name, each in parameters.items():
+        keys = ", ".join(each.annotation.model_fields) if name == SETTINGS else ""
+        flag, described = "--" + name.replace("_", "-"), keys and f"JSON with the keys {keys}"
+        parser.add_argument(flag, nargs="*", required=name in needed, help=described)
     given = vars(parser.parse_args(arguments))
     return {name: own for name, own in given.items() if name in needed or any(own or ())}
 
@@ -77,7 +97,12 @@ def _typed(name: str, hint: Any, words: list[str]) -> object:
     """Long JSON comes in several words, as the system limits the size of one."""
     try:
         value = words if get_origin(hint) is list else "".join(words)
-        return TypeAdapter(hint).validate_python(value)
+        adapter = TypeAdapter(hint)
+        return (
+            adapter.validate_json("".join(words))
+            if name == SETTINGS
+            else adapter.validate_python(value)
+        )
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, [name.replace("_", "-"), *first["loc"]]))

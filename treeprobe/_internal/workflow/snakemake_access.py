@@ -8,8 +8,6 @@ from typing import Any
 
 from treeprobe._internal.project.config_file import read_config_file
 
-TORCH_RULES = ("embed", "train_probe", "measure_surprisal")
-
 
 def with_config_file(
     config: Mapping[str, Any], workflow: Any, is_module: bool
@@ -29,14 +27,14 @@ def with_config_file(
     return config
 
 
-def offer_gpus(workflow: Any, count: int) -> None:
+def offer_gpus(workflow: Any, count: int, gpu_rules: tuple[str, ...]) -> None:
     """Call it before the rules exist."""
     settings = workflow.resource_settings
     if count and "gpu" not in {*settings.resources, *settings.overwrite_resources.get("embed", ())}:
         workflow.register_resource("gpu", count)
     for rule, own in settings.overwrite_resources.items():
         # A job that books its GPU by `gres` must not also send --gpus, which many clusters refuse.
-        if rule.endswith(TORCH_RULES) and "gpu" in _gres(own, settings.default_resources):
+        if rule.endswith(gpu_rules) and "gpu" in _gres(own, settings.default_resources):
             own["gpu"], own["gpu_model"] = 0, None
 
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from treeprobe._internal.design.columns import CONDITION, SENTENCE, column_name
-from treeprobe._internal.design.materials import Layout
+from treeprobe._internal.design.materials import Decimal, Layout
 from treeprobe._internal.design.suites import ITEM
 from treeprobe._internal.errors import TreeprobeError
-from treeprobe._internal.inputs.numbers import Decimal
 from treeprobe._internal.language.words import clean_text
 from treeprobe._internal.settings import validate
 

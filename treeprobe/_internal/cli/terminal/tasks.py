@@ -7,28 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-_DOING = {
-    "fetch_model": "Fetching {model}",
-    "fetch_treebank": "Fetching a treebank",
-    "fetch_suite": "Fetching a suite",
-    "make_stimuli": "Making the sentences of {study}/{condition}",
-    "read_treebank": "Reading {treebank}/{split}",
-    "check_design": "Checking the design of {study}",
-    "embed": "Embedding {corpus} in {model}",
-    "import_vectors": "Importing the vectors of {corpus}",
-    "train_probe": "Training a probe on {model}, layer {layer}, seed {seed}",
-    "evaluate_probe": "Scoring a probe on {model}, layer {layer}",
-    "evaluate_linear": "Scoring the chain baseline",
-    "measure_surprisal": "Measuring the surprisal of {study} in {model}",
-    "score_pairs": "Measuring distances in {study}/{condition}",
-    "score_model": "Measuring distances in {study}/{condition}, in {model}",
-    "collect_distances": "Joining the distances of {study}",
-    "collect_surprisal": "Joining the surprisals of {study}",
-    "fit_models": "Fitting the models of {study}",
-    "report_study": "Writing the report of {study}",
-    "report_sweep": "Writing the report of {sweep}",
-    "report_summary": "Writing the summary",
-}
 _PERCENT = re.compile(rb"(\d+)%\|")
 _TRUSTED_FROM = 0.03  # of a job; before that, its pace is mostly start-up
 _PRIOR_SECONDS = 20  # the weight of the first guess, against the jobs that were timed
@@ -40,6 +18,7 @@ class Task:
     wildcards: dict[str, str]
     threads: int = 1
     log: Path | None = None
+    doing: str = ""  # with its wildcards in braces
     started: float | None = None
     ended: float | None = None
     has_failed: bool = False
@@ -53,7 +32,7 @@ class Task:
     @property
     def label(self) -> str:
         names = self.wildcards | {"corpus": self.wildcards.get("corpus", "").partition("/")[2]}
-        return _DOING.get(self.rule, self.rule).format_map(defaultdict(str, names))
+        return (self.doing or self.rule).format_map(defaultdict(str, names))
 
     def read_log(self) -> None:
         """The log is all that a job on another machine shares with this one."""

@@ -19,7 +19,8 @@ from treeprobe._internal.cli.terminal.interrupt import Interrupt
 from treeprobe._internal.cli.terminal.tasks import Task
 from treeprobe._internal.running.job_log import FAILURE_SUFFIX
 from treeprobe._internal.workflow import snakemake_access
-from treeprobe._internal.workflow.durations import Durations
+from treeprobe._internal.workflow.costs import Durations
+from treeprobe._internal.workflow.job_kinds import job_kinds
 from treeprobe._internal.workflow.planner import RUNS
 
 STDERR = 2
@@ -58,10 +59,12 @@ class _Watch:
 
     def _plan(self) -> None:
         workflow, durations = RUNS[0].workflow, Durations(RUNS[0].project)
+        kinds = job_kinds(RUNS[0].project.measures)
         for number, job in snakemake_access.jobs_to_run(workflow).items():
             if job.output:  # a target does nothing
                 log, own = Path(job.log[0]) if job.log else None, dict(job.wildcards_dict or {})
-                self._tasks[number] = Task(job.rule.name, own, job.threads, log)
+                doing = kinds[job.rule.name].doing if job.rule.name in kinds else ""
+                self._tasks[number] = Task(job.rule.name, own, job.threads, log, doing)
         self.display.begin(
             list(self._tasks.values()),
             lambda tasks: durations.guess((t.rule, t.wildcards, t.threads) for t in tasks),

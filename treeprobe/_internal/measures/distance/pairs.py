@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,10 +13,12 @@ from treeprobe._internal.controls.rotations import Words, rotated_distances
 from treeprobe._internal.design import columns
 from treeprobe._internal.design.pairs import Pair
 from treeprobe._internal.errors import TreeprobeError, raise_if_any
+from treeprobe._internal.findings.probes import ProbeOrigin
 from treeprobe._internal.language.dependency_trees import path_length
 from treeprobe._internal.language.sentences import Sentence, wording_hash
 from treeprobe._internal.language.targets import count_targets, missing_targets
-from treeprobe._internal.measures.distance.table import Distances, ProbeOrigin
+from treeprobe._internal.measures.distance.settings import Labels
+from treeprobe._internal.measures.distance.table import Distances
 from treeprobe._internal.models.vectors import WordVectors
 from treeprobe._internal.probes.predictions import predict_chunks
 from treeprobe._internal.probes.probe import Probe
@@ -26,14 +28,6 @@ SCHEMA = pa.schema(
     [*columns.TYPES.items(), ("words", pa.list_(pa.string())), ("tree", pa.list_(pa.int32()))]
 )
 BULKY = ("loss_curve", "wordings")  # in a probe's provenance
-
-
-class Labels(NamedTuple):
-    """What the rows are called by."""
-
-    condition: str | None
-    probe: str
-    model: str | None
 
 
 def measure_pairs(

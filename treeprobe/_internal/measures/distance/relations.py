@@ -1,7 +1,6 @@
 """Adds the label of each pair's edge to a distance table."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import pyarrow as pa
 
@@ -15,6 +14,7 @@ from treeprobe._internal.measures.distance.table import Distances
 from treeprobe._internal.models.vectors import WordVectors
 from treeprobe._internal.probes.predictions import predict_corpus
 from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.records import replace
 
 _USED = [columns.SENTENCE_ID, columns.PAIR, "first_position", "second_position", "tree"]
 
@@ -49,5 +49,5 @@ def with_relations(
     table = table.append_column(columns.HAS_LABEL, pa.array(matches, pa.bool_()))
     bank = probe.provenance.get("treebank", {}).get("name", "its treebank")
     described = f"a linear classifier on layer {probe.encoding.layer}, trained on {bank}"
-    origins = {name: own.but(label_probe=described) for name, own in measured.probes.items()}
+    origins = {name: replace(own, label_probe=described) for name, own in measured.probes.items()}
     return replace(measured, table=table, probes=origins)

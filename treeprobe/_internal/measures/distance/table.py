@@ -2,15 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from pydantic import ConfigDict
 
 from treeprobe._internal.design.columns import (
     CONDITION,
@@ -20,53 +18,10 @@ from treeprobe._internal.design.columns import (
     SENTENCE_ID,
     TREE_COLUMNS,
 )
-from treeprobe._internal.findings.scores import DevScore
-from treeprobe._internal.records import Record
+from treeprobe._internal.findings.probes import ProbeOrigin
+from treeprobe._internal.records import replace
 from treeprobe._internal.running.warnings import listed
-from treeprobe._internal.storage.encoding import Encoding
 from treeprobe._internal.storage.parquet import read_table, write_table
-
-
-class TrainedOn(Record):
-    model_config = ConfigDict(extra="allow")
-
-    name: str = ""
-    credit: str = ""
-    sources: list["TrainedOn"] = []
-
-    @property
-    def cited(self) -> str:
-        """Without the licences."""
-        own = dict.fromkeys((s.credit or s.name).split("; ")[0] for s in self.sources or [self])
-        return ", together with added sentences from ".join(own)
-
-
-class ProbeOrigin(Record):
-    """A probe and the vectors that it was applied to. Its file's other provenance comes along."""
-
-    model_config = ConfigDict(extra="allow")
-
-    encoding: Encoding
-    storage: str = "float32"
-    vector_precision: str = "float32"
-    made_with: dict[str, str] = {}
-    sha256: str = ""
-    seed: int | None = None
-    best_epoch: int | None = None
-    treebank: TrainedOn | None = None
-    left_out: list[str] = []
-    imported_from: dict[str, str] = {}
-    recipe: dict[str, Any] = {}
-    dev_score: DevScore | None = None
-    best_of_layers: int = 0  # their number, if its layer was chosen for its dev score
-    added: dict[str, int] = {}  # the sentences of added sources: trained on, and held out
-    label_probe: str = ""  # described, if a pair states its relation
-    data_warnings: list[str] = []
-    seen_stimuli: list[str] = []  # the measured sentences that are among those trained on
-
-    @property
-    def head_weight(self) -> float:
-        return float(self.recipe.get("head_weight", 0))
 
 
 def describe_seen(origin: ProbeOrigin) -> str:
@@ -83,7 +38,9 @@ def joined_origins(parts: Iterable["Distances"]) -> dict[str, ProbeOrigin]:
     for part in parts:
         for name, origin in part.probes.items():
             seen = origins[name].seen_stimuli if name in origins else []
-            origins[name] = origin.but(seen_stimuli=seen + origin.seen_stimuli) if seen else origin
+            origins[name] = (
+                replace(origin, seen_stimuli=seen + origin.seen_stimuli) if seen else origin
+            )
     return origins
 
 
@@ -102,7 +59,7 @@ class Distances:
 
     @classmethod
     def load(cls, path: Path) -> "Distances":
-        """Without the distances under rotations, which are large: see `read_rotated`."""
+        """Without the distances under rotations, which are large: see `read_rotated_by_probe`."""
         table, stamp = read_table(path, "distances")
         table = table.select([name for name in table.column_names if name != ROTATED])
         probes = {name: ProbeOrigin(**origin) for name, origin in stamp["probes"].items()}
@@ -119,17 +76,6 @@ def without_trees(parts: Iterable[Distances], bulky: Sequence[str] = TREE_COLUMN
     return Distances(joined, joined_origins(bare))
 
 
-def read_rotated(paths: Sequence[Path]) -> NDArray[np.float32] | None:
-    """Shaped (the tables' rows, rotations); None unless each table has them."""
-    parts = []
-    for path in paths:
-        table, _ = read_table(path, "distances")
-        if ROTATED not in table.column_names:
-            return None
-        parts.append(table[ROTATED].combine_chunks().flatten().to_numpy().reshape(len(table), -1))
-    return np.concatenate(parts) if parts else None
-
-
 def with_rotated_as_lists(part: Distances) -> Distances:
     """Lists of any length, so that the rows of a probe that is not rotated can have none."""
     at = part.table.schema.get_field_index(ROTATED)
@@ -138,7 +84,7 @@ def with_rotated_as_lists(part: Distances) -> Distances:
 
 
 def read_rotated_by_probe(paths: Sequence[Path]) -> dict[str, NDArray[np.float32]]:
-    """The same from tables of several probes, for those that were rotated."""
+    """For each probe that was rotated: shaped (its rows, rotations)."""
     parts: dict[str, list[NDArray[np.float32]]] = {}
     for path in paths:
         table, _ = read_table(path, "distances")

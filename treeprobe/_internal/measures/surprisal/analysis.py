@@ -1,29 +1,29 @@
-"""The claims about a study's surprisal, under the same model and rule as those about distance."""
+"""Surprisal's verdicts, with a suite's predictions among the claims."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from itertools import product
+from typing import Self
 
 import pandas as pd
 
 from treeprobe._internal.design.columns import (
     CONDITION,
-    PAIR,
-    PROBE,
     REGION,
-    SENTENCE_ID,
+    REGION_JOIN,
+    SENTENCE_KEYS,
     SURPRISAL,
+    WHOLE_SENTENCE,
 )
-from treeprobe._internal.design.contrasts import Contrast
+from treeprobe._internal.design.contrasts import Contrast, is_same_contrast
+from treeprobe._internal.design.formula import Variable, parse_formula, rewritten
+from treeprobe._internal.design.measure import Files
+from treeprobe._internal.design.plans import MeasurePlan
 from treeprobe._internal.design.predictions import Inequality
-from treeprobe._internal.design.regions import JOIN, WHOLE_SENTENCE, SurprisalPlan, is_same_contrast
 from treeprobe._internal.design.suites import SIDES
-from treeprobe._internal.findings.analyses import SiteAnalysis
-from treeprobe._internal.findings.differences import Evidence
+from treeprobe._internal.findings.differences import LabelledResult
 from treeprobe._internal.inference.alike import evened, with_alike
-from treeprobe._internal.inference.description import describe_model, model_rows
-from treeprobe._internal.inference.families import SiteVerdicts, decide_family
-from treeprobe._internal.inference.own_formula import fit_own_formula, outline_pair
-from treeprobe._internal.inference.verdicts import unless_opposed
+from treeprobe._internal.inference.families import claims_about, tester_for
+from treeprobe._internal.inference.measure_analysis import MeasureAnalysis, summed
 from treeprobe._internal.measures.surprisal.accuracy import accuracy_of, side_rows
 from treeprobe._internal.measures.surprisal.regions import (
     BY_METRIC,
@@ -34,147 +34,119 @@ from treeprobe._internal.measures.surprisal.regions import (
     TEXT,
     WORDS,
 )
-from treeprobe._internal.measures.surprisal.results import RegionMean, SurprisalFindings
+from treeprobe._internal.measures.surprisal.results import RegionMean, SurprisalFits
 from treeprobe._internal.measures.surprisal.tables import RegionSurprisals, describe_crossing
+from treeprobe._internal.mixed.model_matrices import Matrix
+from treeprobe._internal.records import replace
 
-KEYS = [CONDITION, SENTENCE_ID]
 
-
-class SurprisalAnalysis:
-    """Each stretch of the sentence that has a claim stands where a word pair would."""
-
-    def __init__(self, measured: RegionSurprisals, plan: SurprisalPlan) -> None:
-        table, suite = measured.table.to_pandas(), measured.suite
+class SurprisalAnalysis(MeasureAnalysis):
+    def __init__(self, plan: MeasurePlan, measured: RegionSurprisals) -> None:
+        table = measured.table.to_pandas()
         if BY_METRIC in table:
             table[SURPRISAL] = table.pop(BY_METRIC)
-        self._origins, self._suite, self.plan = measured.origins, suite, plan
-        self._by_model = {name: self._rows_of(table, name) for name in plan.models}
-        self._first = self._by_model[plan.models[0]]
-        self._sides: dict[str, Inequality] = {}
-        self.region = self._named(plan.region)
-        self.claims = [replace(c, pair=self._named(c.pair)) for c in plan.analysis.hypotheses]
-        for claim, comparison in suite.claims() if suite else ():
-            own = (each for each in self.claims if each.pair == claim.pair)
+        super().__init__(plan, table)
+        self._origins, self._suite = measured.origins, measured.suite
+        self._is_covariate = plan.options.get("covariate", False)
+        self._by_model = {name: self._rows_of(name) for name in plan.sources}
+        self._first = self._by_model[plan.sources[0]]
+        self._sides: dict[str, Inequality] = {}  # the predictions that are no contrasts
+        self.usual_sites = list(map(self._named, plan.usual_sites))
+        claims = [replace(claim, site=self._named(claim.site)) for claim in self.plan.hypotheses]
+        for claim, sides in self._suite.claims() if self._suite else ():
+            own = (each for each in claims if each.site == claim.site)
             if not any(is_same_contrast(claim.weights, each.weights) for each in own):
-                self.claims.append(claim)
-            self._sides |= {claim.pair: comparison} if comparison else {}
+                claims.append(claim)
+            self._sides |= {claim.site: sides} if sides else {}
+        self.plan = replace(self.plan, hypotheses=claims)
 
-    def _rows_of(self, table: pd.DataFrame, model: str) -> pd.DataFrame:
+    @classmethod
+    def load(cls, plan: MeasurePlan, files: Files) -> Self:
+        return cls(plan, RegionSurprisals.load(files[plan.measure.name][0]))
+
+    def _rows_of(self, model: str) -> pd.DataFrame:
         """A masked model sees the whole sentence, so what comes before a region is no context."""
-        rows = table[table[MODEL] == model]
-        if self._origins[model].is_masked:
-            return rows.drop(columns=CONTEXT, errors="ignore")
-        return rows
-
-    @property
-    def contrasts(self) -> list[Contrast]:
-        """The claims that are about conditions."""
-        return [claim for claim in self.claims if claim.pair not in self._sides]
-
-    @property
-    def conditions_at_region(self) -> set[str]:
-        return set(self.rows_at(self.region)[CONDITION])
+        rows = self.table[self.table[MODEL] == model]
+        return rows.drop(columns=[CONTEXT] * self._origins[model].is_masked, errors="ignore")
 
     def _named(self, regions: str) -> str:
         """With a name for each number."""
         own = self._first
-        names = own[(own[KEYS] == own[KEYS].iloc[0]).all(axis=1)][REGION].tolist()
+        names = own[(own[SENTENCE_KEYS] == own[SENTENCE_KEYS].iloc[0]).all(axis=1)][REGION].tolist()
         known = set(own[REGION].unique())
-        return JOIN.join(n if n in known else names[int(n) - 1] for n in regions.split(JOIN))
+        return REGION_JOIN.join(
+            n if n in known else names[int(n) - 1] for n in regions.split(REGION_JOIN)
+        )
 
-    def rows_at(self, regions: str, model: str = "") -> pd.DataFrame:
+    def _rows_at(self, regions: str, model: str = "") -> pd.DataFrame:
         """One for each sentence that has them all, with their sum."""
-        table, names = self._by_model[model] if model else self._first, regions.split(JOIN)
+        table, names = self._by_model[model] if model else self._first, regions.split(REGION_JOIN)
         if self._suite and regions in self._sides:
             return side_rows(table, self._suite, self._sides[regions])
         rows = table[table[REGION].isin(names)].sort_values(START, kind="stable")
-        by_sentence = rows.groupby(KEYS, sort=False)
-        rows = rows.assign(**by_sentence[[SURPRISAL, WORDS]].transform("sum"))
-        rows = rows[by_sentence[REGION].transform("size") == len(names)]
-        return rows.drop_duplicates(KEYS, keep="last").sort_index()
+        return summed(rows, len(names), [SURPRISAL, WORDS]).sort_index()
 
-    def rows_for(self, claim: Contrast, item: str) -> pd.DataFrame:
-        """At the claim's region, with no difference between an item's alike sentences."""
-        rows = self._with_alike(self.rows_at(claim.pair))
-        return alike.rows if (alike := evened(rows, claim, item)) else rows
-
-    @staticmethod
-    def _with_alike(rows: pd.DataFrame) -> pd.DataFrame:
-        return with_alike(rows, rows[[CONTEXT, START, WORDS]]) if CONTEXT in rows else rows
-
-    def _distinct(self, rows: pd.DataFrame) -> pd.DataFrame:
+    def rows(self, site: str, source: str) -> pd.DataFrame:
         """To a decoder, sentences that part only after the region are one observation."""
-        plan = self.plan.analysis
-        if CONTEXT in rows and plan.slots:
+        rows = self._rows_at(site, source)
+        if CONTEXT in rows and self.plan.slots:
             rows = rows.drop_duplicates([CONDITION, CONTEXT])
         unused = [MODEL, REGION, TEXT, START, CONTEXT, CROSSED]
-        unused += [WORDS] * (WORDS not in plan.formula)
-        return self._with_alike(rows).drop(columns=unused, errors="ignore")
+        unused += [WORDS] * (WORDS not in self.plan.formula)
+        rows = _with_alike(rows).drop(columns=unused, errors="ignore").reset_index(drop=True)
+        conditions = [*self.plan.conditions, *SIDES * bool(self._sides)]
+        return rows.assign(**{CONDITION: pd.Categorical(rows[CONDITION], conditions)})
 
-    def decide_family(self, model: str, beside: Sequence[float] = ()) -> dict[str, SiteVerdicts]:
-        conditions = [*self.plan.analysis.conditions, *SIDES * bool(self._sides)]
-        rows = {}
-        for regions in dict.fromkeys([claim.pair for claim in self.claims] or [self.region]):
-            own = self._distinct(self.rows_at(regions, model)).reset_index(drop=True)
-            labels = {CONDITION: pd.Categorical(own[CONDITION], conditions), PAIR: regions}
-            rows[regions] = [own.assign(**labels, **{PROBE: model})]
-        family = decide_family(
-            rows, self.plan.analysis.but(hypotheses=self.claims, beside=list(beside))
-        )
-        for regions, tested in family.items():
-            for claim, row in zip(tested.tester.claims, tested.claims, strict=True):
-                if crossings := list(self._crossings(regions, claim, model)):
-                    row.cautions = [*row.cautions, *crossings]
-        return family
+    def item_values(self, claim: Contrast, unit: str) -> tuple[pd.DataFrame, Matrix]:
+        """With no difference between an item's alike sentences."""
+        rows = _with_alike(self._rows_at(claim.site))
+        rows = alike.rows if (alike := evened(rows, claim, unit)) else rows
+        return rows, rows[SURPRISAL].to_numpy()
 
-    def _crossings(self, regions: str, claim: Contrast, model: str) -> Iterator[str]:
+    def cautions(self, claim: Contrast, source: str) -> list[str]:
         """A warning for each of the claim's regions whose edge some piece spans."""
-        if CROSSED not in (rows := self._by_model[model]):
-            return
-        places = {(name, region) for name in claim.weights for region in regions.split(JOIN)}
-        if self._suite and (sides := self._sides.get(regions)):
+        if CROSSED not in (rows := self._by_model[source]):
+            return []
+        places = set(product(claim.weights, claim.site.split(REGION_JOIN)))
+        if self._suite and (sides := self._sides.get(claim.site)):
             places = {(name, self._suite.region_called(number)) for name, number in sides.places}
         rows = rows[rows[CROSSED] != ""]
         rows = rows[pd.MultiIndex.from_frame(rows[[CONDITION, REGION]]).isin(places)]
-        for region, own in rows.groupby(REGION, sort=False)[CROSSED]:
-            yield describe_crossing(own.iloc[0], str(region), len(own), model)
+        return [
+            describe_crossing(own.iloc[0], str(region), len(own), source)
+            for region, own in rows.groupby(REGION, sort=False)[CROSSED]
+        ]
 
-    def judged(
-        self, beside: Sequence[float], with_own_formula: bool
-    ) -> tuple[list[SiteAnalysis], SurprisalFindings, pd.DataFrame]:
-        """The first model's analyses, all else that is found, and the rows behind the verdicts."""
-        first, *others = self.plan.models
-        family = {model: self.decide_family(model, beside) for model in self.plan.models}
-        analyses, plan = [], self.plan.analysis.but(hypotheses=self.claims)
-        for regions, tested in family[first].items():
-            tested.claims = [
-                unless_opposed(row, [("model", n, family[n][regions].claims[at]) for n in others])
-                for at, row in enumerate(tested.claims)
-            ]
-            rows = tested.tester.rows
-            own = plan.but(
-                conditions=rows[CONDITION].drop_duplicates().sort_values().tolist(), compare=[]
-            )
-            analysis = outline_pair(rows, own, has_claims=False)
-            if with_own_formula:
-                analysis = fit_own_formula(rows, own, ())[0]
-            analyses.append(
-                analysis.but(
-                    probe=first, model=first, pair=regions, claims=tested.claims,
-                    response_label=plan.label or "surprisal in bits",
-                    derived=describe_model(tested.tester, own, [first], with_fits=True),
-                )
-            )  # fmt: skip
+    def analyse(
+        self, other_p_values: Sequence[float] = (), first: MeasureAnalysis | None = None
+    ) -> SurprisalFits:
         suite = self._suite
         accuracies = [accuracy_of(own, suite, n) for n, own in self._by_model.items() if suite]
-        findings = SurprisalFindings(
+        fits = SurprisalFits(
+            **super().analyse(other_p_values, first).given(),
             origins=self._origins,
             suite=suite,
-            by_model={model: labelled_claims(own) for model, own in family.items()},
             means=self._means(),
             accuracies=list(filter(None, accuracies)),
         )
-        return analyses, findings, model_rows({n: own.tester for n, own in family[first].items()})
+        if first and self._is_covariate:
+            fits.covariate = self.usual_sites[0]
+            fits.adjusted = [row for site in first.sites for row in self._adjusted(first, site)]
+        return fits
+
+    def _adjusted(self, first: MeasureAnalysis, site: str) -> list[LabelledResult]:
+        """Estimates only: what the manipulation changes is no fair covariate for a verdict."""
+        bits = self._rows_at(self.usual_sites[0])[[*SENTENCE_KEYS, SURPRISAL]]
+        plan, having = first.plan, set(bits[CONDITION])
+        if not (claims := [c for c in claims_about(site, plan) if c.weights.keys() <= having]):
+            return []
+        bits[CONDITION] = pd.Categorical(bits[CONDITION], plan.conditions)
+        seeds = [first.rows(site, n).merge(bits, on=SENTENCE_KEYS) for n in first.source_groups[0]]
+        formula = parse_formula(plan.model or plan.formula)
+        text = rewritten(formula, fixed=(*formula.fixed, (Variable(SURPRISAL),))).text
+        plan = replace(plan, formula=text, model=text if plan.model else "")
+        tester = tester_for(seeds, plan, claims)
+        return [LabelledResult(**row.given(), site=site) for row in tester.differences(tester.main)]
 
     def _means(self) -> list[RegionMean]:
         rows = self._first
@@ -186,11 +158,11 @@ class SurprisalAnalysis:
         return [
             RegionMean(condition=name, region=region, mean=cell[SURPRISAL], example=cell[TEXT])
             for region in order
-            for name in self.plan.analysis.conditions
+            for name in self.plan.conditions
             if (region, name) in cells.index
             for cell in [cells.loc[region, name]]
         ]
 
 
-def labelled_claims(family: dict[str, SiteVerdicts]) -> list[Evidence]:
-    return [row.but(pair=pair) for pair, own in family.items() for row in own.claims]
+def _with_alike(rows: pd.DataFrame) -> pd.DataFrame:
+    return with_alike(rows, rows[[CONTEXT, START, WORDS]]) if CONTEXT in rows else rows

@@ -8,17 +8,17 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from treeprobe._internal.design.columns import CONDITION, REGION, SENTENCE, SENTENCE_ID, SURPRISAL
-from treeprobe._internal.design.plans import OwnColumns
-from treeprobe._internal.design.regions import WHOLE_SENTENCE
-from treeprobe._internal.design.suites import Metric, SuiteOutline
-from treeprobe._internal.language.sentences import Sentence
-from treeprobe._internal.measures.distance.joining import with_own_columns
-from treeprobe._internal.measures.surprisal.tables import (
-    PieceBits,
-    RegionSurprisals,
-    WordSurprisals,
+from treeprobe._internal.design.columns import (
+    REGION,
+    SURPRISAL,
+    WHOLE_SENTENCE,
 )
+from treeprobe._internal.design.plans import OwnColumns
+from treeprobe._internal.design.suites import Metric, SuiteOutline
+from treeprobe._internal.inference.own_columns import sentence_rows
+from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.measures.surprisal.tables import RegionSurprisals, WordSurprisals
+from treeprobe._internal.models.piece_surprisals import PieceBits
 
 MODEL, TEXT, WORDS, START = "model", "region_text", "region_words", "region_start"
 BY_METRIC = "region_metric"  # only for a suite whose predictions are not about sums
@@ -39,15 +39,7 @@ def region_table(
 ) -> RegionSurprisals:
     metric: Metric = suite.metric if suite else "sum"
     everything = [each for sentences in conditions.values() for each in sentences]
-    of_sentences = pd.DataFrame(
-        [
-            (name, number, each.text)
-            for name, sentences in conditions.items()
-            for number, each in enumerate(sentences, start=1)
-        ],
-        columns=[CONDITION, SENTENCE_ID, SENTENCE],
-    ).join(pd.DataFrame([each.covariates for each in everything], dtype=str))
-    of_sentences, parts = with_own_columns(of_sentences, own), []
+    of_sentences, parts = sentence_rows(conditions, own), []
     for model, words in models.items():
         found = words.by_key()
         rows = pd.DataFrame(
@@ -70,7 +62,7 @@ def _regions(sentence: Sentence, found: PieceBits, metric: Metric) -> Iterator[t
     """A piece that has no surprisal counts as 0 bits, and so does an empty region."""
     parts, found = sentence.parts, found._replace(bits=np.nan_to_num(found.bits))
     total = 0.0
-    for name in dict.fromkeys([*sentence.regions, *sentence.targets, WHOLE_SENTENCE]):
+    for name in sentence.region_names:
         start, stop = sentence.span_of(name) or (0, 0)
         bits = found.of_words(start, stop)
         by_metric = float(_METRICS[metric](bits)) if metric != "sum" and len(bits) else 0.0

@@ -1,8 +1,12 @@
 """What is found about a study's surprisal, beside its verdicts."""
 
+from collections.abc import Mapping
+from typing import Any, Self
+
 from treeprobe._internal.design.suites import SuiteOutline
-from treeprobe._internal.findings.differences import Evidence
-from treeprobe._internal.measures.surprisal.tables import SurprisalOrigin
+from treeprobe._internal.findings.differences import LabelledResult
+from treeprobe._internal.findings.fits import MeasureFits
+from treeprobe._internal.models.piece_surprisals import SurprisalOrigin
 from treeprobe._internal.records import Record
 
 
@@ -32,26 +36,50 @@ class Accuracy(Record):
         return self.right / len(self.outcomes)
 
 
-class Agreement(Record):
-    """One contrast under both measures. The items' effects have the distance's direction."""
-
-    distance: Evidence
-    surprisal: Evidence
-    is_aligned: bool = True  # or the second is the first's opposite
-    unit: str = ""  # in the plural
-    effects: dict[str, tuple[float, float]] = {}  # by item: in distance, and in surprisal
-    correlation: float | None = None
-    lower: float | None = None
-    upper: float | None = None
-    rank_correlation: float | None = None
-
-
-class SurprisalFindings(Record):
+class SurprisalFits(MeasureFits):
     origins: dict[str, SurprisalOrigin]
     suite: SuiteOutline | None = None
-    by_model: dict[str, list[Evidence]] = {}  # every claim, with its region as its pair
     means: list[RegionMean] = []  # under the first model, in the sentence's order
     accuracies: list[Accuracy] = []
-    comparisons: list[Agreement] = []
-    adjusted: list[Evidence] = []  # the distance's claims, with surprisal as a covariate
+    adjusted: list[LabelledResult] = []  # the distance's claims, with surprisal as a covariate
     covariate: str = ""  # the region of that surprisal
+
+    def stored(self, name: str) -> dict[str, Any]:
+        own = _renamed(self.plain(), _KEYS)
+        if "comparisons" in own:
+            own["comparisons"] = [_renamed(each, _KEYS) for each in own["comparisons"]]
+        return {"by_region": own.pop("analyses"), name: own}
+
+    @classmethod
+    def from_stored(cls, name: str, content: Mapping[str, Any]) -> Self | None:
+        if not content.get(name):
+            return None
+        names = {key: field for field, key in _KEYS.items()}
+        own = _renamed(content[name], names)
+        if "agreements" in own:
+            own["agreements"] = [_renamed(each, names) for each in own["agreements"]]
+        return cls(analyses=content["by_region"], **own)
+
+
+# What fits.json calls these fields.
+_KEYS = {
+    "by_source": "by_model", "agreements": "comparisons",
+    "first": "distance", "second": "surprisal",
+}  # fmt: skip
+
+
+def _renamed(values: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+    return {names.get(key, key): value for key, value in values.items()}
+
+
+def outcome_rows(found: SurprisalFits) -> list[dict[str, object]]:
+    return [
+        {
+            "model": each.model,
+            "suite": found.suite and found.suite.name,
+            "item": item,
+            "correct": is_right,
+        }
+        for each in found.accuracies
+        for item, is_right in each.outcomes.items()
+    ]

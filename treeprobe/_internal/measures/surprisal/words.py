@@ -6,25 +6,29 @@ from pathlib import Path
 
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.measures.surprisal import SURPRISAL_VERSION
+from treeprobe._internal.measures.surprisal.settings import MeasureSurprisalSettings
 from treeprobe._internal.measures.surprisal.tables import WordSurprisals
 from treeprobe._internal.running.progress import progress
-from treeprobe._internal.storage.encoding import Device, Encoding, Precision
+from treeprobe._internal.storage.encoding import Device
+from treeprobe._internal.storage.hashes import digest_of
+from treeprobe._internal.storage.kept import keep_only
 
 
 def measure_words(
     conditions: Mapping[str, Sequence[Sentence]],
-    kept: Path,
+    settings: MeasureSurprisalSettings,
     folder: Path,
-    encoding: Encoding,
-    *,
-    boundaries: bool,
-    start_token: bool,
-    precision: Precision,
-    remote_code: bool,
+    kept_in: Path,
     device: Device,
     threads: int,
 ) -> WordSurprisals:
-    """`kept` is a file for the next run. Its name must change with all but the sentences."""
+    """`folder` is the model's. In `kept_in` lies a file for the next run."""
+    encoding, boundaries, start_token = settings.encoding, settings.boundaries, settings.start_token
+    remote_code, precision = settings.remote_code, settings.precision
+    kept = kept_in / digest_of(
+        [encoding.plain(), boundaries, start_token, precision, SURPRISAL_VERSION]
+    )
     origin, known = None, {}
     with suppress(FileNotFoundError, TreeprobeError):
         earlier = WordSurprisals.load(kept)
@@ -47,7 +51,6 @@ def measure_words(
     print(f"{len(new):,} of {len(every):,} sentences went through the model.")
     origin = origin.describing(list(every.values()), [known[key] for key in every])
     found = WordSurprisals.of(conditions, known, origin)
-    for outdated in set(kept.parent.glob("*")) - {kept}:
-        outdated.unlink()
+    keep_only(kept)
     found.save(kept)
     return found

@@ -11,7 +11,7 @@ import pandas as pd
 from treeprobe._internal.design import columns
 from treeprobe._internal.design.columns import CONDITION, IN_MST, PAIR, PROBE, SENTENCE, SENTENCE_ID
 from treeprobe._internal.design.formula import parse_formula
-from treeprobe._internal.report.sections import StudyResults
+from treeprobe._internal.measures.distance.report.sections import DistanceResults
 from treeprobe._internal.report.style import COLOURS
 from treeprobe._internal.report.wording import capitalised
 
@@ -31,14 +31,14 @@ class Explorer:
     has_trees: bool
 
 
-def explorer_of(results: StudyResults) -> Explorer:
+def explorer_of(results: DistanceResults) -> Explorer:
     main = results.fits.main[0]
     response = columns.column_name(parse_formula(main.fit.formula).response.columns[0])
     table = results.table
     if not pd.api.types.is_numeric_dtype(table[response]):
         table = table.assign(**{response: pd.to_numeric(table[response], errors="coerce")})
     table = _with_trees(_numbered(table, results), results)
-    sentences = table.loc[table[PROBE] == main.probe, [CONDITION, _NUMBER]].drop_duplicates()
+    sentences = table.loc[table[PROBE] == main.source, [CONDITION, _NUMBER]].drop_duplicates()
     shown = min(len(sentences), MOST_SENTENCES)
     while True:
         chosen = _sample(sentences, shown)
@@ -49,7 +49,7 @@ def explorer_of(results: StudyResults) -> Explorer:
         shown = max(1, int(0.95 * shown * MOST_BYTES / size))
 
 
-def _numbered(table: pd.DataFrame, results: StudyResults) -> pd.DataFrame:
+def _numbered(table: pd.DataFrame, results: DistanceResults) -> pd.DataFrame:
     """A number that a sentence has under every probe and word pair."""
     if results.with_trees:
         return table.assign(**{_NUMBER: table[SENTENCE_ID]})
@@ -60,7 +60,7 @@ def _numbered(table: pd.DataFrame, results: StudyResults) -> pd.DataFrame:
     return table.assign(**{_NUMBER: numbers})
 
 
-def _with_trees(table: pd.DataFrame, results: StudyResults) -> pd.DataFrame:
+def _with_trees(table: pd.DataFrame, results: DistanceResults) -> pd.DataFrame:
     if not results.with_trees:
         return table
     keys = [CONDITION, SENTENCE_ID, PAIR]
@@ -83,9 +83,9 @@ def _sample(sentences: pd.DataFrame, size: int) -> pd.DataFrame:
     return drawn.iloc[np.argsort(turns, kind="stable")[:size]]
 
 
-def _packed(table: pd.DataFrame, results: StudyResults, response: str) -> dict[str, Any]:
+def _packed(table: pd.DataFrame, results: DistanceResults, response: str) -> dict[str, Any]:
     main = results.fits.main[0]
-    rows = table[table[PROBE] == main.probe]
+    rows = table[table[PROBE] == main.source]
     units = {
         unit.name: unit.label or unit.name
         for each in results.fits.main

@@ -1,4 +1,4 @@
-"""Surprisal region by region, its effects against those in distance, and accuracy by suite."""
+"""Surprisal region by region, and accuracy by suite."""
 
 from collections.abc import Mapping, Sequence
 from textwrap import fill, shorten
@@ -7,11 +7,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from treeprobe._internal.measures.surprisal.results import Accuracy, Agreement, RegionMean
-from treeprobe._internal.report.style import GOLD, PREDICTED, legend_above, series_style
-from treeprobe._internal.report.wording import difference, number
-
-MOST_PANELS, PANELS_IN_A_ROW = 9, 3
+from treeprobe._internal.measures.surprisal.results import Accuracy, RegionMean
+from treeprobe._internal.report.style import legend_above, series_style
 
 
 def region_figure(
@@ -36,24 +33,6 @@ def region_figure(
             axes.axvspan(place - 0.4, place + 0.4, color="#e8eef2", zorder=0)
     axes.set_xticks(range(len(regions)), labels, fontsize=8)
     axes.set_ylim(bottom=0)
-    return figure
-
-
-def agreement_figure(comparisons: Sequence[Agreement]) -> Figure:
-    shown = comparisons[:MOST_PANELS]
-    columns = min(len(shown), PANELS_IN_A_ROW)
-    rows = -(-len(shown) // columns)
-    figure = Figure(figsize=(3.2 * columns + 0.3, 3.2 * rows))
-    for place, each in enumerate(shown, start=1):
-        axes = figure.add_subplot(rows, columns, place)
-        axes.axhline(0, color=GOLD, linewidth=0.6)
-        axes.axvline(0, color=GOLD, linewidth=0.6)
-        distances, bits = zip(*each.effects.values(), strict=True)
-        axes.scatter(distances, bits, s=14, color=PREDICTED, alpha=0.7)
-        title = fill(difference(each.distance), 42) + f"\nr = {number(each.correlation, 2)}"
-        axes.set_title(title, fontsize=8.5)
-        axes.set_xlabel(fill(f"In distance, {each.distance.pair}", 40))
-        axes.set_ylabel(fill(f"In bits, at {each.surprisal.pair}", 35))
     return figure
 
 

@@ -15,7 +15,7 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
-from treeprobe._internal.design.objectives import Task
+from treeprobe._internal.design.objectives import Recipe, Task
 from treeprobe._internal.language.dependency_trees import tree_depths, tree_distances
 from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.models.devices import (
@@ -30,7 +30,7 @@ from treeprobe._internal.models.random_models import STAND_INS, StandIn, random_
 from treeprobe._internal.models.surprisal import SurprisalReader
 from treeprobe._internal.models.vectors import VectorFile
 from treeprobe._internal.probes.examples import Examples
-from treeprobe._internal.probes.training import Descent, Recipe
+from treeprobe._internal.probes.training import Descent
 from treeprobe._internal.storage.encoding import Encoding, Precision
 
 Vectors = NDArray[np.float32]

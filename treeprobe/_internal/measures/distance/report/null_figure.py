@@ -6,12 +6,12 @@ from textwrap import fill
 import numpy as np
 from matplotlib.figure import Figure
 
-from treeprobe._internal.findings.analyses import Control
+from treeprobe._internal.findings.analyses import NullDistribution
 from treeprobe._internal.report.style import COLOURS
 from treeprobe._internal.report.wording import difference
 
 
-def null_figure(controls: Sequence[Control]) -> Figure:
+def null_figure(controls: Sequence[NullDistribution]) -> Figure:
     """A panel per null, and a line per claim."""
     claims = controls[0].rows
     figure = Figure(figsize=(2.6 + 3.4 * len(controls), 1.1 + 0.45 * len(claims)))

@@ -1,9 +1,12 @@
-"""Finds conditions that a decoder cannot tell apart, as they differ only after the targets."""
+"""Finds conditions that a decoder cannot tell apart, as they differ only after what is measured."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
 from treeprobe._internal.checks.design_faults import Conditions, Marks
+from treeprobe._internal.design.columns import REGION_JOIN
+from treeprobe._internal.design.plans import MeasurePlan
 from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.running.warnings import joined, listed
 
@@ -33,3 +36,23 @@ def _seen(sentence: Sentence, marks: Marks) -> tuple[object, ...]:
     positions = sorted(sentence.targets[name] for name in marks)
     end = positions[-1] + 1
     return *positions, *sentence.words[:end], *sentence.spaced[:end]
+
+
+def unseen_regions(conditions: Conditions, plan: MeasurePlan) -> Iterator[str]:
+    for claim in plan.analysis.hypotheses:
+        regions = claim.site.split(REGION_JOIN)
+        balance: dict[tuple[object, ...], float] = defaultdict(float)
+        for name, weight in claim.weights.items():
+            for beginning in {_through(each, regions) for each in conditions[name]}:
+                balance[beginning] += weight
+        if all(abs(weight) < 1e-9 for weight in balance.values()):
+            yield (
+                f"{claim.condition} and {claim.baseline} differ only after the region "
+                f"{claim.site}. A decoder ({plan.decoder}) cannot see that far, so the claim "
+                "cannot be tested. Choose a later region."
+            )
+
+
+def _through(sentence: Sentence, regions: list[str]) -> tuple[object, ...]:
+    spans = [sentence.span_of(name) or (0, 0) for name in regions]
+    return *spans, *sentence.parts[: max(stop for _, stop in spans)]

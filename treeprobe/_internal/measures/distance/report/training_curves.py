@@ -3,37 +3,37 @@
 from collections.abc import Sequence
 from textwrap import fill
 
-import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from treeprobe._internal.findings.analyses import Fits
+from treeprobe._internal.design.columns import PAIR
+from treeprobe._internal.measures.distance.results import DistanceFits
 from treeprobe._internal.report.style import legend_above, series_style
+from treeprobe._internal.report.sweep_figures import label_checkpoints
 from treeprobe._internal.report.wording import difference
 from treeprobe._internal.storage.encoding import split_checkpoint
 
-MOST_TICKS = 12
 PANELS_IN_A_ROW = 3
-EVIDENCE = ("layer", "pair", "estimate", "lower", "upper", "effect_size", "p_holm", "verdict")
+SHOWN = ("estimate", "lower", "upper", "effect_size", "p_holm", "verdict")
 
 
-def training_rows(fits: Fits, checkpoints: Sequence[str]) -> pd.DataFrame:
-    """One per checkpoint, kind of probe and claim. They are of all sentences, as the filter would
+def training_rows(fits: DistanceFits, checkpoints: Sequence[str]) -> pd.DataFrame:
+    """One per checkpoint, group of probe and claim. They are of all sentences, as the filter would
     keep other ones at each checkpoint."""
-    kinds, rows = {kind.probes[0]: kind for kind in fits.kinds}, []
+    groups, rows = {group.probes[0]: group for group in fits.probe_groups}, []
     for row in fits.robustness_unfiltered or fits.robustness:
         if row.model and row.model in checkpoints:
-            kind, (model, checkpoint) = kinds[row.probe], split_checkpoint(row.model)
+            group, (model, checkpoint) = groups[row.source], split_checkpoint(row.model)
             rows.append(
                 {"model": model, "checkpoint": checkpoint, "order": checkpoints.index(row.model)}
-                | {"recipe": kind.recipe, "difference": difference(row)}
-                | {name: getattr(row, name) for name in EVIDENCE}
+                | {"recipe": group.recipe, "difference": difference(row)}
+                | {"layer": row.layer, PAIR: row.site}
+                | {name: getattr(row, name) for name in SHOWN}
                 | ({} if row.is_testable else {"lower": None, "upper": None})
-                | {name: getattr(kind.dev_score, name, None) for name in ("uuas", "chain_uuas")}
+                | {name: getattr(group.dev_score, name, None) for name in ("uuas", "chain_uuas")}
             )
     table = pd.DataFrame(rows)
-    return table.sort_values("order", kind="stable").drop(columns="order") if rows else table
+    return table.sort_values("order", group="stable").drop(columns="order") if rows else table
 
 
 def training_figure(rows: pd.DataFrame, label: str) -> Figure:
@@ -65,10 +65,3 @@ def training_figure(rows: pd.DataFrame, label: str) -> Figure:
         label_checkpoints(axes, [*places])
     legend_above(figure, list(handles.values()), list(handles))
     return figure
-
-
-def label_checkpoints(axes: Axes, names: Sequence[str]) -> None:
-    """They stand evenly, in the order that they were listed in."""
-    shown = np.unique(np.linspace(0, len(names) - 1, MOST_TICKS).round().astype(int))
-    axes.set_xticks(shown, [names[at] for at in shown], rotation=40, ha="right")
-    axes.set(xlabel="", xlim=(-0.4, len(names) - 0.6))

@@ -1,0 +1,158 @@
+"""From one measure's table to its verdicts. A measure's `analysis.py` may add to this."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Self
+
+import pandas as pd
+
+from treeprobe._internal.design.columns import CONDITION, REGION_JOIN, SENTENCE_KEYS
+from treeprobe._internal.design.contrasts import Contrast
+from treeprobe._internal.design.formula import parse_formula
+from treeprobe._internal.design.measure import Files
+from treeprobe._internal.design.plans import MeasurePlan
+from treeprobe._internal.findings.analyses import SiteAnalysis
+from treeprobe._internal.findings.differences import LabelledResult
+from treeprobe._internal.findings.fits import MeasureFits
+from treeprobe._internal.inference.description import describe_model, model_rows
+from treeprobe._internal.inference.families import Family, SiteVerdicts, Verdicts
+from treeprobe._internal.inference.own_formula import fit_own_formula, outline_site
+from treeprobe._internal.inference.responses import complete_rows, values_of
+from treeprobe._internal.inference.verdicts import unless_opposed
+from treeprobe._internal.mixed.model_matrices import Matrix
+from treeprobe._internal.records import replace
+from treeprobe._internal.running.warnings import warn
+from treeprobe._internal.storage.parquet import read_table
+
+Sources = Sequence[str]  # those that are pooled, as the seeds of a probe are
+
+
+class MeasureAnalysis:
+    """The table has a row per source, sentence and site. The first source gives the verdicts."""
+
+    def __init__(self, plan: MeasurePlan, table: pd.DataFrame) -> None:
+        self.measure, self.plan, self.table = plan.measure, plan.analysis, table
+        self.usual_sites = plan.usual_sites
+
+    @classmethod
+    def load(cls, plan: MeasurePlan, files: Files) -> Self:
+        [path] = files[plan.measure.name]
+        return cls(plan, read_table(path, plan.measure.name)[0].to_pandas())
+
+    @cached_property
+    def source_groups(self) -> list[list[str]]:
+        return [[name] for name in self.table[self.measure.source].unique()]
+
+    @property
+    def sites(self) -> list[str]:
+        claimed = dict.fromkeys(claim.site for claim in self.plan.hypotheses)
+        return self.plan.sites or list(claimed) or self.usual_sites[:1]
+
+    def rows(self, site: str, source: str) -> pd.DataFrame:
+        """Those that are tested. With several regions as the site, each has their sum."""
+        measure, names = self.measure, site.split(REGION_JOIN)
+        rows = self.table[self.table[measure.source] == source]
+        rows = summed(rows[rows[measure.site].isin(names)], len(names), [measure.column])
+        rows = rows.drop(columns=[measure.source, measure.site, *measure.text_columns])
+        conditions = pd.Categorical(rows[CONDITION], self.plan.conditions)
+        return rows.assign(**{CONDITION: conditions}).reset_index(drop=True)
+
+    def conditions_at(self, site: str) -> set[str]:
+        return set(self.rows(site, self.source_groups[0][0])[CONDITION])
+
+    def choice_behind(self, sources: Sources) -> tuple[str, str] | None:
+        """What sets further sources apart, and their name; None if they can undo no verdict."""
+        return self.measure.source, sources[0]
+
+    def cautions(self, claim: Contrast, source: str) -> list[str]:
+        """Any warnings of the measure's own."""
+        return []
+
+    def item_values(self, claim: Contrast, unit: str) -> tuple[pd.DataFrame, Matrix]:
+        """The rows from which each item's raw effect is taken, and their values."""
+        formula, seeds = parse_formula(self.plan.formula), self.source_groups[0]
+        rows = pd.concat((self.rows(claim.site, name) for name in seeds), ignore_index=True)
+        rows = complete_rows(rows, formula)
+        return rows, values_of(rows, formula)
+
+    def family(self, sources: Sources) -> Family:
+        rows = {site: [self.rows(site, name) for name in sources] for site in self.sites}
+        return Family(rows, self.plan)
+
+    @cached_property
+    def main_family(self) -> Family:
+        return self.family(self.source_groups[0])
+
+    def decided(
+        self, other_p_values: Sequence[float] = (), others: Iterable[list[str]] | None = None
+    ) -> Iterator[tuple[list[str], Verdicts]]:
+        """The verdicts under the other sources, and last under the first, which they can undo."""
+        rivals = []
+        for sources in self.source_groups[1:] if others is None else others:
+            verdicts = self._decided(self.family(sources), sources, other_p_values)
+            if choice := self.choice_behind(sources):  # without the testers, which hold the rows
+                rivals.append((choice, {site: own.claims for site, own in verdicts.items()}))
+            yield sources, verdicts
+        verdicts = self._decided(self.main_family, self.source_groups[0], other_p_values)
+        for site, own in verdicts.items():
+            own.claims = [
+                unless_opposed(row, [(*c, rows[site][at]) for c, rows in rivals if site in rows])
+                for at, row in enumerate(own.claims)
+            ]
+        yield self.source_groups[0], verdicts
+
+    def _decided(self, family: Family, sources: Sources, p_values: Sequence[float]) -> Verdicts:
+        verdicts = family.decided(p_values)
+        for own in verdicts.values():
+            for claim, row in zip(own.tester.claims, own.claims, strict=True):
+                if cautions := self.cautions(claim, sources[0]):
+                    row.cautions = [*row.cautions, *cautions]
+        return verdicts
+
+    def analyse(
+        self, other_p_values: Sequence[float] = (), first: "MeasureAnalysis | None" = None
+    ) -> MeasureFits:
+        """`first` is the study's first measure, unless this is it."""
+        decided = {sources[0]: verdicts for sources, verdicts in self.decided(other_p_values)}
+        source = self.source_groups[0][0]
+        analyses = [self._describe(site, own, not first) for site, own in decided[source].items()]
+        cautions = (text for each in analyses for row in each.claims for text in row.cautions)
+        for caution in dict.fromkeys(cautions):
+            warn(f"{self.measure.name.capitalize()}: {caution}")
+        return MeasureFits(
+            analyses=analyses,
+            by_source={
+                name: [
+                    LabelledResult(**row.given(), site=site)
+                    for site, own in decided[name].items()
+                    for row in own.claims
+                ]
+                for name, *_ in self.source_groups
+            },
+            model_rows=model_rows({site: own.tester for site, own in decided[source].items()}),
+        )
+
+    def _describe(self, site: str, tested: SiteVerdicts, fits_own_formula: bool) -> SiteAnalysis:
+        rows, source = tested.tester.rows, self.source_groups[0][0]
+        present = rows[CONDITION].drop_duplicates().sort_values().tolist()
+        plan = replace(self.plan, conditions=present, compare=[])
+        analysis = outline_site(rows, plan, has_claims=False)
+        return replace(
+            fit_own_formula(rows, plan, ())[0] if fits_own_formula else analysis,
+            source=source,
+            model=source,
+            site=site,
+            claims=tested.claims,
+            response_label=plan.label or self.measure.label_with_unit,
+            derived=describe_model(tested.tester, plan, [source], with_fits=True),
+        )
+
+
+def summed(rows: pd.DataFrame, count: int, columns: list[str]) -> pd.DataFrame:
+    """The last row of each sentence that has `count` of them, with their sums in the `columns`."""
+    if count == 1:
+        return rows
+    by_sentence = rows.groupby(SENTENCE_KEYS, sort=False)
+    sums = rows.assign(**by_sentence[columns].transform("sum"))
+    is_whole = by_sentence[CONDITION].transform("size") == count
+    return sums[is_whole].drop_duplicates(SENTENCE_KEYS, keep="last")
