@@ -35,7 +35,7 @@ rule embed:
         paths.log("embed", "model", "corpus", "layer"),
     # It takes every core, so one-core training jobs would starve it and then run one at a time.
     priority: 1
-    threads: resources.embedding_threads(project)
+    threads: placement.embedding_threads
     resources:
         mem_mb=placement.memory("embed"),
         runtime=placement.minutes("embed"),

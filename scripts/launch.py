@@ -37,7 +37,6 @@ def main(script: Path, arguments: list[str]) -> int:
         from treeprobe._compat.flags import with_settings
 
         arguments = with_settings(rule, job, arguments)
-    gc.freeze()  # statsmodels collects garbage at every correction, and can skip the imports
     return run_script(rule, job, arguments)
 
 

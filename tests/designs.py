@@ -40,3 +40,20 @@ def analyse_table(table, plan, probes, rotated=None):
     """`rotated` has the first probe's distances under its rotations."""
     first = {table["probe"].iloc[0]: rotated} if rotated is not None else {}
     return DistanceAnalysis.of_table(table, plan, probes, first).analyse()
+
+
+def probed_rows(effect=0.0, seed=0):
+    """Two conditions with four matrix verbs each, crossed with 12 verbs and 3 distances."""
+    frame = pd.MultiIndex.from_product(
+        [["A", "B"], range(4), range(12), [4, 5, 6]],
+        names=["condition", "item", "verb", "linear_distance"],
+    ).to_frame(index=False)
+    draw = np.random.default_rng(seed)
+    noise = draw.normal(0, 0.1, 12)[frame["verb"]] + draw.normal(0, 0.1, len(frame))
+    return frame.assign(
+        matrix=frame["condition"].str.lower() + frame.pop("item").astype(str),
+        squared_distance=1 + effect * (frame["condition"] == "B") + noise,
+        placebo_squared_distance=draw.normal(1, 0.1, len(frame)),
+        first_pieces=1, second_pieces=draw.integers(1, 3, len(frame)),
+        in_mst=draw.random(len(frame)) < 0.8, pair="p", model="m", rank=8, seed=0,
+    )  # fmt: skip

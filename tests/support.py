@@ -5,9 +5,11 @@ import os
 import random
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager, redirect_stderr
 from dataclasses import dataclass, field
 from http.server import ThreadingHTTPServer
@@ -197,3 +199,13 @@ def assert_same_tables(first, second, **tolerance):
 def shared_fault(name):
     path = ROOT.parent / "shared" / "faults" / name
     return path if path.exists() else pytest.skip("needs ../shared/faults")
+
+
+def kill_when(project, has_happened):
+    process, deadline = project.start(), time.monotonic() + 180
+    while not has_happened():
+        assert process.poll() is None
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()

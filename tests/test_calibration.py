@@ -32,9 +32,8 @@ def is_decided(result):
     return row.verdict != "undecided"
 
 
-@pytest.mark.parametrize(
-    "response", ["squared_distance", pytest.param("in_mst", marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("response", ["squared_distance", "in_mst"])
 def test_null_splits_are_seldom_decided_where_a_plain_model_often_decides_them(response):
     derived = [is_decided(judge(rows, "A > B", SLOTS, response)) for rows in splits()]
     plain = [

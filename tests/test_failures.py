@@ -3,28 +3,16 @@
 import hashlib
 import os
 import shutil
-import signal
 import subprocess
-import time
 from http.server import BaseHTTPRequestHandler
 
 import pytest
-from support import Project, assert_same_tables, serving
+from support import Project, assert_same_tables, kill_when, serving
 
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.inputs.download import download
 
 VECTORS = "results/vectors/bert-tiny/studies/toy/Near/layer-1.safetensors"
-
-
-def kill_when(project, has_happened):
-    process, deadline = project.start(), time.monotonic() + 180
-    while not has_happened():
-        assert process.poll() is None
-        assert time.monotonic() < deadline
-        time.sleep(0.002)
-    os.killpg(process.pid, signal.SIGKILL)
-    process.communicate()
 
 
 @pytest.mark.thorough

@@ -31,7 +31,8 @@ for (i in seq_len(nrow(jobs))) {
   job <- jobs[i, ]
   d <- read.csv(job$table, stringsAsFactors = TRUE)
   options(contrasts = c(codings[[job$coding]], "contr.poly"))
-  fit <- lmer(as.formula(job$formula), d, REML = job$reml, control = tight)
+  start <- if (!is.null(job$theta)) list(theta = scan(text = job$theta, quiet = TRUE))
+  fit <- lmer(as.formula(job$formula), d, REML = job$reml, control = tight, start = start)
   put <- function(name, x) write.csv(x, paste(job$table, name, sep = "."))
   put("effects", coef(summary(fit)))
   put("anova", anova(fit))
@@ -134,6 +135,18 @@ def test_random_designs(tmp_path):
     assert np.mean(agreed) > 0.85
 
 
+def theta_of(fit):
+    """lme4's parameters for a model with one random term."""
+    summary = fit.summary()
+    *terms, residual = summary["variance_components"]
+    place = {each["term"]: at for at, each in enumerate(terms)}
+    covariance = np.diag([each["variance"] + 1e-12 for each in terms])
+    for each in summary["correlations"]:
+        first, second = place[each["term1"]], place[each["term2"]]
+        covariance[first, second] = covariance[second, first] = each["covariance"]
+    return np.linalg.cholesky(covariance).T[np.triu_indices(len(terms))] / residual["sd"]
+
+
 @pytest.mark.thorough
 def test_the_wh_studys_own_rows(tmp_path):
     rows = pd.read_parquet(ROOT / "tests/data/wh-complements-recovered.parquet")
@@ -152,10 +165,11 @@ def test_the_wh_studys_own_rows(tmp_path):
             "reml": True,
             "means": False,
         }
-        result = in_r(tmp_path, [job])
-        same_optimum = assert_agree(fit := fit_mixed(frame, formula), job, result)
-        print(random, len(own), result(job, "whole")["criterion"].item() - fit.reml_criterion)
-        assert same_optimum or own is not rows  # without DoubTP, lme4 stops short
+        fit = fit_mixed(frame, formula)
+        if own is not rows:  # from its own start lme4 stops short, so it must confirm ours
+            assert not assert_agree(fit, job, in_r(tmp_path, [job]))
+            job["theta"] = " ".join(map(str, theta_of(fit)))
+        assert assert_agree(fit, job, in_r(tmp_path, [job]))
 
 
 def test_likelihood_ratio(tmp_path):

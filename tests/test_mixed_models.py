@@ -322,3 +322,11 @@ def test_fit_reads_spreadsheets_and_parquet_alike(tmp_path, cli):
     assert first["reml_criterion"] == pytest.approx(second["reml_criterion"])
     assert "Fixed effects" in cli("fit", tmp_path / "t.csv", "--formula", "y ~ x")
     assert "no column" in cli("fit", tmp_path / "t.parquet", "--formula", "y ~ z", fails=True)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_holms_correction_equals_statsmodels(seed):
+    draw = np.random.default_rng(seed)
+    values = draw.choice(draw.random(8) ** 4, draw.integers(1, 12)).tolist()  # with ties
+    assert holm(values) == multipletests(values, method="holm")[1].tolist()
+    assert holm([]) == []

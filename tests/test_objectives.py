@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import torch
+from planted import RECIPE, WIDTH, planted
 from support import random_heads
-from test_training import RECIPE, WIDTH, planted
 
 from treeprobe._internal.design.objectives import Objective
 from treeprobe._internal.errors import TreeprobeError

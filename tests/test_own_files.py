@@ -5,10 +5,9 @@ import shutil
 import subprocess
 
 import pytest
+from designs import probed_rows
 from suites import minimal_pairs
-from support import Project, condition_file
-from test_failures import kill_when
-from test_verdicts import rows
+from support import Project, condition_file, kill_when
 
 import treeprobe
 from treeprobe import TreeprobeError
@@ -24,7 +23,7 @@ def files_in(folder):
 
 @pytest.fixture(scope="module")
 def result():
-    return treeprobe.judge(rows(0.3), ["B > A"], items=["verb"])
+    return treeprobe.judge(probed_rows(0.3), ["B > A"], items=["verb"])
 
 
 @pytest.mark.parametrize(

@@ -145,13 +145,13 @@ def test_faulty_stimuli_are_named(prober, stimuli, pairs, message):
     ],
 )
 def test_a_faulty_choice_is_refused_before_a_model_loads(probe_file, monkeypatch, options, message):
-    monkeypatch.setattr(prober_module, "_load", None)
+    monkeypatch.setattr(prober_module, "load_model", None)
     with pytest.raises(TreeprobeError, match=message):
         treeprobe.Prober(**{key: probe_file if v is True else v for key, v in options.items()})
 
 
 def test_a_name_takes_its_released_probe(monkeypatch):
-    monkeypatch.setattr(prober_module, "_load", lambda *_: None)
+    monkeypatch.setattr(prober_module, "load_model", lambda *_: None)
     for name in (None, "bert-large-cased", "google-bert/bert-large-cased"):
         assert "bert-large-cased.ewt.distance-layer17-rank1024-seed0" in repr(
             treeprobe.Prober(name)

@@ -1,16 +1,17 @@
 """Programs that were written against an earlier release."""
 
 import fcntl
-import importlib
+import inspect
 import json
-import subprocess
+import pkgutil
+import re
 import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from designs import probed_rows
 from support import ROOT, assert_same_tables
-from test_verdicts import rows
 from treeprobe.core.formula import parse_formula
 from treeprobe.core.locks import take_lock
 from treeprobe.core.sentences import read_sentences
@@ -30,15 +31,51 @@ from treeprobe.stats.mixed import fit_mixed
 from treeprobe.stats.scrutiny import scrutinise
 from treeprobe.stats.verdicts import Claim, ClaimTest, decide
 
-from treeprobe import _compat
+import treeprobe
+
+# By name: each parameter, its kind and whether it is optional. A constant has none.
+RELEASED = json.loads((ROOT / "tests/data/released-names.json").read_text(encoding="utf-8"))
+
+
+def fault_of(name, released):
+    try:
+        thing = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError):
+        return "is gone"
+    if released is None:
+        return None
+    signature = inspect.signature(thing)
+    named = [each for each in released if not each[1].startswith("VAR_")]
+    by_place = [own for own, kind, _ in named if kind != "KEYWORD_ONLY"]
+    by_name = {own: own for own, kind, _ in named if kind == "KEYWORD_ONLY"}
+    try:  # every argument, and then only those that were needed
+        bound = signature.bind(*by_place, **by_name).arguments
+        signature.bind(**{own: own for own, _, optional in named if not optional})
+    except TypeError as error:
+        return str(error)
+    return next((f"moved {own}" for own in by_place if bound.get(own) != own), None)
 
 
 def test_every_released_name_takes_its_arguments():
-    for name in _compat.modules.MODULES:
-        importlib.import_module(f"treeprobe.{name}")
-    if not (check := ROOT.parent / "shared/released/check_api.py").is_file():
-        pytest.skip("needs ../shared/released")
-    subprocess.run([sys.executable, check], check=True)
+    faults = {name: fault_of(name, released) for name, released in RELEASED.items()}
+    assert len(faults) >= 469
+    assert {name: fault for name, fault in faults.items() if fault} == {}
+
+
+def test_that_check_sees_a_lost_name_and_a_changed_argument():
+    given = [["table", "POSITIONAL_OR_KEYWORD", False], ["items", "POSITIONAL_OR_KEYWORD", True]]
+    assert fault_of("treeprobe:judge", given) == "moved items"
+    assert "missing" in fault_of("treeprobe:judge", [["table", "POSITIONAL_OR_KEYWORD", True]])
+    assert fault_of("treeprobe.core.words:spans", None) == "is gone"
+
+
+def test_the_declared_classes_have_no_member_by_accident():
+    for name in treeprobe.__all__:
+        members = vars(thing) if isinstance(thing := getattr(treeprobe, name), type) else ()
+        page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+        assert [
+            own for own in members if own[0] != "_" and not re.search(rf"\b{own}\b", page)
+        ] == []
 
 
 def test_the_stages_on_files_still_give_the_workflows_results(finished, project, monkeypatch):
@@ -66,7 +103,7 @@ def test_the_stages_on_files_still_give_the_workflows_results(finished, project,
 
 
 def test_statistics_still_take_and_give_plain_dicts():
-    frame, formula = rows(0.3), "squared_distance ~ condition + (1 | verb)"
+    frame, formula = probed_rows(0.3), "squared_distance ~ condition + (1 | verb)"
     found = json.loads(
         json.dumps(analyse(frame, ["A", "B"], formula, False, claims=[Claim("B", "A", 1)]))
     )

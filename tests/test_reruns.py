@@ -3,43 +3,22 @@
 import re
 
 import pytest
+from jobs import (
+    BOTH,
+    CHECK,
+    EVALUATION,
+    FIT,
+    REPORT,
+    SUMMARIES,
+    condition,
+    edit_condition,
+    embedding,
+    scoring,
+    training,
+)
 from support import NOUNS, Project, assert_same_tables, condition_file, jobs_in, toy_treebank
 
-CHECK = {"check_design/toy"}
-REPORT = {"report_study/toy"}
-FIT = {"fit_models/toy"} | REPORT
-SUMMARIES = {"collect_distances/toy"} | FIT
-BOTH = ("Near", "Behind")
 PROBE = {"model": "bert-tiny", "layers": [1], "treebank": "toy", "rank": 16}
-
-
-def scoring(conditions=BOTH, model="bert-tiny", layer=1, seed=0):
-    name = f"{model}.toy.distance-layer{layer}-rank16-seed{seed}"
-    is_first = (model, layer, seed) == ("bert-tiny", 1, 0)
-    rule, name = ("score_pairs", name) if is_first else ("score_model", model)
-    return {f"{rule}/toy/{condition}/{name}" for condition in conditions} | SUMMARIES
-
-
-def training(model="bert-tiny", layer=1, seed=0):
-    return {f"train_probe/{model}/toy/distance/{layer}/16/{seed}"} | scoring(
-        BOTH, model, layer, seed
-    )
-
-
-def embedding(model="bert-tiny", layer=1):
-    corpora = ["treebanks/toy/train", "treebanks/toy/dev", *(f"studies/toy/{c}" for c in BOTH)]
-    return {f"embed/{model}/{corpus}/{layer}" for corpus in corpora} | training(model, layer)
-
-
-def condition(name):
-    return (
-        {f"make_stimuli/toy/{name}", f"embed/bert-tiny/studies/toy/{name}/1"}
-        | scoring([name])
-        | CHECK
-    )
-
-
-EVALUATION = {"evaluate_probe/toy/bert-tiny/toy/distance/1/16/0"}
 
 
 def touch_and_comment(project):
@@ -59,10 +38,6 @@ def add_model(project):
         models={"last": {"source": "google/bert_uncased_L-2_H-128_A-2", "pooling": "last"}}
     )
     project.study(probes=[PROBE, PROBE | {"model": "last"}])
-
-
-def edit_condition(project):
-    project.write("studies/toy/Near.yaml", condition_file("near the dog", [*NOUNS[1:], "pilot"]))
 
 
 CHANGES = {
@@ -126,7 +101,10 @@ def test_a_change_plans_exactly_its_jobs(project, name):
         ("treeprobe/_internal/report/templates/base.html", "<p>", REPORT),
         ("treeprobe/_internal/mixed/likelihood.py", "NEW = 1", FIT),
         ("treeprobe/_internal/measures/distance/pairs.py", "NEW = 1", scoring()),
-        ("scripts/train_probe.py", "NEW = 1", training() | EVALUATION),
+        ("treeprobe/_internal/measures/distance/analysis.py", "NEW = 1", FIT),
+        ("treeprobe/_internal/measures/distance/report/templates/body.html", "<p>", REPORT),
+        ("treeprobe/_internal/probes/kinds/__init__.py", "NEW = 1", scoring() | EVALUATION),
+        ("treeprobe/_internal/probes/training.py", "NEW = 1", set()),
         ("treeprobe/_internal/models/pieces.py", "NEW = 1", set()),
     ],
 )
@@ -137,9 +115,7 @@ def test_code_reruns_the_stages_that_use_it(project, tmp_path, file, addition, e
 
 
 @pytest.mark.slow
-def test_rewording_errors_reruns_nothing_and_the_embedding_version_reruns_embedding(
-    project, tmp_path
-):
+def test_rewording_errors_reruns_nothing_and_only_a_version_reruns_a_costly_job(project, tmp_path):
     library = project.use_checkout(tmp_path / "checkout") / "treeprobe/_internal"
 
     def change(file, old, new):
@@ -147,11 +123,15 @@ def test_rewording_errors_reruns_nothing_and_the_embedding_version_reruns_embedd
         assert old in text
         (library / file).write_text(text.replace(old, new))
 
-    change("neural/embedder.py", "cannot be used", "is of no use")
-    change("corpora/treebank.py", "the file has no sentences", "the file is empty")
-    change("core/_stored/stamps.py", "Upgrade treeprobe", "Take a newer one")
+    change("models/embedder.py", "cannot be used", "is of no use")
+    change("inputs/sheets.py", "raise TreeprobeError(", "raise TreeprobeError('', ")
+    change("storage/stamps.py", "Upgrade treeprobe", "Take a newer one")
     assert jobs_in(project.run("--dry-run")) == set()
-    change("core/_stored/encoding.py", "EMBEDDING_VERSION = ", "EMBEDDING_VERSION = 1 + ")
+    change("design/columns.py", "REGION = ", "NEW = 'new'\nREGION = ")
+    assert not [job for job in jobs_in(project.run("--dry-run")) if "train" in job]
+    change("storage/versions.py", "TRAINING_VERSION = ", "TRAINING_VERSION = 1 + ")
+    assert jobs_in(project.run("--dry-run")) >= training()
+    change("storage/versions.py", "EMBEDDING_VERSION = ", "EMBEDDING_VERSION = 1 + ")
     assert jobs_in(project.run("--dry-run")) >= embedding()
 
 

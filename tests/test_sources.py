@@ -7,8 +7,8 @@ from http.server import SimpleHTTPRequestHandler
 
 import pandas as pd
 import pytest
+from planted import RECIPE, planted
 from support import TREEBANKS, jobs_in, row, serving, shared_treebank, toy_treebank
-from test_training import RECIPE, planted
 
 from treeprobe._internal.design.selection import Choosing
 from treeprobe._internal.errors import TreeprobeError

@@ -16,8 +16,8 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 import yaml
+from jobs import condition, edit_condition
 from support import NOUNS, VERBS, Project, assert_same_tables, jobs_in
-from test_reruns import condition, edit_condition
 
 from treeprobe._internal.probes.probe import Probe
 from treeprobe._internal.project.project import Project as Plan

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import torch
 import transformers
+from small_models import small
 
 import treeprobe
 from treeprobe import TreeprobeError
@@ -22,12 +23,6 @@ TEXTS = [
     "The chef left.",
     "Go",
 ]
-SMALL = {
-    "hidden_size": 32,
-    "num_hidden_layers": 3,
-    "num_attention_heads": 4,
-    "intermediate_size": 48,
-}
 
 
 def by_word(text, tokenizer):
@@ -83,17 +78,6 @@ def plain_masked(folder):
                 copies[row, at + 1 : own[-1] + 2] = tokenizer.mask_token_id
             chances = model(copies).logits.softmax(-1)
             yield -sum(math.log2(chances[row, at + 1, ids[at + 1]]) for row, at in enumerate(own))
-
-
-def small(folder, tokenizer, kind, head, **options):
-    torch.manual_seed(0)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(tokenizer)
-    config = transformers.AutoConfig.for_model(kind, vocab_size=len(tokenizer), **SMALL | options)
-    model = head.from_config(config)
-    for weight in model.parameters():
-        weight.data += 0.15 * torch.randn_like(weight)
-    model.save_pretrained(folder), tokenizer.save_pretrained(folder)
-    return folder
 
 
 def assert_like_plain_causal(prober, folder, bits=0.01):

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 import torch
 import transformers
+from small_models import small
 from support import NOUNS, Project, rscript, shared_fault, warning
-from test_surprisal import small
 
 import treeprobe
 from treeprobe import TreeprobeError

@@ -3,34 +3,18 @@
 import numpy as np
 import pandas as pd
 import pytest
-from designs import analyse_table
+from designs import analyse_table, probed_rows
 
 from treeprobe._internal.design.plans import AnalysisPlan
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.findings.probes import ProbeOrigin
 from treeprobe._internal.project.config import load_config
+from treeprobe._internal.project.stage_settings import plans_of
 from treeprobe._internal.project.study import Study
 from treeprobe._internal.storage.encoding import UNTRAINED, Encoding
 
 VARIANTS = {"": "pretrained", "original": "pretrained"}
 CLAIM = {"pair": "p", "condition": "B", "baseline": "A", "sign": 1}
-
-
-def rows(effect=0.0, seed=0):
-    """Two conditions with four matrix verbs each, crossed with 12 verbs and 3 distances."""
-    frame = pd.MultiIndex.from_product(
-        [["A", "B"], range(4), range(12), [4, 5, 6]],
-        names=["condition", "item", "verb", "linear_distance"],
-    ).to_frame(index=False)
-    draw = np.random.default_rng(seed)
-    noise = draw.normal(0, 0.1, 12)[frame["verb"]] + draw.normal(0, 0.1, len(frame))
-    return frame.assign(
-        matrix=frame["condition"].str.lower() + frame.pop("item").astype(str),
-        squared_distance=1 + effect * (frame["condition"] == "B") + noise,
-        placebo_squared_distance=draw.normal(1, 0.1, len(frame)),
-        first_pieces=1, second_pieces=draw.integers(1, 3, len(frame)),
-        in_mst=draw.random(len(frame)) < 0.8, pair="p", model="m", rank=8, seed=0,
-    )  # fmt: skip
 
 
 def shifted(frame, where, by=0.3, column="squared_distance"):
@@ -62,7 +46,7 @@ def study():
         held = {control.name: control.rows[0].holds for control in main.applied_controls}
         outcomes = {
             "survived": {name for name in held if held[name]},
-            "skipped": {control.name: control.skipped for control in main.controls},
+            "skipped": {control.name: getattr(control, "skipped", "") for control in main.controls},
             "failed": {name for name in held if not held[name]},
         }
         return main.plain() | main.claims[0].plain() | outcomes | {"fits": fits.plain()}
@@ -71,7 +55,7 @@ def study():
 
 
 def test_a_real_effect_is_supported_and_survives_everything(study):
-    found = study({5: rows(0.3), 0: rows(0, seed=1)})
+    found = study({5: probed_rows(0.3), 0: probed_rows(0, seed=1)})
     assert (found["verdict"], found["survives"], found["controls"]) == ("supported", 5, 5)
     assert found["survived"] == {"filter", "left_out", "pieces", "placebo", "layer0"}
     assert found["lower"] < 0.3 < found["upper"]
@@ -85,18 +69,18 @@ def test_a_real_effect_is_supported_and_survives_everything(study):
     [(-0.3, 1, "contradicted"), (-0.3, -1, "supported"), (0, 1, "undecided")],
 )
 def test_the_sign_and_the_corrected_p_decide(study, effect, sign, verdict):
-    assert study(rows(effect), CLAIM | {"sign": sign})["verdict"] == verdict
+    assert study(probed_rows(effect), CLAIM | {"sign": sign})["verdict"] == verdict
 
 
 def test_an_effect_that_the_filter_leaves_to_one_item_is_untestable(study):
-    frame = rows(5)
+    frame = probed_rows(5)
     found = study(frame.assign(in_mst=frame["matrix"].isin(["a0", "b0"])))
     assert (found["reason"], found["obstacle"]) == ("untestable", "too few groups")
     assert "all sentences: supported" in found["disagreement"]
 
 
 def test_an_effect_of_one_item_is_undecided_unless_the_model_is_overridden(study):
-    frame = shifted(frame := rows(), frame["matrix"] == "b2", 1)
+    frame = shifted(frame := probed_rows(), frame["matrix"] == "b2", 1)
     found = study(frame)
     assert (found["reason"], found["limited_by"]) == ("too uncertain", "matrix")
     assert found["df"] == pytest.approx(6, abs=0.2)
@@ -107,7 +91,7 @@ def test_an_effect_of_one_item_is_undecided_unless_the_model_is_overridden(study
 
 
 def test_an_effect_made_by_the_filter_depends_on_it(study):
-    frame = rows()
+    frame = probed_rows()
     is_b = frame["condition"] == "B"
     found = study(frame.assign(in_mst=~is_b | (frame["placebo_squared_distance"] > 1)).pipe(
         lambda r: shifted(r, is_b * np.where(r["in_mst"], 1, -1), 0.2)
@@ -119,21 +103,24 @@ def test_an_effect_made_by_the_filter_depends_on_it(study):
 
 
 def test_an_effect_of_piece_counts_fails_that_control(study):
-    frame = rows()
+    frame = probed_rows()
     chance = np.where(frame["condition"] == "B", 0.8, 0.2)
     frame["second_pieces"] = 1 + (np.random.default_rng(1).random(len(frame)) < chance)
     assert study(shifted(frame, frame["second_pieces"], 0.5))["failed"] == {"pieces"}
 
 
 def test_an_effect_that_the_nulls_share_fails_them(study):
-    frame = rows(0.3)
+    frame = probed_rows(0.3)
     frame = shifted(frame, frame["condition"] == "B", column="placebo_squared_distance")
-    assert study({5: frame, 0: rows(0.3, seed=1)})["failed"] == {"placebo", "layer0"}
-    assert "layer0" in study({5: rows(0.3), 0: rows().assign(squared_distance=2.0)})["survived"]
+    assert study({5: frame, 0: probed_rows(0.3, seed=1)})["failed"] == {"placebo", "layer0"}
+    assert (
+        "layer0"
+        in study({5: probed_rows(0.3), 0: probed_rows().assign(squared_distance=2.0)})["survived"]
+    )
 
 
 def test_the_recovery_model_finds_the_planted_log_odds(study):
-    frame = rows()
+    frame = probed_rows()
     chance = np.where(frame["condition"] == "B", 0.2, 0.8)
     found = study(frame.assign(in_mst=np.random.default_rng(1).random(len(frame)) < chance))
     [contrast] = found["recovery"]["contrasts"]
@@ -143,7 +130,7 @@ def test_the_recovery_model_finds_the_planted_log_odds(study):
 
 
 def test_the_true_explanation_has_the_lowest_aic(study):
-    frame = rows().assign(node_count=lambda r: r["matrix"].str[1].astype(int))
+    frame = probed_rows().assign(node_count=lambda r: r["matrix"].str[1].astype(int))
     frame = shifted(frame.assign(finite=frame["condition"]), frame["node_count"], 0.1)
     best, *others = study(frame, predictors=["finite"])["explanations"]
     assert (best["explanation"], best["delta_aic"]) == ("node_count", 0)
@@ -156,7 +143,7 @@ def test_the_true_explanation_has_the_lowest_aic(study):
 
 
 def test_a_model_without_condition_compares_by_the_predictors(study):
-    frame = rows(0.3).assign(finite=lambda r: r["condition"].map({"A": "no", "B": "yes"}))
+    frame = probed_rows(0.3).assign(finite=lambda r: r["condition"].map({"A": "no", "B": "yes"}))
     found = study(frame, formula="squared_distance ~ finite + (1 | verb)", predictors=["finite"])
     assert found["verdict"] == "supported"
     [contrast] = found["formula_contrasts"]
@@ -164,7 +151,9 @@ def test_a_model_without_condition_compares_by_the_predictors(study):
 
 
 def test_few_conditions_cannot_tell_explanations_apart(study):
-    frame = rows(0.3).assign(finite=lambda r: r["condition"], size=lambda r: r["condition"] == "B")
+    frame = probed_rows(0.3).assign(
+        finite=lambda r: r["condition"], size=lambda r: r["condition"] == "B"
+    )
     notes = study(frame, predictors=["finite", "size"])["explanation_notes"]
     assert "2 conditions are too few to tell finite from size" in " ".join(notes)
 
@@ -180,14 +169,14 @@ def test_few_conditions_cannot_tell_explanations_apart(study):
     ],
 )
 def test_another_probe_undoes_a_verdict_only_by_deciding_the_opposite(study, other, effect, reason):
-    found = study({5: rows(0.3), other: rows(effect, seed=1)})
+    found = study({5: probed_rows(0.3), other: probed_rows(effect, seed=1)})
     assert (found["verdict"], found["reason"]) == ("undecided" if reason else "supported", reason)
-    assert found["p_holm"] == study(rows(0.3))["p_holm"]
+    assert found["p_holm"] == study(probed_rows(0.3))["p_holm"]
 
 
 def test_seeds_are_pooled_and_their_variation_widens_the_interval(study):
     def pooled(*effects):
-        return study({("seed", n): rows(e) for n, e in enumerate(effects)}, filter=False)
+        return study({("seed", n): probed_rows(e) for n, e in enumerate(effects)}, filter=False)
 
     alone, alike, apart = pooled(0.3), pooled(0.3, 0.3, 0.3), pooled(0.9, 0.1, -0.1)
     assert (alike["se"], alike["df"]) == pytest.approx((alone["se"], alone["df"]))
@@ -202,12 +191,12 @@ def test_an_untrained_null_needs_five_of_the_studys_own_architecture(study):
     def with_untrained(effects, model="m", scale=50):
         names = [f"{model}+{variant}" for variant in UNTRAINED]
         nulls = {
-            ("model", name): rows(effect, seed).eval(
+            ("model", name): probed_rows(effect, seed).eval(
                 f"squared_distance = squared_distance * {scale}"
             )
             for seed, (name, effect) in enumerate(zip(names, effects, strict=False), start=1)
         }
-        return study({5: rows(0.3)} | nulls, filter=False)
+        return study({5: probed_rows(0.3)} | nulls, filter=False)
 
     assert "untrained" in with_untrained([0.02, -0.02, 0.01, 0, -0.01])["survived"]
     assert "untrained" in with_untrained([0.3, -0.2, 0.1, 0.2, -0.3], scale=0.1)["failed"]
@@ -217,7 +206,7 @@ def test_an_untrained_null_needs_five_of_the_studys_own_architecture(study):
 
 
 def test_an_effect_is_set_among_those_of_the_rotations(study):
-    frame, draw = rows(0.3), np.random.default_rng(0)
+    frame, draw = probed_rows(0.3), np.random.default_rng(0)
     is_b = (frame["condition"] == "B").to_numpy()[:, None]
     for spread, outcome in ((0.5, "survived"), (3, "failed")):
         effects = draw.normal(0, spread, 200)
@@ -267,16 +256,14 @@ def test_a_study_extends_another_and_chains_its_claims(tmp_path):
 )
 def test_faulty_claims_and_bases_are_named(tmp_path, text, said):
     with pytest.raises(TreeprobeError, match=said):
-        _ = load(
-            tmp_path, text if "extends" in text else f"extends: wh-complements\n{text}"
-        ).hypotheses
+        plans_of(load(tmp_path, text if "extends" in text else f"extends: wh-complements\n{text}"))
 
 
 def test_rounding_noise_and_repeated_sentences_never_give_a_verdict(study):
-    frame = rows()
+    frame = probed_rows()
     noise = np.random.default_rng(0).normal(0, 1e-6, len(frame))
     flat = frame.assign(squared_distance=1 + (frame["condition"] == "B") + noise)
-    repeated = rows(effect=1).assign(sentence=frame["condition"] + frame["verb"].astype(str))
+    repeated = probed_rows(effect=1).assign(sentence=frame["condition"] + frame["verb"].astype(str))
     own = {"model": "squared_distance ~ condition + (1 | verb)"}
     for table, cause, options in (
         (flat, "but for rounding", {}),
@@ -292,6 +279,6 @@ def test_rounding_noise_and_repeated_sentences_never_give_a_verdict(study):
 
 def test_a_response_that_may_fall_with_distance_is_named(study):
     for response, is_noted in (("1/squared_distance", True), ("log(squared_distance)", False)):
-        analysis = study(rows(effect=0.5), formula=f"{response} ~ condition + (1 | verb)")
+        analysis = study(probed_rows(effect=0.5), formula=f"{response} ~ condition + (1 | verb)")
         assert analysis["claims"][0]["verdict"] == ("contradicted" if is_noted else "supported")
         assert any(f"about {response}" in note for note in analysis["notes"]) == is_noted

@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 import torch
 import transformers
+from jobs import condition, edit_condition
 from support import ROOT, Project, assert_same_tables, condition_file, jobs_in
-from test_reruns import condition, edit_condition
 
 from treeprobe._internal.probes.probe import Probe
 from treeprobe._internal.running.locks import locked
@@ -242,7 +242,7 @@ def test_only_settings_rules_jobs_and_the_kind_of_process_are_asked_of_snakemake
         ROOT / "Snakefile",
     ]
     code = "".join(path.read_text() for path in files)
-    used = set(re.findall(r"(?<![/\w])_?workflow\.(\w+)", code))
+    used = set(re.findall(r"(?<![/\w])(?<!_internal\.)_?workflow\.(\w+)", code))
     assert {name for name in used if not name.endswith("_settings")} == {
         "is_main_process", "executor_plugin", "dryrun", "local_exec", "register_resource", "rules",
         "dag", "iocache",

@@ -1,4 +1,8 @@
-"""Structural probes for syntactic contrasts in language models. docs/python.md lists the names."""
+"""Tests whether a language model is sensitive to a syntactic contrast.
+
+`Prober` measures sentences with a model, and `judge` tests claims about the table that it gives.
+See help(treeprobe.Prober) and help(treeprobe.judge).
+"""
 
 import importlib
 import sys

@@ -2,7 +2,6 @@
 
 import inspect
 import json
-import re
 from collections.abc import Callable, Sequence
 from typing import Any, get_origin
 
@@ -12,7 +11,7 @@ from treeprobe._internal.design.columns import WHOLE_SENTENCE
 from treeprobe._internal.findings.scores import SweepLabel
 from treeprobe._internal.measures.distance import MEASURE as DISTANCE
 from treeprobe._internal.measures.surprisal import MEASURE as SURPRISAL
-from treeprobe._internal.workflow.script_flags import SETTINGS
+from treeprobe._internal.workflow.script_flags import FLAG, SETTINGS
 
 
 def with_settings(rule: str, main: Callable[..., None], arguments: Sequence[str]) -> list[str]:
@@ -20,7 +19,7 @@ def with_settings(rule: str, main: Callable[..., None], arguments: Sequence[str]
     fields = inspect.signature(main).parameters[SETTINGS].annotation.model_fields
     flags: dict[str, list[str]] = {}
     for word in arguments:
-        if match := re.fullmatch(r"--([a-z][\w-]*)(?:=(.*))?", word, re.DOTALL):
+        if match := FLAG.fullmatch(word):
             flags[match[1].replace("-", "_")] = own = [] if match[2] is None else [match[2]]
         elif flags:
             own.append(word)

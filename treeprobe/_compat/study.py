@@ -22,7 +22,7 @@ def hypotheses_of(study: Study) -> list[dict[str, Any]]:
     return [
         {"pair": each.site, "condition": each.condition, "baseline": each.baseline}
         | {"sign": each.sign, **({"weights": each.weights} if each.is_interaction else {})}
-        for each in distance_of(study).claims
+        for each in distance_of(study).plan().analysis.hypotheses
     ]
 
 

@@ -10,7 +10,18 @@ _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")  # they would act on the t
 
 
 class TreeprobeError(Exception):
-    """A mistake that the user can mend. It holds one message per problem."""
+    """A mistake that you can mend, such as a missing column. It says where and why.
+
+    Args:
+        problems: One message for each mistake. They are also in the attribute of this name.
+
+    Example:
+        >>> try:
+        ...     treeprobe.Prober("gpt2", device="gpu")
+        ... except treeprobe.TreeprobeError as error:
+        ...     print(error.problems[0].split(".")[0])
+        There is no device 'gpu'
+    """
 
     def __init__(self, *problems: str) -> None:
         self.problems = [_CONTROLS.sub(lambda m: ascii(m[0])[1:-1], text) for text in problems]

@@ -21,7 +21,22 @@ from treeprobe._internal.storage.own_files import replacing, require_own
 
 @dataclass(eq=False, repr=False)
 class Analysis:
-    """What `judge` found. The controls are run when a report is asked for."""
+    """What `judge` found. A notebook shows its verdicts, its notes and a figure.
+
+    Attributes:
+        table: The rows as they were analysed.
+
+    Example:
+        >>> import pandas as pd
+        >>> table = pd.DataFrame({
+        ...     "condition": ["long", "short"] * 4,
+        ...     "item": [1, 1, 2, 2, 3, 3, 4, 4],
+        ...     "rating": [6, 3, 5, 3, 7, 4, 6, 2],
+        ... })
+        >>> result = treeprobe.judge(table, "long > short", items="item", response="rating")
+        >>> result.notes
+        ['The verdicts generalise over 4 items.']
+    """
 
     table: pd.DataFrame  # the rows as they were analysed
     _plan: AnalysisPlan
@@ -94,9 +109,24 @@ class Analysis:
         return [*self._text_warnings, *notes, *self._remarks]
 
     def report(self, path: str | Path = "report.html", files: str | Path | None = None) -> Path:
-        """Write one self-contained page. Into `files` go its PDF figures, CSV tables and LaTeX.
+        """Runs the controls, writes a web page with all the results, and gives its path.
 
         It replaces an earlier report and its files, and refuses to replace anything else.
+
+        Args:
+            path: Where the page goes. It needs no other file to open.
+            files: A folder for its figures as PDF, its tables as CSV, and LaTeX for a paper.
+
+        Example:
+            >>> import pandas as pd
+            >>> table = pd.DataFrame({
+            ...     "condition": ["long", "short"] * 4,
+            ...     "item": [1, 1, 2, 2, 3, 3, 4, 4],
+            ...     "rating": [6, 3, 5, 3, 7, 4, 6, 2],
+            ... })
+            >>> result = treeprobe.judge(table, "long > short", items="item", response="rating")
+            >>> result.report("ratings.html", files="ratings").name
+            'ratings.html'
         """
         from treeprobe._internal.measures.distance.report import write_table_report
         from treeprobe._internal.measures.distance.report.sections import DistanceResults

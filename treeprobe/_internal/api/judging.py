@@ -50,11 +50,35 @@ def judge(
     factors: str | Iterable[str] | None = None,
     smallest_effect: float | str | None = None,
 ) -> Analysis:
-    """A verdict on each claim about the table's conditions, such as "A > B".
+    """Tests claims about a table's conditions, and gives an `Analysis` with a verdict on each.
 
-    `items` names the columns of the sampled units, and `response` the measure, which `label`
-    calls by another name. `formula` replaces the model that follows from them. `factors` are
-    columns that make up the conditions, or split them.
+    Args:
+        table: A DataFrame with a `condition` column and a numeric or 0/1 response. It may
+            come from a `Prober`, or hold people's data.
+        hypotheses: One claim or a list of them, such as "A > B" or "(A - B) > (C - D)". The
+            default is that each condition differs from the reference.
+        items: The columns of what you sampled, such as items and participants. The verdicts
+            generalise over them. By default they are detected.
+        response: The column that the claims are about. The default is "squared_distance".
+        filter: True keeps only the sentences whose predicted tree has the expected path. A
+            claim is then decided only if the analysis of all sentences agrees.
+        label: What the figures and the report call the response.
+        formula: A model in lme4's syntax, in place of the one that follows from the design.
+        reference: The condition that the others are compared with. The default is the first.
+        factors: Columns that make up the conditions. A claim may then name their levels.
+        smallest_effect: The smallest difference that would matter, in the response's units or
+            as in "0.2 sd". A claim whose interval lies within it is called negligible.
+
+    Example:
+        >>> import pandas as pd
+        >>> table = pd.DataFrame({
+        ...     "condition": ["long", "short"] * 4,
+        ...     "item": [1, 1, 2, 2, 3, 3, 4, 4],
+        ...     "rating": [6, 3, 5, 3, 7, 4, 6, 2],
+        ... })
+        >>> result = treeprobe.judge(table, "long > short", items="item", response="rating")
+        >>> result.verdicts[["verdict", "estimate"]].round(2).values.tolist()
+        [['supported', 3.0]]
     """
     if not isinstance(filter, bool | np.bool_):
         raise TreeprobeError(

@@ -19,6 +19,21 @@ MOST_DRAWN = 20
 
 @dataclass(eq=False)
 class Parse:
+    """One sentence's tree, as `Prober.parse` gives it. A notebook draws it.
+
+    Attributes:
+        sentence: The sentence that was parsed. Its `text` is what the model read.
+        distances: The squared distance between each two words, as a square array.
+        depths: Each word's predicted depth in the tree, or None without a depth probe.
+
+    Example:
+        >>> [tree] = treeprobe.Prober("pythia-70m").parse(["The old chef left."])
+        >>> tree.distances.shape
+        (5, 5)
+        >>> tree.relations[2]
+        'nsubj'
+    """
+
     sentence: Sentence
     distances: NDArray[np.float64]  # squared, (words, words)
     depths: NDArray[np.float64] | None = None  # (words,); None without a depth probe
@@ -27,6 +42,7 @@ class Parse:
 
     @property
     def words(self) -> list[str]:
+        """The words, with each punctuation mark as one."""
         return self.sentence.words
 
     @property
@@ -65,16 +81,19 @@ class Parse:
             return page.svg_of(self._tree()).decode()
 
     def to_dict(self) -> dict[str, Any]:
+        """The words, the tree and the distances, as lists that JSON can hold."""
         measures = {"distances": self.distances.tolist(), "depths": self._depths}
         measures["relations"] = self.relations
         return {"words": self.words, "edges": self.edges, "heads": self.heads, **measures}
 
     def to_conllu(self) -> str:
+        """The tree in CoNLL-U, the format of Universal Dependencies."""
         return tree_text.as_conllu(
             self.sentence, self.heads, self._depths, self.relations, self._number
         )
 
     def to_latex(self) -> str:
+        """The tree for LaTeX's tikz-dependency package."""
         return tree_text.as_tikz(self.words, self.heads, self.relations)
 
     def figures(self) -> dict[str, "Figure"]:

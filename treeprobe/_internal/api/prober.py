@@ -53,10 +53,25 @@ WORDS_AT_A_TIME = 50_000  # their vectors are 200 MB in BERT-large
 
 
 class Prober:
-    """Measures and parses sentences with one model, and gives their surprisal.
+    """A language model with its probes, loaded once. It measures, parses and gives surprisal.
 
-    `model` is a catalog name, a hub id or a folder. Without `probe`, a distance probe's file or
-    a shipped one's name, it takes the model's usual ones. `config` has the keys of config.yaml.
+    Args:
+        model: A name such as "gpt2", a Hugging Face id, or a folder. The default is the
+            probe's own model, or "bert-large-cased" if no probe is given.
+        probe: The file of a distance probe, or the name of one that comes with treeprobe.
+            The default is the model's usual probe. With no probe, only `surprisal` works.
+        depth_probe: The file of a depth probe, with which `parse` finds a tree's root.
+        label_probe: The file of a label probe, which names each word's relation to its head.
+        layer: Chooses among the probes that come with treeprobe. Layer 0 is the embeddings.
+        device: One of "auto", "cpu", "cuda" and "mps". "auto" takes any NVIDIA GPU.
+        precision: Of the model's arithmetic: "float32", "int8", "bf16" or "tf32". The last
+            three are faster, and change the results a little.
+        config: A dict with the keys of config.yaml, as for a model that needs its own settings.
+
+    Example:
+        >>> prober = treeprobe.Prober("pythia-70m")
+        >>> prober.parse(["The chef left."])[0].words
+        ['The', 'chef', 'left', '.']
     """
 
     def __init__(
@@ -110,10 +125,30 @@ class Prober:
         final_punctuation: bool = True,
         remove_notation: bool = False,
     ) -> pd.DataFrame:
-        """One row per sentence and pair, with the columns of distances.parquet and the caller's.
+        """The probe's distance between marked words, in a table with a row per sentence and pair.
 
-        `relations` has the expected one of every pair, or of some by their names. `targets` is as
-        in study.yaml.
+        Args:
+            stimuli: Sentences with marked words, as in "The [subject: chef] [verb: left]."
+                Give a list, or a DataFrame with a `sentence` column. Its other columns are kept.
+            pairs: The marks to measure between, as in [("subject", "verb")]. A third value is
+                the number of edges that you expect. Sentences with just two marks need no `pairs`.
+            placebo: Two other marks, whose distance your manipulation should not change.
+            relations: The relation that you expect between the two words, such as "nsubj". For
+                several pairs, a dict by their names, such as "subject-verb".
+            targets: Where a word is, if no mark says so, as in {"verb": {"column": "critical"}}.
+            spaces: False for text that has no spaces, such as Chinese, in which you have put
+                spaces between the words. The model then reads it without them.
+            final_punctuation: False removes each sentence's last punctuation mark.
+            remove_notation: True drops a linguist's judgement marks, gaps and separators, such
+                as * and __, before the model reads the text.
+
+        Example:
+            >>> prober = treeprobe.Prober("pythia-70m")
+            >>> table = prober.measure(["The [subject: chef] near the door [verb: left]."])
+            >>> table[["first_word", "second_word", "linear_distance"]].values.tolist()
+            [['chef', 'left', 3]]
+            >>> bool(table["squared_distance"][0] > 0)
+            True
         """
         own = own_columns(stimuli := as_table(stimuli))
         sentences = read_texts(
@@ -158,7 +193,21 @@ class Prober:
     def parse(
         self, sentences: Texts, *, spaces: bool = True, remove_notation: bool = False
     ) -> list[Parse]:
-        """One parse per row. Marks are optional, and are not words."""
+        """The tree that the probes find in each sentence, as a list of `Parse`s.
+
+        Args:
+            sentences: A list of sentences, or a DataFrame with a `sentence` column. They may
+                have marks.
+            spaces: False for text that has no spaces, such as Chinese, in which you have put
+                spaces between the words. The model then reads it without them.
+            remove_notation: True drops a linguist's judgement marks, gaps and separators, such
+                as * and __, before the model reads the text.
+
+        Example:
+            >>> [tree] = treeprobe.Prober("pythia-70m").parse(["The old chef left."])
+            >>> tree.words[tree.heads[0]]
+            'chef'
+        """
         return self._parse(read_texts(texts_of(sentences), spaces, remove_notation=remove_notation))
 
     def surprisal(
@@ -170,11 +219,26 @@ class Prober:
         spaces: bool = True,
         remove_notation: bool = False,
     ) -> pd.DataFrame:
-        """One row per word, with its `surprisal` in bits, and the caller's columns.
+        """How unexpected each word is, in bits, in a table with a row per word.
 
-        For a decoder, `boundaries` charges each word for the space after it and not for the one
-        before it. Without a `start_token`, the first word has no surprisal. A piece that spans two
-        words goes to the later one. `remove_notation` drops judgement marks, gaps and separators.
+        Args:
+            sentences: A list of sentences, or a DataFrame with a `sentence` column, whose other
+                columns are kept. A marked word has its mark in the column `region`.
+            boundaries: Whether a word is charged for the space after it, and not for the one
+                before it (Pimentel and Meister, 2024). It matters only for models such as GPT-2.
+            start_token: Whether the model reads its start token first. Without one, the first
+                word has no surprisal.
+            spaces: False for text that has no spaces, such as Chinese, in which you have put
+                spaces between the words. The model then reads it without them.
+            remove_notation: True drops a linguist's judgement marks, gaps and separators, such
+                as * and __, before the model reads the text.
+
+        Example:
+            >>> prober = treeprobe.Prober("pythia-70m")
+            >>> words = prober.surprisal(["The dogs [verb: are] in.", "The dogs [verb: is] in."])
+            >>> right, wrong = words[words["region"] == "verb"]["surprisal"]
+            >>> right < wrong
+            True
         """
         self._chosen.model.require_head("The model")
         own = own_columns(sentences := as_table(sentences), WORD_COLUMNS)
@@ -256,10 +320,23 @@ def parse(
     config: Mapping[str, Any] | None = None,
     source: str = "The input",
 ) -> list[Parse]:
-    """Parse each sentence, or each line of a text. Blank lines are skipped, and brackets are text.
+    """Loads a model, and parses some text. To parse more than once, make a `Prober`.
 
-    The probes are the shipped ones for `model`, unless their files are given. `config` is
-    needed only to define a model that the catalog lacks; `source` names the text in errors.
+    Args:
+        sentences: A list of sentences, or a text with one on each line. Blank lines are
+            skipped, and square brackets are taken as text.
+        model: A name such as "gpt2". The default is "bert-large-cased".
+        distance_probe: The file of a probe that finds the edges, in place of the usual one.
+        depth_probe: Likewise, for the probe that finds the root.
+        label_probe: Likewise, for the probe that names the relations.
+        device: One of "auto", "cpu", "cuda" and "mps".
+        config: A dict with the keys of config.yaml, as for a model that needs its own settings.
+        source: What an error message calls the text.
+
+    Example:
+        >>> [tree] = treeprobe.parse("The old chef left.", "pythia-70m")
+        >>> tree.edges
+        [(0, 2), (1, 2), (2, 3)]
     """
     if isinstance(sentences, pd.Series | pd.DataFrame):  # whose rows must not shift
         texts = texts_of(sentences)

@@ -1,5 +1,7 @@
 """treeprobe run: Snakemake, pointed at the installed workflow."""
 
+import atexit
+import gc
 import os
 import re
 import sys
@@ -30,6 +32,9 @@ def snakemake_command(arguments: list[str]) -> list[str]:
 def main(arguments: list[str]) -> int:
     if not any(map(_ELSEWHERE.fullmatch, arguments)):
         require_writable([Path(".snakemake/log")])
+    # Imports make many objects and hardly any cycles, and none needs collecting at the end.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from snakemake import cli
 
     from treeprobe._internal.cli.terminal.ending import print_interruption, print_verdicts

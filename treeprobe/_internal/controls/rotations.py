@@ -1,7 +1,10 @@
 """Distances under random rotations of a probe, which keep its spectrum and lose its directions."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 import pyarrow as pa
@@ -11,9 +14,14 @@ from treeprobe._internal.findings.thresholds import ROTATIONS
 from treeprobe._internal.models.vectors import WordVectors
 from treeprobe._internal.probes.predictions import SENTENCES_PER_READ, Rows
 from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.running.locks import locked
+from treeprobe._internal.storage.atomic import atomic_path
+from treeprobe._internal.storage.hashes import SCRATCH, digest_of, sha256_of
+from treeprobe._internal.storage.identity import running_job
+from treeprobe._internal.storage.kept import keep_only
 
 BASES = 10
-MOST_KEPT_WIDTH = 2048  # a job's probes share its bases, unless they would take much memory
+MOST_KEPT_WIDTH = 2048  # a project's jobs share their bases, unless those would take much room
 SEED = 0  # every condition must get the same rotations
 
 
@@ -59,4 +67,16 @@ def _bases(width: int) -> Iterator[tuple[Rows, NDArray[np.int64]]]:
 
 @lru_cache(1)
 def _kept_bases(width: int) -> list[tuple[Rows, NDArray[np.int64]]]:
-    return list(_bases(width))
+    """Drawing them takes longer than all else in a small condition's job."""
+    if not running_job.get():
+        return list(_bases(width))
+    name = digest_of([sha256_of(Path(__file__)), ROTATIONS, np.__version__])
+    kept = SCRATCH / "rotations" / str(width) / f"{name}.npz"
+    with locked(kept.parent.with_suffix(".lock")):
+        with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(kept) as stored:
+            return list(zip(stored["bases"], stored["orders"], strict=True))
+        bases, orders = zip(*_bases(width), strict=True)
+        with suppress(OSError), atomic_path(kept) as path, path.open("wb") as file:
+            np.savez(file, bases=bases, orders=orders)
+        keep_only(kept)
+    return list(zip(bases, orders, strict=True))

@@ -4,7 +4,17 @@ from typing import NamedTuple
 
 
 class Pair(NamedTuple):
-    """Two marks' names, and how many edges the theory puts between their words."""
+    """Two marked words, between which `Prober.measure` takes the distance.
+
+    Args:
+        first: The name of one mark, such as "subject" in "The [subject: chef] left."
+        second: The name of the other mark.
+        expected: How many edges your theory puts between the two words.
+
+    Example:
+        >>> treeprobe.Pair("subject", "verb", expected=2).words
+        ('subject', 'verb')
+    """
 
     first: str
     second: str
@@ -12,4 +22,5 @@ class Pair(NamedTuple):
 
     @property
     def words(self) -> tuple[str, str]:
+        """The two marks' names."""
         return self.first, self.second

@@ -51,10 +51,11 @@ def _slots_of_one_side(model: DerivedModel, claim: Contrast) -> Iterator[tuple[s
 
 def single_levels(model: DerivedModel, claim: Contrast) -> list[str]:
     """The units that have one level in each condition, and none on both of the claim's sides."""
-    firsts = model.rows.drop_duplicates(CONDITION).set_index(CONDITION)
 
     def side(name: str, sign: int) -> set[object]:
-        return set(firsts[name].reindex([c for c, w in claim.weights.items() if w * sign > 0]))
+        return set(
+            model.first_rows[name].reindex([c for c, w in claim.weights.items() if w * sign > 0])
+        )
 
     return [
         name

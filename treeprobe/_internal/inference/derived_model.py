@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, combinations
 
 import numpy as np
@@ -64,6 +65,11 @@ class DerivedModel:
         """The same model as lme4 would be told it, with the cell spelled out."""
         cell = Variable(CONDITION), *(Variable(name, "factor") for name in self.strata)
         return replace(formula, fixed=tuple(cell if t == (CELL,) else t for t in formula.fixed))
+
+    @cached_property
+    def first_rows(self) -> pd.DataFrame:
+        """Each condition's, by its name."""
+        return self.rows.drop_duplicates(CONDITION).set_index(CONDITION)
 
     def cell_name(self, number: int) -> str:
         """As R names its coefficient."""

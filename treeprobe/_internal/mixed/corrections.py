@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from statsmodels.stats.multitest import multipletests
+import numpy as np
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    if len(p_values) < 2:  # each call costs a garbage collection
-        return list(p_values)
-    return list(multipletests(p_values, method="holm")[1].tolist())
+    """As statsmodels' and R's. The former takes most of a second to import."""
+    order, corrected = np.argsort(p_values), np.empty(len(p_values))
+    steps = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    corrected[order] = np.minimum(1, np.maximum.accumulate(steps))
+    return list(corrected.tolist())
 
 
 def correct(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -1,5 +1,7 @@
 """Fonts for the letters that the figures' own font lacks. A browser finds them by itself."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from matplotlib import font_manager
@@ -20,6 +22,22 @@ def supply_fonts(figure: Figure) -> None:
             families, lacking = _families_for(text.get_text())
             text.set_fontfamily([*text.get_fontfamily(), *families])
             _unfound.update(lacking)
+
+
+@contextmanager
+def without_layout_tables() -> Iterator[None]:
+    """A PDF gives each letter its place, so its fonts need no tables for kerning or ligatures.
+
+    Cutting those down took a third of a small report's time, and Matplotlib has no setting for it.
+    """
+    from fontTools.subset import Options
+
+    usual = Options._drop_tables_default
+    Options._drop_tables_default = [*usual, "GSUB", "GPOS", "GDEF"]
+    try:
+        yield
+    finally:
+        Options._drop_tables_default = usual
 
 
 def warn_of_unfound_letters() -> None:

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import PlaceHolderLayoutEngine
 
 from treeprobe._internal.design.measure import Measure
-from treeprobe._internal.report.fonts import supply_fonts
+from treeprobe._internal.report.fonts import supply_fonts, without_layout_tables
 from treeprobe._internal.report.rendering import render, script
 from treeprobe._internal.report.style import drop_layout
 from treeprobe._internal.storage.identity import running_job
@@ -35,7 +35,8 @@ class Page:
             drop_layout(figure)
         if self.figures:
             supply_fonts(figure)
-            write_own(self.figures / f"{name}.pdf", saved_as(figure, "pdf", CreationDate=None))
+            with without_layout_tables():
+                write_own(self.figures / f"{name}.pdf", saved_as(figure, "pdf", CreationDate=None))
             drop_layout(figure)  # the first save has laid it out
         return address_of(figure)
 
@@ -54,7 +55,7 @@ class Page:
             text = frame.convert_dtypes().to_csv(index=False)
             write_own(self.tables / f"{name}.csv", text.encode("utf-8-sig"))
 
-    def write(self, template: str, measures: Sequence[Measure] = (), /, **values: Any) -> None:
+    def write(self, template: str, measures: Sequence[Measure] = (), **values: Any) -> None:
         job = running_job.get()
         stamp = job.record() if job else None
         values |= {

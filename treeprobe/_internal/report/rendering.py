@@ -12,6 +12,7 @@ import jinja2
 from treeprobe import __version__
 from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.report import verdict_sentences, wording
+from treeprobe._internal.storage.identity import running_job
 
 _FOLDER = Path(__file__).with_name("templates")
 _SENTENCES = ("scope", "unmatched", "remedy", "plainly")
@@ -40,6 +41,8 @@ def _environment(is_html: bool, measures: tuple[tuple[str, Path], ...]) -> jinja
     }
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader([jinja2.PrefixLoader(own), jinja2.FileSystemLoader(_FOLDER)]),
+        # Every job would compile the same templates again.
+        bytecode_cache=jinja2.FileSystemBytecodeCache() if running_job.get() else None,
         undefined=jinja2.StrictUndefined,
         autoescape=is_html,
         trim_blocks=True,

@@ -5,26 +5,34 @@ from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 
 from treeprobe._internal.errors import TreeprobeError
-from treeprobe._internal.project.job_kind import JobKind, Wildcards
+from treeprobe._internal.project.job_kind import Cost, JobKind, Wildcards
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.workflow.job_kinds import job_kinds
 from treeprobe._internal.workflow.resources import corpus_words, gpus_per_job
 
 UNKNOWN_WORDS = 250_000  # for a request, a corpus that is not made yet is taken to be EWT's size
 USUAL_WORDS = 5_000  # for a guess: a condition's sentences are made in the first seconds
+SMALL = Cost(megabytes=2500, core_seconds=3)  # less work than importing torch
 START_SECONDS = 2
 GPU_SPEED = 100  # in cores
 
 
-def needs(project: Project, rule: str, wildcards: Mapping[str, str]) -> tuple[float, float]:
+def needs(project: Project, rule: str, wildcards: Wildcards) -> tuple[float, float]:
     """A first attempt's megabytes and minutes, with room to spare on a slow CPU."""
+    cost = _cost(project, rule, wildcards)
+    return cost.megabytes, cost.minutes
 
+
+def is_small(project: Project, rule: str, wildcards: Wildcards) -> bool:
+    cost = _cost(project, rule, wildcards)
+    return cost.core_seconds <= SMALL.core_seconds and cost.megabytes <= SMALL.megabytes
+
+
+def _cost(project: Project, rule: str, wildcards: Wildcards) -> Cost:
     def words(*corpora: str) -> int:
         return sum(corpus_words(project, corpus) or UNKNOWN_WORDS for corpus in corpora)
 
-    kind = job_kinds(project.measures).get(rule, JobKind(rule))
-    cost = kind.cost(project, wildcards, words)
-    return cost.megabytes, cost.minutes
+    return job_kinds(project.measures).get(rule, JobKind(rule)).cost(project, wildcards, words)
 
 
 def scaled(amount: float, attempt: int) -> int:

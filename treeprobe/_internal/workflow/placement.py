@@ -1,5 +1,6 @@
 """Where and how a job runs: its device, threads, environment, memory and time."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -7,8 +8,11 @@ from typing import Any
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.running.warnings import warn
 from treeprobe._internal.workflow import snakemake_access
-from treeprobe._internal.workflow.costs import needs, scaled
+from treeprobe._internal.workflow.costs import is_small, needs, scaled
+from treeprobe._internal.workflow.resources import embedding_threads
 from treeprobe._internal.workflow.snakemake_access import has_gpu
+
+SMALL_JOBS_AT_ONCE = 4
 
 _warn_once = cache(warn)
 
@@ -35,6 +39,16 @@ class Placement:
     def threads(self, wildcards: Any, resources: Any, threads: int) -> int:
         """Only a CPU uses them. A job whose GPU fails it then has the whole of this machine."""
         return (has_gpu(resources) and snakemake_access.local_cores(self._workflow)) or threads
+
+    def embedding_threads(self, wildcards: Any) -> int:
+        """Small jobs are mostly start-up, which needs one core. So a few of them run at once."""
+        cores, usual = (
+            snakemake_access.local_cores(self._workflow),
+            embedding_threads(self._project),
+        )
+        if not cores or not is_small(self._project, "embed", dict(wildcards.items())):
+            return usual
+        return min(usual, math.ceil(cores / SMALL_JOBS_AT_ONCE))
 
     def environment(self, wildcards: Any, resources: Any) -> str:
         on_cuda = has_gpu(resources) and self._config.device in ("auto", "cuda")

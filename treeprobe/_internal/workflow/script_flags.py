@@ -22,7 +22,7 @@ from treeprobe._internal.storage.identity import LINKS, Job, identity_of, runnin
 Input = Annotated[Path, "input"]
 Output = Annotated[Path, "output"]
 SETTINGS = "settings"
-_FLAG = re.compile(r"--[a-z][\w-]*")
+FLAG = re.compile(r"--([a-z][\w-]*)(?:=(.*))?", re.DOTALL)
 
 
 def run_script(rule: str, main: Callable[..., None], arguments: Sequence[str]) -> int:
@@ -45,7 +45,7 @@ def run_script(rule: str, main: Callable[..., None], arguments: Sequence[str]) -
         values = {
             name: _typed(name, parameters[name].annotation, own) for name, own in given.items()
         }
-        settings = json.loads("".join(words[SETTINGS]))
+        settings = json.loads("".join(words.get(SETTINGS, "{}")))
         dates = {path: path.stat().st_mtime_ns for path in read if "results" not in path.parts}
         identities = {name: list(map(identity_of, own)) for name, own in inputs.items()}
         running_job.set(Job(rule, code, settings, identities))
@@ -62,7 +62,7 @@ def parameters_of(main: Callable[..., None], arguments: Sequence[str]) -> dict[s
     """A script with `**files` takes any further flag, as each measure names its own inputs."""
     parameters = dict(inspect.signature(main).parameters)
     if files := parameters.pop("files", None):
-        for name in (word[2:].replace("-", "_") for word in arguments if _FLAG.fullmatch(word)):
+        for name in (flag[1].replace("-", "_") for flag in map(FLAG.fullmatch, arguments) if flag):
             if name not in (*parameters, "log", "code", "help"):
                 parameters[name] = files.replace(name=name, kind=files.KEYWORD_ONLY, default=[])
     return parameters
