@@ -65,26 +65,21 @@ def test_one_row_per_item_and_condition_gives_the_paired_t_test(seed, claim, wei
 
 
 @pytest.mark.parametrize(
-    ("only_a", "only_b", "verdict"),
-    [(4, 0, "undecided"), (5, 0, "undecided"), (6, 0, "supported"), (8, 1, "supported"),
-     (9, 2, "supported"), (8, 2, "undecided"), (24, 0, "supported"), (0, 0, "undecided")],
-)  # fmt: skip
-def test_a_paired_outcome_is_decided_between_mcnemars_exact_and_mid_p_tests(
-    only_a, only_b, verdict
-):
+    ("only_a", "only_b"), [(4, 0), (5, 0), (6, 0), (8, 1), (9, 2), (10, 2), (24, 0), (0, 0)]
+)
+def test_a_paired_outcome_is_decided_as_by_mcnemars_exact_test(only_a, only_b):
     hits = [range(only_a), range(only_a, only_a + only_b)]
     table = grid(condition=["A", "B"], item=range(24))
     table["hit"] = [item in own for own in hits for item in range(24)]
     [row] = judge(table, "A > B", "item", "hit").verdicts.itertuples()
-    assert (row.estimate, row.verdict) == (pytest.approx((only_a - only_b) / 24), verdict)
+    is_found = only_a > 0 and stats.binomtest(only_b, only_a + only_b).pvalue < 0.05
+    assert (row.verdict == "supported") == is_found
 
     padded = [*[1] * only_a, *[-1] * only_b, *[0] * (24 - only_a - only_b), 1, -1]
-    margin = stats.t.ppf(0.975, 23) * stats.sem(padded) * 26 / 24
-    assert (row.lower, row.upper) == pytest.approx((row.estimate - margin, row.estimate + margin))
-    discordant = stats.binom(only_a + only_b, 0.5)
-    exact = 2 * discordant.cdf(only_b)
-    mid_p = exact - discordant.pmf(only_b)
-    assert (exact < 0.05) <= (verdict == "supported") <= (mid_p < 0.05)
+    mean, margin = (only_a - only_b) / 24, stats.t.ppf(0.975, 23) * stats.sem(padded) * 26 / 24
+    assert (row.estimate, row.lower, row.upper) == pytest.approx(
+        (mean, mean - margin, mean + margin)
+    )
 
 
 def test_an_outcome_that_the_conditions_settle_is_decided():

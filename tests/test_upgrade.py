@@ -9,6 +9,8 @@ import tarfile
 import pytest
 from support import ROOT, Project, assert_same_tables, jobs_in, toy_treebank
 
+from treeprobe._internal.probes.probe import Probe
+
 RELEASE = "6fe8dc1"
 pytestmark = [pytest.mark.slow, pytest.mark.thorough, pytest.mark.xdist_group("upgrade")]
 
@@ -54,14 +56,15 @@ def test_a_probe_whose_settings_changed_with_the_upgrade_is_trained_again(
     project = earlier.copy(tmp_path / "project")
     project.config(**change)
     probe = "results/probes/bert-tiny.toy.distance-layer1-rank16-seed0.safetensors"
-    output = project.run(probe)
-    assert "dev_loss" in output and "Not trained again" not in output
+    assert "Not trained again" not in project.run(probe)
+    before, after = (Probe.load(each.folder / probe).projection for each in (earlier, project))
+    assert (before != after).any()
 
 
 def test_its_commands_still_run_with_their_flags(earlier, tmp_path):
     project = earlier.copy(tmp_path / "project")
     shutil.rmtree(project.folder / "results")
-    commands = re.findall(r"Shell command: (.*)", earlier.output)
+    commands = re.findall(r"Shell command: (.*launch.py .*)", earlier.output)
     script = "\n".join(commands).replace(earlier.environment["PYTHONPATH"], str(ROOT))
     assert "--rank 16" in script and "--settings" not in script
     subprocess.run(["bash", "-ec", script], cwd=project.folder, check=True)
