@@ -6,7 +6,7 @@ import pytest
 from support import ROOT, Project
 
 from treeprobe._internal.errors import TreeprobeError
-from treeprobe._internal.project.config_file import read_config_file
+from treeprobe._internal.project.config import read_config_file
 
 ALIASES = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
     f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12)

@@ -13,7 +13,7 @@ from treeprobe.stats.analysis import analyse
 from treeprobe._internal.design.formula import parse_formula
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.mixed.binomial import Laplace
-from treeprobe._internal.mixed.corrections import holm
+from treeprobe._internal.mixed.fit import holm
 from treeprobe._internal.mixed.likelihood import Likelihood, cholesky_factors, identity_theta
 from treeprobe._internal.mixed.linear import fit_mixed
 from treeprobe._internal.mixed.model_matrices import Design

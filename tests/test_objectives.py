@@ -16,9 +16,9 @@ from treeprobe._internal.language.control_task import with_control_trees
 from treeprobe._internal.language.dependency_trees import tree_distances
 from treeprobe._internal.language.labels import LabelScores
 from treeprobe._internal.language.sentences import Sentence
-from treeprobe._internal.probes.edge_scores import attachment, recall_by_wh_depth
 from treeprobe._internal.probes.evaluation import dev_score, score_chain, score_probes
 from treeprobe._internal.probes.examples import Examples
+from treeprobe._internal.probes.metrics import attachment, recall_by_wh_depth
 from treeprobe._internal.probes.training import train_probe
 from treeprobe._internal.project import paths
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import treeprobe
-from treeprobe._internal.measures.distance.report.attachments import attachments
+from treeprobe._internal.measures.distance.report.sections import attachments
 from treeprobe._internal.storage.encoding import Encoding
 
 

@@ -10,7 +10,7 @@ import pytest
 from planted import RECIPE, planted
 from support import TREEBANKS, jobs_in, row, serving, shared_treebank, toy_treebank
 
-from treeprobe._internal.design.selection import Choosing
+from treeprobe._internal.design.materials import Choosing
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.inputs.treebank import read_treebank
 from treeprobe._internal.inputs.treebank_selection import choose

@@ -17,8 +17,8 @@ import transformers
 from planted import planted
 from support import ROOT
 
+from treeprobe._internal.design.materials import Choosing
 from treeprobe._internal.design.objectives import Recipe
-from treeprobe._internal.design.selection import Choosing
 from treeprobe._internal.inputs.markup import parse_sentence
 from treeprobe._internal.inputs.treebank import read_treebank
 from treeprobe._internal.inputs.treebank_selection import choose

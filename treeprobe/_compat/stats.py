@@ -27,8 +27,7 @@ from treeprobe._internal.inference.tester import ClaimTester
 from treeprobe._internal.measures.distance.analysis import DistanceAnalysis
 from treeprobe._internal.measures.distance.joining import join_conditions
 from treeprobe._internal.measures.distance.table import Distances
-from treeprobe._internal.mixed.corrections import correct
-from treeprobe._internal.mixed.fit import Fit
+from treeprobe._internal.mixed.fit import Fit, correct
 from treeprobe._internal.records import plain_rows, replace
 
 Row = dict[str, Any]

@@ -30,7 +30,7 @@ from treeprobe._internal.language.labels import LabelScores
 from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.language.targets import describe_unknown, missing_targets
 from treeprobe._internal.measures.distance.pairs import measure_pairs
-from treeprobe._internal.measures.distance.relations import with_relations
+from treeprobe._internal.measures.distance.scoring import with_relations
 from treeprobe._internal.measures.distance.settings import Labels
 from treeprobe._internal.measures.distance.table import (
     describe_seen,

@@ -8,12 +8,7 @@ from itertools import chain, combinations
 from pathlib import Path
 from typing import Any
 
-from treeprobe._internal.design.columns import (
-    CONDITION,
-    NODE_COUNT,
-    SENTENCE,
-    column_name,
-)
+from treeprobe._internal.design.columns import CONDITION, NODE_COUNT, SENTENCE, column_name
 from treeprobe._internal.design.formula import Formula, Variable, parse_formula
 from treeprobe._internal.design.plans import StudyDesign
 from treeprobe._internal.errors import suggest

@@ -8,8 +8,7 @@ from typing import Any
 from tabulate import tabulate
 
 from treeprobe._internal.checks import design_faults
-from treeprobe._internal.checks.decoders import unseen_differences, unseen_regions
-from treeprobe._internal.checks.regions import region_faults
+from treeprobe._internal.checks.regions import region_faults, unseen_differences, unseen_regions
 from treeprobe._internal.design.columns import REGION
 from treeprobe._internal.design.formula import parse_formula
 from treeprobe._internal.design.materials import Decimal
@@ -29,7 +28,7 @@ from treeprobe._internal.inputs.treebank import read_treebank
 from treeprobe._internal.inputs.typed_text import text_warnings
 from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.language.targets import missing_targets
-from treeprobe._internal.models.cost import cpu_core_seconds, vector_bytes
+from treeprobe._internal.models.descriptions import cpu_core_seconds, vector_bytes
 from treeprobe._internal.running.warnings import counted, joined
 
 # Further checks of the conditions' sentences, once these have found no error.

@@ -38,8 +38,7 @@ def main(arguments: list[str]) -> int:
     from snakemake import cli
 
     from treeprobe._internal.cli.terminal.ending import print_interruption, print_verdicts
-    from treeprobe._internal.cli.terminal.interrupt import Interrupt
-    from treeprobe._internal.cli.terminal.watch import watched
+    from treeprobe._internal.cli.terminal.watch import Interrupt, watched
     from treeprobe._internal.workflow.run_lock import explain_full_disk
 
     is_full = _FULL_OUTPUT in arguments or any(map(_SHAPES_OUTPUT.fullmatch, arguments))

@@ -20,13 +20,7 @@ from treeprobe._internal.design.columns import (
     SQUARED_DISTANCE,
     column_name,
 )
-from treeprobe._internal.design.formula import (
-    Formula,
-    RandomTerm,
-    Variable,
-    mentions,
-    rewritten,
-)
+from treeprobe._internal.design.formula import Formula, RandomTerm, Variable, mentions, rewritten
 from treeprobe._internal.findings.analyses import Control
 from treeprobe._internal.findings.differences import ControlResult, Decision, Difference
 from treeprobe._internal.findings.thresholds import LEVEL

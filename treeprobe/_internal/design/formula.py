@@ -11,12 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from treeprobe._internal.design import expressions
 from treeprobe._internal.design.columns import column_name
-from treeprobe._internal.design.expressions import (
-    Call,
-    Column,
-    ExpressionParser,
-    Node,
-)
+from treeprobe._internal.design.expressions import Call, Column, ExpressionParser, Node
 from treeprobe._internal.records import replace
 
 Coding = Literal["simple", "treatment", "sum"]

@@ -1,11 +1,11 @@
-"""The keys that say how to read materials that were not typed for treeprobe."""
+"""The keys that say how to read materials that were not typed for treeprobe, treebanks too."""
 
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from treeprobe._internal.design.columns import column_name
-from treeprobe._internal.settings import OneOrMore, Settings
+from treeprobe._internal.settings import Count, OneOrMore, Settings
 
 Item = TypeVar("Item")
 Decimal = Literal["auto", "point", "comma"]
@@ -92,3 +92,29 @@ class TargetKeys(Settings):
     @property
     def conditions(self) -> list[str]:
         return [name for name in (*self.region, *self.column, *self.position) if name != EVERY]
+
+
+class Selection(Settings):
+    """A sentence must meet every key. Punctuation marks count as words, and case is ignored."""
+
+    min_words: Count | None = None
+    max_words: Count | None = None
+    has_word: OneOrMore[str] = []
+    among_first: Count | None = None
+    last_word: OneOrMore[str] = []
+    has_relation: OneOrMore[str] = []
+    unique: bool = False
+
+    @model_validator(mode="after")
+    def _places_a_word(self) -> Self:
+        if self.among_first and not self.has_word:
+            raise ValueError("'among_first' says where 'has_word' must stand, so give that too.")
+        return self
+
+
+class Choosing(Settings):
+    """A source's selections, then the most sentences to keep. `place` is its key in the config."""
+
+    selections: list[Selection] = []
+    cap: int | None = None
+    place: str = ""

@@ -11,17 +11,16 @@ from treeprobe._internal.design.formula import Formula
 from treeprobe._internal.design.plans import AnalysisPlan
 from treeprobe._internal.findings.analyses import SiteAnalysis
 from treeprobe._internal.findings.differences import Decision
-from treeprobe._internal.findings.fitted_models import ClaimInR, FitSummary
+from treeprobe._internal.findings.fitted_models import ClaimInR, FitSummary, RefitInR
 from treeprobe._internal.findings.verdict_model import ConditionMean, Unit, VerdictModel
 from treeprobe._internal.inference.derived_model import CELL, UNFILLED
 from treeprobe._internal.inference.derived_tester import DerivedEstimator, DerivedTester
 from treeprobe._internal.inference.families import SiteVerdicts
-from treeprobe._internal.inference.for_r import quoted_for_r, refit_in_r
 from treeprobe._internal.inference.own_formula import listed_contrasts
 from treeprobe._internal.inference.responses import complete_rows, values_of
 from treeprobe._internal.inference.tester import ClaimTester
 from treeprobe._internal.inference.verdicts import decide, p_values
-from treeprobe._internal.mixed.column_values import as_labels
+from treeprobe._internal.mixed.column_values import as_labels, is_text
 from treeprobe._internal.mixed.fit import Fit
 from treeprobe._internal.mixed.model_matrices import UnfittableError
 from treeprobe._internal.records import replace
@@ -33,6 +32,7 @@ OVERRIDDEN = (
     "They are only as reliable as its random effects: whatever the rows share and it leaves out "
     "makes p too small."
 )
+_RESERVED_IN_R = ("if", "else", "for", "in", "while", "repeat", "break", "next", "function")
 
 
 def describe_model(
@@ -232,3 +232,31 @@ def with_differences(
         for at in (tester.main.distances(contrast) if by_distance else ())
     ]
     return replace(analysis, contrasts=found, contrasts_by_distance=each)
+
+
+def quoted_for_r(column: str) -> str:
+    name = column_name(column)
+    is_plain = name.isascii() and name.isidentifier() and name[0] != "_"
+    if is_plain and name not in _RESERVED_IN_R:
+        return name
+    return "`" + name.replace("\\", "\\\\") + "`"
+
+
+def refit_in_r(formula: Formula, rows: pd.DataFrame, fit: Fit | None) -> RefitInR:
+    levels = fit.design.levels if fit else {}
+    columns = list(dict.fromkeys(map(column_name, formula.columns)))
+    return RefitInR(
+        formula=formula.spelled(quoted_for_r),
+        columns=columns,
+        levels={
+            column_name(variable.column): own
+            for variable, own in levels.items()
+            if not variable.is_computed
+        },
+        text=[name for name in columns if is_text(rows[name])],
+        has_random_effects=bool(formula.random),
+        splits_factors=any(
+            not part.correlated and any(v in levels for term in part.terms for v in term)
+            for part in formula.random
+        ),
+    )

@@ -1,6 +1,6 @@
-"""Tests all of a measure's claims under one source, as one family."""
+"""A family of claims: which ones it has under each measure, and their tests under one source."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from treeprobe._internal.design.columns import CONDITION, SENTENCE, column_name
-from treeprobe._internal.design.contrasts import Contrast
+from treeprobe._internal.design.contrasts import Contrast, is_same_contrast
 from treeprobe._internal.design.formula import Formula, parse_formula
 from treeprobe._internal.design.plans import AnalysisPlan
 from treeprobe._internal.findings.differences import ClaimResult, Decision
 from treeprobe._internal.inference.derived_model import DerivedModel
 from treeprobe._internal.inference.derived_tester import DerivedTester
-from treeprobe._internal.inference.fitted_lines import common_distances
+from treeprobe._internal.inference.own_formula import common_distances
 from treeprobe._internal.inference.responses import (
     ROUNDING,
     complete_rows,
@@ -28,6 +28,9 @@ from treeprobe._internal.inference.tester import ClaimTester
 from treeprobe._internal.inference.units import find_units
 from treeprobe._internal.inference.verdicts import agreed, decide, detectable_effect, p_values
 from treeprobe._internal.mixed.model_matrices import UnfittableError
+from treeprobe._internal.records import replace
+
+Having = Mapping[str, Collection[str]]  # a measure's usual sites, and the conditions that have each
 
 
 @dataclass
@@ -137,3 +140,33 @@ def _without_repeats(rows: pd.DataFrame, formula: Formula) -> pd.DataFrame:
     values = rows[response_columns(formula)].select_dtypes(["number", "bool"]).astype(float)
     firsts = values.groupby([rows[key] for key in keys], observed=True).transform("first")
     return rows[~(is_repeat & np.isclose(values, firsts, rtol=ROUNDING / 10).all(axis=1))]
+
+
+def with_counterparts(
+    plans: Sequence[AnalysisPlan], having: Sequence[Having]
+) -> list[AnalysisPlan]:
+    """Each measure's plan, with all the claims that are to be tested under it.
+
+    The first measure takes the others' claims, and the usual ones where it still has none. The
+    others then take the first one's.
+    """
+    first, *others = plans
+    first = _with_unclaimed(first, [c for plan in others for c in plan.hypotheses], having[0])
+    claimed = dict.fromkeys(claim.site for claim in first.hypotheses)
+    claims: list[Contrast] = []
+    for site in first.sites or claimed or list(having[0])[:1]:
+        lacking = sorted(set(first.conditions) - set(having[0].get(site, first.conditions)))
+        own = claims_about(site, replace(first, absent={site: lacking}))
+        claims += [replace(claim, site=site) for claim in own]
+    rest = (_with_unclaimed(p, claims, own) for p, own in zip(others, having[1:], strict=True))
+    return [replace(first, hypotheses=claims), *rest]
+
+
+def _with_unclaimed(plan: AnalysisPlan, claims: Sequence[Contrast], having: Having) -> AnalysisPlan:
+    """A direction that is claimed of one measure says nothing of another's."""
+    every = list(plan.hypotheses)
+    for site, conditions in having.items():
+        for claim in (claim for claim in claims if claim.weights.keys() <= set(conditions)):
+            if not any(is_same_contrast(claim.weights, each.weights) for each in every):
+                every.append(replace(claim, sign=0, site=site))
+    return replace(plan, hypotheses=every)

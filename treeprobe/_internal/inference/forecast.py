@@ -20,10 +20,10 @@ from treeprobe._internal.design.formula import Formula, Term, Variable, parse_fo
 from treeprobe._internal.design.pairs import Pair
 from treeprobe._internal.design.plans import AnalysisPlan, MeasurePlan
 from treeprobe._internal.findings.design_check import ClaimForecast, DesignCheck, Forecast
-from treeprobe._internal.inference.counterparts import with_counterparts
 from treeprobe._internal.inference.derived_model import DerivedModel
 from treeprobe._internal.inference.derived_tester import DerivedTester
 from treeprobe._internal.inference.description import model_notes, units_of
+from treeprobe._internal.inference.families import with_counterparts
 from treeprobe._internal.inference.units import find_units
 from treeprobe._internal.inference.verdicts import detectable_effect
 from treeprobe._internal.language.sentences import Sentence

@@ -8,11 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from treeprobe._internal.design.columns import (
-    CONDITION,
-    LINEAR_DISTANCE,
-    column_name,
-)
+from treeprobe._internal.design.columns import CONDITION, LINEAR_DISTANCE, column_name
 from treeprobe._internal.design.formula import Formula
 from treeprobe._internal.mixed.column_values import Evaluator
 from treeprobe._internal.mixed.model_matrices import Matrix, as_unfittable

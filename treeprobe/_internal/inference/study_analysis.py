@@ -12,7 +12,7 @@ from treeprobe._internal.design.contrasts import Contrast, is_same_contrast
 from treeprobe._internal.findings.differences import LabelledResult
 from treeprobe._internal.findings.fits import Agreement, Fits, MeasureFits
 from treeprobe._internal.findings.verdict_model import Unit
-from treeprobe._internal.inference.counterparts import with_counterparts
+from treeprobe._internal.inference.families import with_counterparts
 from treeprobe._internal.inference.measure_analysis import MeasureAnalysis
 from treeprobe._internal.mixed.column_values import as_labels
 from treeprobe._internal.records import replace

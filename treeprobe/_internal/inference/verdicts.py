@@ -14,7 +14,7 @@ from treeprobe._internal.findings.differences import (
     Verdict,
 )
 from treeprobe._internal.findings.thresholds import LEVEL, POWER
-from treeprobe._internal.mixed.corrections import holm
+from treeprobe._internal.mixed.fit import holm
 from treeprobe._internal.records import replace
 
 NEGLIGIBLE = "negligible"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from treeprobe._internal.design.selection import Choosing, Selection
+from treeprobe._internal.design.materials import Choosing, Selection
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.language.relations import is_relation
 from treeprobe._internal.language.sentences import Sentence, wording_hash

@@ -8,8 +8,7 @@ from typing import Any
 from treeprobe._internal.design.columns import column_name
 from treeprobe._internal.errors import TreeprobeError, suggest
 from treeprobe._internal.mixed.column_values import as_labels, is_text
-from treeprobe._internal.mixed.corrections import correct
-from treeprobe._internal.mixed.fit import Estimate, Fit
+from treeprobe._internal.mixed.fit import Estimate, Fit, correct
 from treeprobe._internal.mixed.marginal_weights import means_at
 from treeprobe._internal.mixed.model_matrices import Design, Matrix
 

@@ -9,13 +9,18 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from treeprobe._internal.design.columns import column_name
 from treeprobe._internal.design.expressions import (
+    Call,
+    Column,
+    Constant,
     Node,
     columns_of,
     numbers_of,
     parse_filter,
+    walk,
 )
 from treeprobe._internal.design.formula import Formula, Variable
 from treeprobe._internal.design.materials import Decimal
@@ -31,8 +36,13 @@ from treeprobe._internal.inputs.numbers import (
 from treeprobe._internal.inputs.sheets import read_sheet
 from treeprobe._internal.language.words import clean_text
 from treeprobe._internal.mixed import table_faults
-from treeprobe._internal.mixed.column_values import ROW, is_text
-from treeprobe._internal.mixed.row_filter import kept_rows
+from treeprobe._internal.mixed.column_values import (
+    ROW,
+    Evaluator,
+    NoValueError,
+    is_text,
+    level_named,
+)
 from treeprobe._internal.running.warnings import counted
 from treeprobe._internal.storage.parquet import read_any_table
 
@@ -195,3 +205,37 @@ def _parquet_cells(path: Path) -> pd.DataFrame:
         if not pa.types.is_nested(column.type):
             cells[name] = (column.cast(pa.string()) if is_long else column).to_pandas()
     return pd.DataFrame(cells).rename(index=lambda position: position + 1)
+
+
+def kept_rows(node: Node, frame: pd.DataFrame, place: str) -> NDArray[np.bool_]:
+    """As in R's subset(), a row for which the condition is unknown is left out."""
+    for column, text in _matched_texts(node):
+        if is_text(frame[column]):
+            levels = frame[column].dropna().astype(str).unique().tolist()
+            if level_named(text, levels) not in levels:
+                missing = f"Missing values are found by is.na({column})."
+                mend = missing if text.value in MISSING else suggest(str(text.value), levels)
+                raise TreeprobeError(f"{place}: no row has '{text.value}' as its {column}. {mend}")
+    # By way of its digits, so that a float32's 0.3 is the 0.3 that was typed.
+    narrow = frame.select_dtypes("float32")
+    frame = frame.assign(**{name: narrow[name].astype(str).astype(float) for name in narrow})
+    try:
+        kept = Evaluator(frame).truths(node, frame).fillna(False).to_numpy(dtype=bool)
+    except NoValueError as error:
+        raise TreeprobeError(f"{place} {error}.") from error
+    if not kept.any():
+        raise TreeprobeError(f"{place} leaves no row.")
+    return np.asarray(kept)
+
+
+def _matched_texts(node: Node) -> list[tuple[str, Constant]]:
+    """Each column with each text that it is matched against."""
+    return [
+        (column.name, each)
+        for call in walk(node)
+        if isinstance(call, Call) and call.function in ("==", "!=", "%in%")
+        for column in call.arguments
+        if isinstance(column, Column)
+        for each in walk(call)
+        if isinstance(each, Constant) and isinstance(each.value, str)
+    ]

@@ -1,4 +1,4 @@
-"""What a model's config.json says of its kind and size, without loading transformers."""
+"""A model's kind, size and rough cost, from its config.json and without loading transformers."""
 
 import re
 from collections.abc import Mapping
@@ -15,6 +15,8 @@ _UNGATED_TYPE = re.compile("gpt(?!_oss)|opt$|bloom|falcon$|mpt$|phi$|starcoder|c
 _WITH_HEAD = re.compile("ForCausalLM|LMHead|ForMaskedLM|ForPreTraining|ForConditionalGeneration")
 _MISTRAL_TYPE = re.compile("mistral|ministral|mixtral|pixtral|voxtral")
 USUAL_VOCABULARY, TEKKEN_VOCABULARY = 100_000, 131_072
+PIECES_PER_WORD = 1.35  # with the special tokens
+CORE_FLOPS = 70e9  # what one recent AVX2 core sustains in float32
 
 
 def is_decoder(described: Described) -> bool:
@@ -113,3 +115,12 @@ def _size(described: Described, *keys: str) -> int:
     """A model whose layers differ has a list."""
     value = next(filter(None, map(_of_text(described).get, keys)), 0)
     return int(max(value) if isinstance(value, list) else value)
+
+
+def cpu_core_seconds(words: int, layer: int, width: int) -> float:
+    """A transformer block takes about 24 width^2 operations per piece."""
+    return words * PIECES_PER_WORD * layer * 24 * width**2 / CORE_FLOPS
+
+
+def vector_bytes(words: int, width: int, storage: str) -> int:
+    return words * width * (2 if storage == "float16" else 4)

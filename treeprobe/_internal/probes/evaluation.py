@@ -11,15 +11,8 @@ from treeprobe._internal.language.control_task import with_control_trees
 from treeprobe._internal.language.dependency_trees import directed_heads, spanning_edges
 from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.models.vectors import WordVectors
-from treeprobe._internal.probes.edge_scores import (
-    chain_uuas,
-    found_edges,
-    uuas_of,
-)
 from treeprobe._internal.probes.kinds import KINDS
-from treeprobe._internal.probes.metrics import (
-    Predictions,
-)
+from treeprobe._internal.probes.metrics import Predictions, chain_uuas, found_edges, uuas_of
 from treeprobe._internal.probes.predictions import predict_corpus
 from treeprobe._internal.probes.probe import Probe
 

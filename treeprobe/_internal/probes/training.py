@@ -24,12 +24,7 @@ from treeprobe._internal.models.vectors import VectorFile
 from treeprobe._internal.probes.examples import Examples
 from treeprobe._internal.probes.kinds import KINDS
 from treeprobe._internal.probes.probe import Probe
-from treeprobe._internal.probes.scaling import (
-    ROWS_PER_CHUNK,
-    Scaling,
-    scaling_map,
-    scalings_to_try,
-)
+from treeprobe._internal.probes.scaling import ROWS_PER_CHUNK, Scaling, scaling_map, scalings_to_try
 from treeprobe._internal.probes.training_data import Added, gather
 from treeprobe._internal.running.progress import progress
 

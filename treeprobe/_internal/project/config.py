@@ -1,4 +1,4 @@
-"""The keys of config.yaml. docs/configuration.md describes each one."""
+"""config.yaml: its keys, and its safe reader. docs/configuration.md describes each key."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -9,14 +9,18 @@ import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
 
 from treeprobe._internal.design import defaults
+from treeprobe._internal.design.materials import Selection
 from treeprobe._internal.design.objectives import Loss, Task, Training, TrueFalseOrAuto
-from treeprobe._internal.design.selection import Selection
-from treeprobe._internal.project.config_file import read_config_file
+from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.inputs.yaml_files import YamlReader
 from treeprobe._internal.project.paths import is_plain_name
 from treeprobe._internal.settings import Count, OneOrMore, Settings, validate
 from treeprobe._internal.storage.encoding import Device, Pooling, Precision, Storage, Tokenization
 
 SPLITS = ("train", "dev", "test")
+MOST_BYTES = 300_000
+MOST_VALUES = 100_000
+_NULLS = ("", "~", "null", "Null", "NULL")
 
 
 def _plain(name: str) -> str:
@@ -220,3 +224,16 @@ def local_config() -> dict[str, Any]:
     """The config of the project in the current folder, if there is one."""
     content = read_config_file(Path("config.yaml")) if Path("config.yaml").is_file() else {}
     return {key: content[key] for key in Config.model_fields if content.get(key)}
+
+
+def read_config_file(path: Path) -> dict[str, Any]:
+    """Values are text, as typed, since they may be paths. YAML's nulls are None."""
+    if path.stat().st_size > MOST_BYTES:
+        raise TreeprobeError(
+            f"{path}: a config may have {MOST_BYTES:,} bytes. Word lists belong in a study."
+        )
+
+    def value(node: Any) -> str | None:
+        return None if node.style is None and node.value in _NULLS else str(node.value)
+
+    return YamlReader(path, value, MOST_VALUES).read(may_be_empty=True)

@@ -31,9 +31,7 @@ from treeprobe._internal.project import paths
 from treeprobe._internal.project.config import Config
 from treeprobe._internal.project.measure_planning import MeasurePlanning
 from treeprobe._internal.project.models import Model
-from treeprobe._internal.project.probes import (
-    ProbeSpec,
-)
+from treeprobe._internal.project.probes import ProbeSpec
 from treeprobe._internal.project.study_keys import Condition, Hypothesis, StudyKeys
 from treeprobe._internal.project.suites import find_suite, listed_suites
 from treeprobe._internal.settings import Settings, validate

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 
-from treeprobe._internal.design.selection import Choosing
+from treeprobe._internal.design.materials import Choosing
 from treeprobe._internal.errors import TreeprobeError, suggest
 from treeprobe._internal.project import paths
 from treeprobe._internal.project.config import SPLITS, Config, TreebankConfig, TreebankFile

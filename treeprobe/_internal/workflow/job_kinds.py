@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from treeprobe._internal.design.measure import Measure
-from treeprobe._internal.models.cost import cpu_core_seconds
-from treeprobe._internal.models.descriptions import block_weights, weight_bytes
+from treeprobe._internal.models.descriptions import block_weights, cpu_core_seconds, weight_bytes
 from treeprobe._internal.project.job_kind import (
     BATCH_BYTES_BY_WIDTH,
     SPARE_MEMORY,

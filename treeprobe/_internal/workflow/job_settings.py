@@ -6,10 +6,10 @@ A measure's own jobs have theirs in its folder.
 from pathlib import Path
 from typing import Any
 
+from treeprobe._internal.design.materials import Choosing
 from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.design.objectives import Training
 from treeprobe._internal.design.plans import MeasurePlan, Reading, StudyDesign, StudyOutline
-from treeprobe._internal.design.selection import Choosing
 from treeprobe._internal.findings.scores import SweepLabel
 from treeprobe._internal.records import Record
 from treeprobe._internal.storage.encoding import Precision, Storage, StoredEncoding

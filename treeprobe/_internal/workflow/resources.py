@@ -10,7 +10,7 @@ from typing import Any
 
 from treeprobe._internal.design.columns import SENTENCE
 from treeprobe._internal.errors import TreeprobeError
-from treeprobe._internal.models.cost import vector_bytes
+from treeprobe._internal.models.descriptions import vector_bytes
 from treeprobe._internal.project import paths
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.project.study import Study

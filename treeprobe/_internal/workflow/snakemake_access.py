@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from treeprobe._internal.project.config_file import read_config_file
+from treeprobe._internal.project.config import read_config_file
 
 
 def with_config_file(

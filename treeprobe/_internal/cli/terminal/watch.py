@@ -2,12 +2,14 @@
 
 import logging
 import os
+import signal
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
+from types import FrameType
 from typing import IO
 
 from rich.console import Console
@@ -15,7 +17,6 @@ from rich.live import Live
 from snakemake.logging import logger
 
 from treeprobe._internal.cli.terminal.display import Display
-from treeprobe._internal.cli.terminal.interrupt import Interrupt
 from treeprobe._internal.cli.terminal.tasks import Task
 from treeprobe._internal.running.job_log import FAILURE_SUFFIX
 from treeprobe._internal.workflow import snakemake_access
@@ -27,6 +28,26 @@ STDERR = 2
 LAST_LINES = 15  # of the jobs' output, where one died without giving a cause
 # What Snakemake adds to a job's failure, whose own cause is printed at the end.
 _ECHOES = ("CalledProcessError", "Exiting because a job", "At least one job did not")
+
+
+class Interrupt:
+    """Tells Ctrl-C from a failure. Snakemake ends both alike."""
+
+    has_come = False
+
+    @contextmanager
+    def noted(self) -> Iterator[None]:
+        before = signal.getsignal(signal.SIGINT)
+        if before is signal.default_int_handler:  # a run in the background ignores it
+            signal.signal(signal.SIGINT, self._note)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, before)
+
+    def _note(self, number: int, frame: FrameType | None) -> None:
+        self.has_come = True
+        raise KeyboardInterrupt
 
 
 class _Watch:

@@ -15,8 +15,7 @@ from treeprobe._internal.measures.surprisal.settings import (
     CollectSurprisalSettings,
     MeasureSurprisalSettings,
 )
-from treeprobe._internal.models.cost import cpu_core_seconds
-from treeprobe._internal.models.descriptions import head_bytes, weight_bytes
+from treeprobe._internal.models.descriptions import cpu_core_seconds, head_bytes, weight_bytes
 from treeprobe._internal.project import paths
 from treeprobe._internal.project.config import SurprisalConfig
 from treeprobe._internal.project.job_kind import (

@@ -8,11 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from treeprobe._internal.design.columns import (
-    REGION,
-    SURPRISAL,
-    WHOLE_SENTENCE,
-)
+from treeprobe._internal.design.columns import REGION, SURPRISAL, WHOLE_SENTENCE
 from treeprobe._internal.design.plans import OwnColumns
 from treeprobe._internal.design.suites import Metric, SuiteOutline
 from treeprobe._internal.inference.own_columns import sentence_rows

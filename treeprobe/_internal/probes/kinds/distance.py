@@ -12,10 +12,14 @@ from numpy.typing import NDArray
 
 from treeprobe._internal.language.dependency_trees import tree_distances
 from treeprobe._internal.language.sentences import Sentence, wording_hash
-from treeprobe._internal.probes.edge_scores import chain_uuas, recall_by_wh_depth
 from treeprobe._internal.probes.head_loss import SHARPNESS, loss_at_once
 from treeprobe._internal.probes.kinds.base import Indices, LossAndSlope, ProbeKind
-from treeprobe._internal.probes.metrics import Predictions, distance_metrics
+from treeprobe._internal.probes.metrics import (
+    Predictions,
+    chain_uuas,
+    distance_metrics,
+    recall_by_wh_depth,
+)
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -11,9 +11,8 @@ from treeprobe._internal.language.dependency_trees import directed_heads
 from treeprobe._internal.language.labels import LabelScores
 from treeprobe._internal.language.relations import ROOT, UNLABELLED, gold_labels
 from treeprobe._internal.language.sentences import Sentence
-from treeprobe._internal.probes.edge_scores import attachment
 from treeprobe._internal.probes.kinds.base import Indices, LossAndSlope, ProbeKind
-from treeprobe._internal.probes.metrics import Predictions
+from treeprobe._internal.probes.metrics import Predictions, attachment
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from textwrap import fill
 
+import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from treeprobe._internal.design.columns import CONDITION, IN_MST, PAIR, PROBE
-from treeprobe._internal.findings.analyses import Control, SiteAnalysis
+from treeprobe._internal.findings.analyses import Control, NullDistribution, SiteAnalysis
 from treeprobe._internal.findings.differences import LabelledResult
-from treeprobe._internal.measures.distance.report.null_figure import null_figure
 from treeprobe._internal.measures.distance.report.sections import DistanceSection
 from treeprobe._internal.measures.distance.report.training_curves import (
     training_figure,
@@ -18,6 +20,7 @@ from treeprobe._internal.measures.distance.results import DistanceFits
 from treeprobe._internal.records import replace
 from treeprobe._internal.report import control_figures as figures
 from treeprobe._internal.report.page import Page
+from treeprobe._internal.report.style import COLOURS
 from treeprobe._internal.report.wording import difference
 
 _SHARE_KEYS = [PROBE, "model", "layer", "rank", PAIR, CONDITION]
@@ -99,3 +102,29 @@ def recovered_shares(distances: pd.DataFrame, analyses: Sequence[SiteAnalysis]) 
     nulls = [analysis.source for analysis in analyses if analysis.is_null]
     groups = distances[~distances[PROBE].isin(nulls)].groupby(_SHARE_KEYS, sort=False)[IN_MST]
     return groups.mean().rename("share").reset_index()
+
+
+def null_figure(controls: Sequence[NullDistribution]) -> Figure:
+    """A panel per null, and a line per claim."""
+    claims = controls[0].rows
+    figure = Figure(figsize=(2.6 + 3.4 * len(controls), 1.1 + 0.45 * len(claims)))
+    panels = figure.subplots(1, len(controls), sharey=True, squeeze=False)[0]
+    jitter = np.random.default_rng(0)
+    for axes, control in zip(panels, controls, strict=True):
+        axes.axvline(0, color="grey", linewidth=0.7)
+        for place, (row, draws) in enumerate(zip(control.rows, control.draws, strict=True)):
+            if row.effect_size is None or row.null_lower is None or row.null_upper is None:
+                continue
+            axes.barh(place, row.null_upper - row.null_lower, 0.6, row.null_lower, color="#e6e6e6")
+            heights = place + jitter.uniform(-0.22, 0.22, len(draws))
+            axes.scatter(draws, heights, 5 if len(draws) > 50 else 14, "#666666", linewidths=0)
+            axes.plot(
+                row.effect_size, place, "D", color=COLOURS[2], markersize=7, markeredgewidth=1.5,
+                markerfacecolor=COLOURS[2] if row.holds else "white",
+            )  # fmt: skip
+        axes.use_sticky_edges = False
+        axes.set_title(f"{len(control.draws[0])} {control.title.removeprefix('Exceeds ')}", size=9)
+    panels[0].set_yticks(range(len(claims)), [fill(difference(row), 30) for row in claims])
+    panels[0].set_ylim(len(claims) - 0.5, -0.5)
+    figure.supxlabel("Difference in standard deviations", fontsize=9)
+    return figure

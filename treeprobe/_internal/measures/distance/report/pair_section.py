@@ -16,12 +16,12 @@ from treeprobe._internal.design.formula import parse_formula
 from treeprobe._internal.design.plans import Published, StudyOutline
 from treeprobe._internal.findings.differences import Decision, Difference
 from treeprobe._internal.language.constituency_trees import parse_brackets
-from treeprobe._internal.measures.distance.report.attachments import attachments
 from treeprobe._internal.measures.distance.report.sections import (
     DistanceResults,
     DistanceSection,
     ExampleTree,
     ExampleTrees,
+    attachments,
 )
 from treeprobe._internal.records import replace
 from treeprobe._internal.report.page import Page

@@ -1,19 +1,28 @@
 """What the report on distance is made from, and what its templates get for each word pair."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
-from treeprobe._internal.design.columns import PAIR, PROBE
+from treeprobe._internal.design.columns import (
+    BUILT_IN,
+    CONDITION,
+    IN_MST,
+    PAIR,
+    PROBE,
+    TREE_COLUMNS,
+)
 from treeprobe._internal.design.plans import ConditionOutline, Published, StudyOutline
 from treeprobe._internal.findings.analyses import NullDistribution, SiteAnalysis
 from treeprobe._internal.findings.differences import Difference, LabelledResult
 from treeprobe._internal.findings.probes import ProbeOrigin
 from treeprobe._internal.findings.scores import Scores
-from treeprobe._internal.measures.distance.report.attachments import Attachment
+from treeprobe._internal.language.dependency_trees import path_length
 from treeprobe._internal.measures.distance.results import DistanceFits
 from treeprobe._internal.measures.distance.table import Distances
 from treeprobe._internal.records import Record
@@ -33,6 +42,16 @@ class DistanceResults:
     def rows_of(self, analysis: SiteAnalysis) -> pd.DataFrame:
         table = self.table
         return table[(table[PROBE] == analysis.source) & (table[PAIR] == analysis.site)]
+
+
+class Attachment(Record):
+    """In the sentences that lack the expected path: what the first word attached to instead."""
+
+    condition: str
+    word: str
+    slot: str  # the slot or column that has this word, if any
+    sentences: int
+    share: float  # of the condition's sentences that lack the path
 
 
 class ExampleTree(Record):
@@ -67,3 +86,28 @@ class DistanceSection(Section):
             return None
         total = sum(w * means[name, d] for name, w in weights.items() for d in distances)
         return total / len(distances)
+
+
+def attachments(rows: pd.DataFrame, conditions: Sequence[str]) -> list[Attachment]:
+    """`rows` have their trees. Each condition's most frequent come first."""
+    slots = [name for name in rows if name not in BUILT_IN + TREE_COLUMNS]
+    found = []
+    for condition in conditions:
+        missed = rows[(rows[CONDITION] == condition) & ~rows[IN_MST]]
+        counts = Counter(_attached_to(row, slots) for row in missed.to_dict("records"))
+        found += [
+            Attachment(
+                condition=condition, word=word, slot=slot, sentences=n, share=n / len(missed)
+            )
+            for (word, slot), n in counts.most_common()
+        ]
+    return found
+
+
+def _attached_to(row: Mapping[str, Any], slots: Sequence[str]) -> tuple[str, str]:
+    """The first word's neighbour on the way to the second."""
+    tree, first = row["tree"].tolist(), row["first_position"]
+    neighbours = [word for word, head in enumerate(tree) if head == first or tree[first] == word]
+    nearest = min(neighbours, key=lambda word: path_length(tree, word, row["second_position"]))
+    word = row["words"][nearest]
+    return word, next((name for name in slots if row[name] == word), "")
