@@ -12,16 +12,21 @@ import pandas as pd
 import pytest
 from designs import probed_rows
 from support import ROOT, assert_same_tables
+from treeprobe.core.files import read_record
 from treeprobe.core.formula import parse_formula
 from treeprobe.core.locks import take_lock
+from treeprobe.core.parquet import read_table
 from treeprobe.core.sentences import read_sentences
 from treeprobe.core.vectors import VectorFile
 from treeprobe.plan import steps
 from treeprobe.plan.config import local_config
 from treeprobe.plan.project import Project
+from treeprobe.report import verdicts
 from treeprobe.report.control_figures import control_figure
 from treeprobe.report.page import Page
+from treeprobe.report.paper import methods_paragraph, write_paper
 from treeprobe.report.study import write_study_report
+from treeprobe.report.study_figures import distance_figure
 from treeprobe.report.wording import claim_text, contrast_sentence
 from treeprobe.scoring.pairs import Pair, score_condition
 from treeprobe.stats.analysis import analyse, analyse_study
@@ -100,6 +105,36 @@ def test_the_stages_on_files_still_give_the_workflows_results(finished, project,
     study = steps.report_study(plan, "toy").settings["study"]
     write_study_report(page, study, results / "design.json", distances, fits, tables)
     assert "Behind ≠ Near" in page.path.read_text(encoding="utf-8")
+
+
+def test_the_parts_of_a_report_still_take_plain_dicts(finished, tmp_path):
+    results = finished.folder / "results/studies/toy"
+    [analysis] = read_record(results / "fits.json", "fits")["analyses"]
+    page, rows = Page(tmp_path / "r.html", tmp_path, tmp_path), finished.table()
+    shares = verdicts.recovered_shares(rows, [analysis])
+    across = {"robustness": [analysis["claims"][0] | {"probe": "p", "pair": analysis["pair"]}]}
+    found = verdicts.verdict_section(page, analysis, across, shares, ["Near", "Behind"], "")
+    assert found["claims"][0]["across"] == {analysis["claims"][0]["verdict"]: 1}
+    verdicts.export_verdicts(page, [analysis])
+    assert pd.read_csv(tmp_path / "verdicts.csv")["condition"].tolist() == ["Behind"]
+    drawn = distance_figure(rows, ["Near", "Behind"], analysis["lines"], [])
+    assert len(drawn.axes[0].collections) == 2
+
+    sections = [analysis | found | {"suffix": "", "published": {}, "distance_figure": ""}]
+    methods = methods_paragraph(
+        sections,
+        study={"name": "toy", "conditions": {"Near": {}, "Behind": {}}, "filter": False},
+        design=read_record(results / "design.json", "design"),
+        probe=read_table(results / "distances.parquet", "distances")[1]["probes"][
+            analysis["probe"]
+        ],
+    )
+    assert (
+        "96 sentences in 2 conditions" in methods
+        and "probe (Hewitt and Manning, 2019) of rank 16" in methods
+    )
+    write_paper(tmp_path / "paper", sections, methods)
+    assert "Behind" in (tmp_path / "paper/verdicts.tex").read_text(encoding="utf-8")
 
 
 def test_statistics_still_take_and_give_plain_dicts():

@@ -103,8 +103,8 @@ class Controls:
         refits = []
         with progress(f"Leaving out each {items}", len(levels), "models") as bar:
             for level in levels:
-                judged = self._refitted(kept[kept[items] != level])
-                refits.append([replace(row, left_out=str(level)) for row in judged])
+                decided = self._refitted(kept[kept[items] != level])
+                refits.append([replace(row, left_out=str(level)) for row in decided])
                 bar.update()
         weakest = [
             min(own, key=lambda row: (row.holds, direction * (row.t or 0)))
@@ -181,18 +181,18 @@ class Controls:
         `scale` is the field that they are compared in: another probe's distances have other units.
         """
         tester = self._tester
-        judged = tester.decided(tester.estimator_for(rows), is_null=True)
-        if all(row.obstacle for row in judged):  # a null may vary too little for random effects
+        decided = tester.decided(tester.estimator_for(rows), is_null=True)
+        if all(row.obstacle for row in decided):  # a null may vary too little for random effects
             plain = tester.estimator_for(rows, rewritten(tester.formula, random=()))
-            judged = tester.decided(plain, is_null=True)
+            decided = tester.decided(plain, is_null=True)
         if all(rows[name].nunique() == 1 for name in response_columns(tester.formula)):
             zero: dict[str, Any] = dict.fromkeys(
                 ("estimate", "se", "lower", "upper", "effect_size"), 0.0
             )
-            judged = [replace(row, obstacle="", weakness="", **zero) for row in judged]
+            decided = [replace(row, obstacle="", weakness="", **zero) for row in decided]
         marked = [
             ControlResult(**null.given(), holds=_exceeds(own, null, scale))
-            for null, own in zip(judged, self._verdicts, strict=True)
+            for null, own in zip(decided, self._verdicts, strict=True)
         ]
         return replace(control, rows=marked, is_null=True)
 

@@ -27,8 +27,11 @@ class CodeVersions:
 
     def _of(self, rule: str) -> str:
         kind = self.kinds[rule]
-        parts = (m.home / name for m in self._measures for name in kind.measure_parts)
-        return kind.version or _fingerprint([self.script(rule), *chain(*map(_files_of, parts))])
+        parts = [each.home / name for each in self._measures for name in kind.measure_parts]
+        modules = [self.script(rule), *chain(*map(_files_of, parts))]
+        return kind.version or _fingerprint(
+            modules, [p.parent for p in parts if p.name == "report"]
+        )
 
 
 def code_fingerprint(script: str) -> str:
@@ -36,14 +39,17 @@ def code_fingerprint(script: str) -> str:
     return _fingerprint([WORKFLOW / "scripts" / f"{script}.py"])
 
 
-def _fingerprint(roots: Iterable[Path]) -> str:
-    """A hash of some files and all the code that they import, but for comments and errors."""
+def _fingerprint(roots: Iterable[Path], homes: Iterable[Path] = ()) -> str:
+    """A hash of some files and all the code that they import, but for comments and errors.
+
+    It covers the templates of each `report` package among those, and of the measures' `homes`.
+    """
     pending, seen = list(roots), {}
     while pending:
         if (path := pending.pop()) not in seen:
             seen[path], imported = _read(path)
             pending += imported
-    for folder in {path.parent for path in seen if "report" in (path.parent.name, path.stem)}:
+    for folder in {*homes, *(path.parent for path in seen if path.parent.name == "report")}:
         seen |= {path: sha256_of(path) for path in folder.glob("templates/**/*.*")}
     return digest_of(sorted(seen.values()))
 

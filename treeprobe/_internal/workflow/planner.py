@@ -129,7 +129,9 @@ class Run:
         if not snakemake_access.is_planner(self.workflow):
             return False
         is_real = snakemake_access.will_run_jobs(self.workflow)
-        lock = run_lock(self._results.absolute()) if is_real else None  # before any file is judged
+        lock = (
+            run_lock(self._results.absolute()) if is_real else None
+        )  # before any file is looked at
         job = self._identities.job(rule, dict(wildcards.items()))
         if lock:
             snakemake_access.unlimit_local_jobs(self.workflow)
