@@ -32,7 +32,12 @@ def main(script: Path, arguments: list[str]) -> int:
     rule = script.stem
     if not rule.startswith(("fetch_", "check_")):  # the design check fetches tokenizers
         os.environ["HF_HUB_OFFLINE"] = "1"
-    job = runpy.run_path(str(script))["main"]
+    if (script.parent / "__init__.py").is_file():  # a measure's own folder
+        from treeprobe._internal.design.measure import module_in
+
+        job = module_in(script.parent.name, script.parent, rule).main
+    else:
+        job = runpy.run_path(str(script))["main"]
     if not any(word.startswith(("--settings", "--help")) for word in arguments):
         from treeprobe._compat.flags import with_settings
 

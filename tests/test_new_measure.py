@@ -4,12 +4,19 @@ import json
 import re
 
 import pandas as pd
+import pyarrow as pa
 import pytest
+from designs import grid
 from scipy import stats
 from support import NOUNS, ROOT, Project, jobs_in
 
-from treeprobe._internal.design.measure import known_measures
+from treeprobe._internal.design.contrasts import Contrast
+from treeprobe._internal.design.measure import Measure, known_measures
+from treeprobe._internal.design.plans import AnalysisPlan, MeasurePlan
 from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.inference.measure_analysis import MeasureAnalysis
+from treeprobe._internal.project.study import study_file_keys
+from treeprobe._internal.storage.parquet import write_table
 
 LONGER = dict(
     zip(
@@ -38,6 +45,9 @@ def add_measure(project):
 
 def test_a_measure_alone_gets_its_verdict_and_its_figure(tmp_path):
     add_measure(project := Project.create(tmp_path))
+    project.write("letters/helper.py", "NEW = 1\n")
+    with (tmp_path / "letters/count_letters.py").open("a") as script:
+        script.write("from .helper import NEW\n")
     project.write(
         "studies/toy/study.yaml", json.dumps({"stimuli": "items.csv", "hypotheses": [CLAIM]})
     )
@@ -55,10 +65,9 @@ def test_a_measure_alone_gets_its_verdict_and_its_figure(tmp_path):
     assert re.search(rf"Long > Short +{row.verdict}", output)
     assert (results / "figures/means.pdf").is_file()
     page = (results / "report.html").read_text(encoding="utf-8")
-    assert "We measured length in letters over the region subject." in page
+    assert "We measured length in letters over the region subject (model: a count)." in page
 
-    with (tmp_path / "letters/count_letters.py").open("a") as script:
-        script.write("NEW = 1\n")
+    project.write("letters/helper.py", "NEW = 2\n")
     assert jobs_in(project.run("--dry-run")) == {
         f"{rule}/toy" for rule in ("count_letters", "fit_models", "report_study")
     }
@@ -79,17 +88,70 @@ def test_beside_distance_it_joins_the_family_and_is_compared_by_item(project):
     assert (tables.parent / "figures/means-letters.pdf").is_file()
 
 
+INIT = "from treeprobe._internal.design.measure import Measure\nMEASURE = Measure(name={!r}, {})"
+WHOLE = "column='c', label='l'"
+CLASHING = """
+from treeprobe._internal.project.measure_planning import MeasurePlanning
+from treeprobe._internal.settings import Settings
+class Keys(Settings):
+    title: int = 0
+class Planning(MeasurePlanning):
+    keys = Keys
+"""
+
+
 @pytest.mark.parametrize(
-    ("name", "files", "message"),
+    ("name", "fields", "planning", "message"),
     [
-        ("gone", [], "needs an __init__.py and a planning.py"),
-        ("surprisal", ["__init__.py", "planning.py"], "has the name of another measure"),
-        ("empty", ["__init__.py", "planning.py"], "must set MEASURE"),
+        ("surprisal", WHOLE, "", "has the name of another measure"),
+        ("unlabelled", "column='c'", "", r'(?s)__init__.py", line 2.*label\s+Field required'),
+        ("mistyped", WHOLE, "class A(:", r'(?s)planning.py", line 1.*SyntaxError'),
+        ("plain", WHOLE, "class A: ...", "needs a subclass of MeasurePlanning"),
+        ("clashing", WHOLE, CLASHING, "adds the key 'title'"),
     ],
 )
-def test_a_folder_that_is_no_measure_is_refused(tmp_path, name, files, message):
-    (tmp_path / name).mkdir()
-    for file in files:
-        (tmp_path / name / file).touch()
+def test_a_fault_in_the_folder_is_named(tmp_path, name, fields, planning, message):
+    with pytest.raises(TreeprobeError, match="is no folder here"):
+        known_measures([folder := tmp_path / name])
+    folder.mkdir()
+    (folder / "__init__.py").write_text(INIT.format(name, fields))
+    (folder / "planning.py").write_text(planning)
     with pytest.raises(TreeprobeError, match=message):
-        known_measures([tmp_path / name])
+        study_file_keys(known_measures([folder]))
+
+
+def analysis_of(table, folder):
+    measure = Measure(name="m", column="y", label="y", other_columns=("size",))
+    claims = [Contrast("B", "A", 1, "first + second")]
+    analysis = AnalysisPlan(conditions=["A", "B"], hypotheses=claims)
+    write_table(folder / "m.parquet", pa.Table.from_pandas(table), "m", {})
+    plan = MeasurePlan(measure=measure, analysis=analysis, usual_sites=[])
+    return MeasureAnalysis.load(plan, {"m": [folder / "m.parquet"]})
+
+
+TABLE = grid(condition=["A", "B"], sentence_id=[1], region=["first", "second"]).assign(
+    model="x", y=[1, 2, 4, None], size=[3, 5, 7, 9]
+)
+
+
+def test_two_regions_have_their_sum_or_no_value(tmp_path):
+    rows = analysis_of(TABLE, tmp_path).rows("first + second", "x")
+    assert rows["y"].tolist() == pytest.approx([3, float("nan")], nan_ok=True)
+    assert rows["size"].tolist() == [8, 16]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (TABLE.drop(columns="y"), "needs the column y"),
+        (TABLE.assign(y="many"), "must hold numbers"),
+        (
+            pd.concat([TABLE] * 2),
+            "several rows for model x, condition A, sentence_id 1, region first",
+        ),
+        (TABLE.query("region == 'first'"), "the region second, and x has no row for it"),
+    ],
+)
+def test_a_fault_in_the_table_is_named(tmp_path, table, message):
+    with pytest.raises(TreeprobeError, match=message):
+        analysis_of(table, tmp_path)

@@ -2,6 +2,7 @@
 
 If this fails and the change is meant, raise that version, and store the new outputs by running
 this file: .venv/bin/python tests/test_versions.py
+For a new case under the same version, delete its file in tests/data first.
 """
 
 import json
@@ -29,6 +30,7 @@ from treeprobe._internal.models.fetch import download_model
 from treeprobe._internal.models.surprisal import claimed_reader
 from treeprobe._internal.models.vectors import VectorFile
 from treeprobe._internal.probes import head_loss
+from treeprobe._internal.probes.kinds import KINDS as KINDS_OF_PROBE
 from treeprobe._internal.probes.training import train_probe
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.storage.encoding import Encoding
@@ -149,6 +151,10 @@ def training_error(case, folder):
 @pytest.mark.parametrize("case", TRAININGS)
 def test_this_version_still_trains_its_stored_probes(case, tmp_path):
     assert training_error(case, tmp_path) < 1e-3, __doc__
+
+
+def test_every_kind_of_probe_has_stored_outputs():
+    assert {task for task, _, _ in TRAININGS.values()} == KINDS_OF_PROBE.keys()
 
 
 def test_a_small_change_of_the_head_loss_would_show(tmp_path, monkeypatch):

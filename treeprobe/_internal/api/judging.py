@@ -56,7 +56,8 @@ def judge(
         table: A DataFrame with a `condition` column and a numeric or 0/1 response. It may
             come from a `Prober`, or hold people's data.
         hypotheses: One claim or a list of them, such as "A > B" or "(A - B) > (C - D)". The
-            default is that each condition differs from the reference.
+            default is that each condition differs from the reference. For just one of several
+            word pairs, write {"claim": "A > B", "pair": "wh-verb"}.
         items: The columns of what you sampled, such as items and participants. The verdicts
             generalise over them. By default they are detected.
         response: The column that the claims are about. The default is "squared_distance".
@@ -191,7 +192,10 @@ def _contrasts(
             case {"claim": str(text), **rest} if rest.keys() <= {PAIR}:
                 about = [str(rest[PAIR])] if rest else pairs
             case _:
-                raise TreeprobeError(f"{each!r} is no hypothesis. Write it as in 'A > B'.")
+                raise TreeprobeError(
+                    f"{each!r} is no hypothesis. Write it as in 'A > B', or as a dict with "
+                    "only the keys 'claim' and 'pair'."
+                )
         if about[0] not in pairs:
             raise TreeprobeError(
                 f"The table has no pair '{about[0]}'. {suggest(about[0], filter(None, pairs))}"

@@ -14,8 +14,11 @@ import importlib
 import importlib.util
 import inspect
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+import traceback
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 from typing import TypeVar
 
 from treeprobe._internal.design.columns import PAIR, REGION
@@ -59,26 +62,28 @@ class Measure(Record):
         return site if self.site == PAIR else f"{self.name} at {site}"
 
     def part(self, name: str, base: type[Part]) -> type[Part]:
-        """The subclass of `base` in the measure's file of this name, or else `base` itself."""
-        package = _package(self.name, self.folder)
-        if not importlib.util.find_spec(f"{package}.{name}"):
+        """The subclass of `base` in the measure's file of this name; with no such file, `base`."""
+        if not importlib.util.find_spec(f"{_package(self.name, self.folder).__name__}.{name}"):
             return base
-        module = importlib.import_module(f"{package}.{name}")
-        classes = (own for _, own in inspect.getmembers(module, inspect.isclass))
-        own = (each for each in classes if each.__module__ == module.__name__)
-        return next((each for each in own if issubclass(each, base)), base)
+        module = module_in(self.name, self.folder, name)
+        for _, each in inspect.getmembers(module, inspect.isclass):
+            if each.__module__ == module.__name__ and issubclass(each, base):
+                return each
+        raise TreeprobeError(f"{module.__file__}: it needs a subclass of {base.__name__}.")
 
 
 def known_measures(folders: Iterable[Path] = ()) -> list[Measure]:
     """Those that are built in, and those in the `folders`."""
-    measures = [sys.modules[_package(name, None)].MEASURE for name in BUILT_IN_MEASURES]
+    measures = [_package(name, None).MEASURE for name in BUILT_IN_MEASURES]
     for folder in folders:
         place = f"config.yaml, key measures: {folder}"
+        if not folder.is_dir():
+            raise TreeprobeError(f"{place} is no folder here.")
         if not all((folder / file).is_file() for file in ("__init__.py", "planning.py")):
             raise TreeprobeError(f"{place} needs an __init__.py and a planning.py.")
         if any(each.name == folder.name for each in measures):
             raise TreeprobeError(f"{place} has the name of another measure. Rename the folder.")
-        found = getattr(sys.modules[_package(folder.name, folder)], "MEASURE", None)
+        found = getattr(_package(folder.name, folder), "MEASURE", None)
         if not isinstance(found, Measure) or found.name != folder.name:
             raise TreeprobeError(
                 f'{place}/__init__.py must set MEASURE = Measure(name="{folder.name}", ...).'
@@ -87,13 +92,34 @@ def known_measures(folders: Iterable[Path] = ()) -> list[Measure]:
     return measures
 
 
-def _package(name: str, folder: Path | None) -> str:
-    """Imports a measure's folder, and gives its name as a package."""
+def module_in(measure: str, folder: Path | None, name: str) -> ModuleType:
+    """One of a measure's files, which can import the others as in `from .words import ...`."""
+    package = _package(measure, folder).__name__
+    with _naming_faults_in(folder):
+        return importlib.import_module(f"{package}.{name}")
+
+
+def _package(name: str, folder: Path | None) -> ModuleType:
     if not folder:
-        return importlib.import_module(f"treeprobe._internal.measures.{name}").__name__
+        return importlib.import_module(f"treeprobe._internal.measures.{name}")
     if (package := f"treeprobe_measure_{name}") not in sys.modules:
         spec = importlib.util.spec_from_file_location(package, folder.resolve() / "__init__.py")
         assert spec and spec.loader
         sys.modules[package] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(sys.modules[package])
-    return package
+        with _naming_faults_in(folder):
+            spec.loader.exec_module(sys.modules[package])
+    return sys.modules[package]
+
+
+@contextmanager
+def _naming_faults_in(folder: Path | None) -> Iterator[None]:
+    """A user's code gets its own lines of the traceback, without ours."""
+    try:
+        yield
+    except Exception as error:
+        if not folder:
+            raise
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if folder.resolve() in Path(frame.filename).parents]
+        lines = [*traceback.format_list(own), *traceback.format_exception_only(error)]
+        raise TreeprobeError(f"The measure in {folder} does not load:\n{''.join(lines)}") from error

@@ -11,6 +11,7 @@ from treeprobe._internal.design.contrasts import Contrast
 from treeprobe._internal.design.formula import parse_formula
 from treeprobe._internal.design.measure import Files
 from treeprobe._internal.design.plans import MeasurePlan
+from treeprobe._internal.errors import raise_if_any
 from treeprobe._internal.findings.analyses import SiteAnalysis
 from treeprobe._internal.findings.differences import LabelledResult
 from treeprobe._internal.findings.fits import MeasureFits
@@ -19,9 +20,10 @@ from treeprobe._internal.inference.families import Family, SiteVerdicts, Verdict
 from treeprobe._internal.inference.own_formula import fit_own_formula, outline_site
 from treeprobe._internal.inference.responses import complete_rows, values_of
 from treeprobe._internal.inference.verdicts import unless_opposed
+from treeprobe._internal.mixed.column_values import is_number
 from treeprobe._internal.mixed.model_matrices import Matrix
 from treeprobe._internal.records import replace
-from treeprobe._internal.running.warnings import warn
+from treeprobe._internal.running.warnings import joined, warn
 from treeprobe._internal.storage.parquet import read_table
 
 Sources = Sequence[str]  # those that are pooled, as the seeds of a probe are
@@ -37,7 +39,9 @@ class MeasureAnalysis:
     @classmethod
     def load(cls, plan: MeasurePlan, files: Files) -> Self:
         [path] = files[plan.measure.name]
-        return cls(plan, read_table(path, plan.measure.name)[0].to_pandas())
+        table = read_table(path, plan.measure.name)[0].to_pandas()
+        raise_if_any([f"{path}: {fault}" for fault in _table_faults(table, plan)])
+        return cls(plan, table)
 
     @cached_property
     def source_groups(self) -> list[list[str]]:
@@ -52,7 +56,8 @@ class MeasureAnalysis:
         """Those that are tested. With several regions as the site, each has their sum."""
         measure, names = self.measure, site.split(REGION_JOIN)
         rows = self.table[self.table[measure.source] == source]
-        rows = summed(rows[rows[measure.site].isin(names)], len(names), [measure.column])
+        numbers = list(rows[measure.columns].select_dtypes("number"))
+        rows = summed(rows[rows[measure.site].isin(names)], len(names), numbers)
         rows = rows.drop(columns=[measure.source, measure.site, *measure.text_columns])
         conditions = pd.Categorical(rows[CONDITION], self.plan.conditions)
         return rows.assign(**{CONDITION: conditions}).reset_index(drop=True)
@@ -148,11 +153,31 @@ class MeasureAnalysis:
         )
 
 
+def _table_faults(table: pd.DataFrame, plan: MeasurePlan) -> Iterator[str]:
+    measure = plan.measure
+    keys = [measure.source, *SENTENCE_KEYS, measure.site]
+    if lacking := [n for n in (*keys, *measure.columns, *measure.text_columns) if n not in table]:
+        yield f"the table of {measure.name} needs the column {joined(lacking)}."
+        return
+    if not is_number(table[measure.column]):
+        yield f"the column {measure.column} must hold numbers."
+    if len(repeats := table.loc[table.duplicated(keys), keys]):
+        place = ", ".join(f"{key} {value}" for key, value in repeats.iloc[0].items())
+        yield f"there are several rows for {place}. Each source, sentence and site may have one."
+    claimed = {name for each in plan.analysis.hypotheses for name in each.site.split(REGION_JOIN)}
+    for source, sites in table.groupby(measure.source, sort=False)[measure.site].unique().items():
+        for name in sorted(claimed - set(sites)):
+            yield f"a claim is about the {measure.site} {name}, and {source} has no row for it."
+
+
 def summed(rows: pd.DataFrame, count: int, columns: list[str]) -> pd.DataFrame:
-    """The last row of each sentence that has `count` of them, with their sums in the `columns`."""
+    """The last row of each sentence that has `count` of them, with their sums in the `columns`.
+
+    A sum is missing if any of its parts is.
+    """
     if count == 1:
         return rows
     by_sentence = rows.groupby(SENTENCE_KEYS, sort=False)
-    sums = rows.assign(**by_sentence[columns].transform("sum"))
+    sums = rows.assign(**by_sentence[columns].transform("sum", min_count=count))
     is_whole = by_sentence[CONDITION].transform("size") == count
     return sums[is_whole].drop_duplicates(SENTENCE_KEYS, keep="last")

@@ -1,6 +1,7 @@
 """A study's folder, resolved to its conditions, its measures and its claims."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -267,6 +268,12 @@ def study_file_keys(measures: Iterable[Measure]) -> type[StudyKeys]:
 
 @cache
 def _joined(*keys: type[Settings]) -> type[StudyKeys]:
+    names = Counter(chain(StudyKeys.model_fields, *(each.model_fields for each in keys)))
+    if taken := [name for name, count in names.items() if count > 1]:
+        raise TreeprobeError(
+            f"config.yaml, key measures: a measure adds the key '{taken[0]}' to study.yaml, which "
+            "already has it. Rename that key."
+        )
     bases: tuple[type[Settings], ...] = (
         *(each for each in reversed(keys) if each is not Settings),
         StudyKeys,
