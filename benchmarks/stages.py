@@ -115,7 +115,7 @@ def null(options: Options) -> None:
         rows = rows.assign(y=0.04 * rows["linear_distance"] + noise)
         with threadpool_limits(1):
             fit = fit_mixed(rows, "y ~ condition * linear_distance + (1 + condition | verb)")
-        contrast = Comparer(fit, rows).evidence(Contrast("C", "A"), [8, 9, 10])
+        contrast = Comparer(fit, rows).difference(Contrast("C", "A"), [8, 9, 10])
         rejections.append([contrast.p < 0.05, fit.anova()[0]["p"] < 0.05])
     margin = 1.96 * (0.05 * 0.95 / runs) ** 0.5
     for label, rate in zip(
