@@ -159,7 +159,8 @@ def with_counterparts(
         own = claims_about(site, replace(first, absent={site: lacking}))
         claims += [replace(claim, site=site) for claim in own]
     rest = (_with_unclaimed(p, claims, own) for p, own in zip(others, having[1:], strict=True))
-    return [replace(first, hypotheses=claims), *rest]
+    # Where the sites are listed, each finds its usual claims by itself.
+    return [first if first.sites else replace(first, hypotheses=claims), *rest]
 
 
 def _with_unclaimed(plan: AnalysisPlan, claims: Sequence[Contrast], having: Having) -> AnalysisPlan:

@@ -23,7 +23,7 @@ from treeprobe._internal.findings.design_check import ClaimForecast, DesignCheck
 from treeprobe._internal.inference.derived_model import DerivedModel
 from treeprobe._internal.inference.derived_tester import DerivedTester
 from treeprobe._internal.inference.description import model_notes, units_of
-from treeprobe._internal.inference.families import with_counterparts
+from treeprobe._internal.inference.families import claims_about, with_counterparts
 from treeprobe._internal.inference.units import find_units
 from treeprobe._internal.inference.verdicts import detectable_effect
 from treeprobe._internal.language.sentences import Sentence
@@ -53,9 +53,9 @@ def add_forecasts(
     for measure, plan in zip((each.measure for each in measures), plans, strict=True):
         for site in plan.sites or [claim.site for claim in plan.hypotheses]:
             pair = pairs[site] if measure.site == PAIR else None
-            claims = [claim for claim in plan.hypotheses if claim.site == site]
+            claims = claims_about(site, plan)
             sites[site if pair else f"{measure.name} in {site}"] = pair, plan.about(site), claims
-    family_size = sum(len(plan.hypotheses) for plan in plans)
+    family_size = sum(len(claims) for _, _, claims in sites.values())
     for name, (pair, plan, claims) in sites.items():
         if not claims:
             continue
