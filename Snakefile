@@ -34,6 +34,7 @@ rule quick:
 
 
 include: "rules/common.smk"
+include: "rules/settings.smk"
 include: "rules/fetch.smk"
 include: "rules/corpora.smk"
 include: "rules/embed.smk"

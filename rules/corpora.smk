@@ -1,16 +1,6 @@
 """In: condition files and treebanks. Out: the design check, and a table of sentences for each."""
 
 
-def design_settings(wildcards):
-    own = study(wildcards)
-    return job_settings.CheckDesignSettings(
-        conditions=list(own.sources),
-        design=stage_settings.design_of(own),
-        reading=stage_settings.reading_of(own),
-        measures=[each.plan() for each in own.measures if each.measure.site == "region"],
-    )
-
-
 # It runs first and alone, so that its failure stops the run. As an input of the other jobs it
 # would rerun them all, and as an ancient() one it would hide their own changes.
 rule check_design:
@@ -39,11 +29,6 @@ rule check_design:
         " --homes {params.homes:q} --origins {params.origins:q}"
 
 
-def stimuli_settings(wildcards):
-    reading = stage_settings.reading_of(study(wildcards))
-    return job_settings.StimuliSettings(condition=condition(wildcards), reading=reading)
-
-
 # A condition counts by its own rows and words: not by comments, nor by others in its files.
 rule make_stimuli:
     input:
@@ -69,14 +54,6 @@ rule make_stimuli:
     shell:
         "{params.script} --log {log:q} --settings {params.settings:q} --source {input.source:q}"
         " --sentences {output.sentences:q} --counts {output.counts:q} --homes {params.homes:q}"
-
-
-def treebank_settings(wildcards):
-    return job_settings.TreebankSettings(
-        sha256=treebank_sha256(wildcards),
-        punctuation=treebank(wildcards).config.punctuation,
-        choosing=treebank(wildcards).choosing(wildcards.split),
-    )
 
 
 rule read_treebank:

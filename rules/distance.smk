@@ -2,22 +2,9 @@
 
 from treeprobe._internal.measures.distance.planning import distance_of
 
-
-def distance(wildcards):
-    return distance_of(study(wildcards))
-
-
-def probe(wildcards):
-    return distance(wildcards).probes.by_name[wildcards.probe]
-
-
-def other_probes(wildcards):
-    return distance(wildcards).probes.others_in(wildcards.model)
-
-
-def condition_folder(wildcards, model_table):
-    """Found from an output, as a module may have a prefix."""
-    return str(Path(model_table).parents[2] / "conditions" / wildcards.condition)
+distance = lambda w: distance_of(study(w))
+probe = lambda w: distance(w).probes.by_name[w.probe]
+other_probes = lambda w: distance(w).probes.others_in(w.model)
 
 
 # The study's first probe; or any other, if its table is asked for by name.
@@ -61,7 +48,8 @@ rule score_model:
     params:
         script=plan.script("score_model"),
         settings=plan.settings(lambda w: distance(w).score_model_settings(w.condition, w.model)),
-        with_trees=lambda w, output: condition_folder(w, output.table),
+        # It is found from an output, as a module may have a prefix.
+        with_trees=lambda w, output: str(Path(output.table).parents[2] / "conditions" / w.condition),
     log:
         paths.log("score_model", "study", "condition", "model"),
     resources:

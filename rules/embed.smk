@@ -1,20 +1,5 @@
 """In: sentences, and a model or an HDF5 file. Out: word vectors, one file per corpus and layer."""
 
-from treeprobe._internal.models.descriptions import corrections
-
-
-def import_settings(wildcards):
-    return job_settings.ImportSettings(encoding=encoding(wildcards), storage=project.config.storage)
-
-
-def embed_settings(wildcards):
-    return job_settings.EmbedSettings(
-        **import_settings(wildcards).given(),
-        precision=project.config.precision,
-        remote_code=model(wildcards).config.trust_remote_code,
-        corrections=corrections(model(wildcards).description),
-    )
-
 
 rule embed:
     input:

@@ -3,16 +3,6 @@
 from treeprobe._internal.project.suites import suite_url
 
 
-def model_settings(wildcards):
-    own = model(wildcards)
-    return job_settings.FetchModelSettings(
-        name=own.encoding.model,
-        revision=own.encoding.revision,
-        folder=own.folder,
-        remote_code=own.config.trust_remote_code,
-    )
-
-
 rule fetch_model:
     input:
         outdated=plan.outdated("fetch_model"),

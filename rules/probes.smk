@@ -1,16 +1,6 @@
 """In: a treebank's sentences and vectors. Out: trained probes, and their scores on dev and test."""
 
 
-def training_settings(wildcards):
-    return job_settings.TrainSettings(
-        task=wildcards.task,
-        rank=wildcards.rank,
-        seed=wildcards.seed,
-        recipe=project.config.training,
-        treebank=treebank(wildcards).provenance,
-    )
-
-
 # No sentence of an added source is trained on if it is in dev, test, held_out or stimuli.
 rule train_probe:
     input:
@@ -42,10 +32,6 @@ rule train_probe:
         " --sentences {input.sentences:q} --vectors {input.vectors:q} --test {input.test:q}"
         " --held-out {input.held_out:q} --stimuli {input.stimuli:q} --probe {output.probe:q}"
         " --device {params.device:q}"
-
-
-def evaluation_settings(wildcards):
-    return job_settings.EvaluateSettings(splits=project.treebank(wildcards.tested).scored_splits)
 
 
 rule evaluate_probe:

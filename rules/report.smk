@@ -5,10 +5,6 @@ whatever the user has put there.
 """
 
 
-def fit_settings(wildcards):
-    return job_settings.FitSettings(measures=stage_settings.plans_of(study(wildcards)))
-
-
 # One job tests the claims of all measures, as they are one family.
 rule fit_models:
     input:
@@ -38,12 +34,6 @@ rule fit_models:
         " --coefficients {output.coefficients:q} --derived {output.derived:q}"
         " --model-rows {output.model_rows:q}"
         + plan.measure_flags("fit_models")
-
-
-def report_settings(wildcards):
-    own = study(wildcards)
-    measures = [each.measure for each in own.measures]
-    return job_settings.StudyReportSettings(study=stage_settings.outline_of(own), measures=measures)
 
 
 rule report_study:
@@ -77,14 +67,6 @@ rule report_study:
         " --fits {input.fits:q} --model-rows {input.model_rows:q} --report {output.report:q}"
         " --figures {params.figures:q} --exports {params.exports:q} --paper {params.paper:q}"
         + plan.measure_flags("report_study")
-
-
-def sweep_settings(wildcards):
-    return job_settings.SweepReportSettings(
-        name=wildcards.sweep,
-        labels=[label for path, label in project.sweep_scores(wildcards.sweep)],
-        credits=project.sweep_credits(wildcards.sweep),
-    )
 
 
 rule report_sweep:

@@ -1,21 +1,12 @@
 """In: a study's sentences, and a model. Out: the surprisal of each word, and of each region."""
 
-from treeprobe._internal.measures.surprisal.planning import summarised, surprisal_of
-from treeprobe._internal.measures.surprisal.settings import SummarySettings
+from treeprobe._internal.measures.surprisal.planning import (
+    summarised,
+    summary_settings,
+    surprisal_of,
+)
 
-
-def surprisal(wildcards):
-    return surprisal_of(study(wildcards))
-
-
-def word_tables(wildcards):
-    models = surprisal(wildcards).options.models
-    return [paths.WORD_SURPRISALS.format(study=wildcards.study, model=name) for name in models]
-
-
-def suite_file(wildcards):
-    sources = study(wildcards).sources.values()
-    return [file_of(source) for source in sources if source.suite or source.is_download][:1]
+surprisal = lambda w: surprisal_of(study(w))
 
 
 # One job has all of a study's conditions, as they share their beginnings. It keeps what it has
@@ -55,8 +46,8 @@ rule measure_surprisal:
 rule collect_surprisal:
     input:
         sentences=lambda w: study(w).sentence_files,
-        words=word_tables,
-        suite=plan.by_content("collect_surprisal", suite_file),
+        words=lambda w: surprisal(w).word_tables,
+        suite=plan.by_content("collect_surprisal", lambda w: list(map(file_of, surprisal(w).suite_sources))),
         outdated=plan.outdated("collect_surprisal"),
     output:
         table=paths.fill(paths.STUDY, file="surprisal.parquet"),
@@ -76,11 +67,6 @@ rule collect_surprisal:
         " --table {output.table:q}"
 
 
-def summary_settings(wildcards):
-    suites = filter(None, (each.study.listed_suite for each in summarised(project)))
-    return SummarySettings(credits=sorted({suite.credit for suite in suites}))
-
-
 rule report_summary:
     input:
         fits=lambda w: [each.study.output("fits.json") for each in summarised(project)],
@@ -89,7 +75,7 @@ rule report_summary:
         report=paths.SUMMARY.format(file="report.html"),
     params:
         script=plan.script("report_summary"),
-        settings=plan.settings(summary_settings),
+        settings=plan.settings(lambda w: summary_settings(project)),
         figures=beside_report("figures"),
         exports=beside_report("tables"),
     log:

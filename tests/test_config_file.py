@@ -42,6 +42,6 @@ def test_plain_snakemake_reads_it_so_and_the_command_line_still_wins(tmp_path):
     project.command = (sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile")
     project.config(storage="float16")
     output = project.run("--dry-run", "--printshellcmds", "--config", "storage=float32")
-    assert "--storage float32" in output
+    assert '"storage": "float32"' in output
     project.write("config.yaml", ALIASES)
     assert "over 100,000 values" in project.run("--dry-run", fails=True)

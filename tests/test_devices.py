@@ -92,7 +92,7 @@ def test_a_run_with_an_unusable_gpu_warns_at_its_end_and_takes_all_cores(project
     project.write("studies/toy/Near.yaml", condition_file("beside the dog"))
     project.environment = {"PATH": unusable_gpu}
     output = project.run("--printshellcmds", "--cores", "3")
-    assert "--threads 3 " in output
+    assert "--threads 3\n" in output
     assert "A GPU is there but cannot be used" in output.rpartition("steps (100%) done")[2]
 
 

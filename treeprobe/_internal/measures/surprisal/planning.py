@@ -10,10 +10,12 @@ from treeprobe._internal.design import defaults
 from treeprobe._internal.design.columns import SURPRISAL, WHOLE_SENTENCE
 from treeprobe._internal.design.plans import MeasurePlan, SmallestEffect, StudyDesign
 from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.inputs.conditions import Source
 from treeprobe._internal.measures.surprisal import MEASURE, SURPRISAL_VERSION
 from treeprobe._internal.measures.surprisal.settings import (
     CollectSurprisalSettings,
     MeasureSurprisalSettings,
+    SummarySettings,
 )
 from treeprobe._internal.models.descriptions import cpu_core_seconds, head_bytes, weight_bytes
 from treeprobe._internal.project import paths
@@ -157,6 +159,16 @@ class SurprisalPlanning(MeasurePlanning):
     def rows_per_word(self) -> float:
         return REGIONS * len(self.options.models)
 
+    @property
+    def word_tables(self) -> list[str]:
+        study = self.study.name
+        return [paths.WORD_SURPRISALS.format(study=study, model=m) for m in self.options.models]
+
+    @property
+    def suite_sources(self) -> list[Source]:
+        """One, if the stimuli are a suite."""
+        return [own for own in self.study.sources.values() if own.suite or own.is_download][:1]
+
     def measure_settings(self, model: Model) -> MeasureSurprisalSettings:
         return MeasureSurprisalSettings(
             conditions=list(self.study.conditions),
@@ -180,3 +192,8 @@ def surprisal_of(study: Study) -> SurprisalPlanning:
 def summarised(project: Project) -> list[SurprisalPlanning]:
     every = (surprisal_of(project.study(name)) for name in project.study_names)
     return [each for each in every if each.is_used]
+
+
+def summary_settings(project: Project) -> SummarySettings:
+    suites = filter(None, (each.study.listed_suite for each in summarised(project)))
+    return SummarySettings(credits=sorted({suite.credit for suite in suites}))

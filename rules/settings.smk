@@ -1,0 +1,81 @@
+"""The record of settings that each shared job is told. A measure makes those of its own jobs."""
+
+from treeprobe._internal.models.descriptions import corrections
+
+
+def model_settings(wildcards):
+    own = model(wildcards)
+    return job_settings.FetchModelSettings(
+        name=own.encoding.model,
+        revision=own.encoding.revision,
+        folder=own.folder,
+        remote_code=own.config.trust_remote_code,
+    )
+
+
+def design_settings(wildcards):
+    own = study(wildcards)
+    return job_settings.CheckDesignSettings(
+        conditions=list(own.sources),
+        design=stage_settings.design_of(own),
+        reading=stage_settings.reading_of(own),
+        measures=[each.plan() for each in own.measures if each.measure.site == "region"],
+    )
+
+
+def stimuli_settings(wildcards):
+    reading = stage_settings.reading_of(study(wildcards))
+    return job_settings.StimuliSettings(condition=condition(wildcards), reading=reading)
+
+
+def treebank_settings(wildcards):
+    return job_settings.TreebankSettings(
+        sha256=treebank_sha256(wildcards),
+        punctuation=treebank(wildcards).config.punctuation,
+        choosing=treebank(wildcards).choosing(wildcards.split),
+    )
+
+
+def import_settings(wildcards):
+    return job_settings.ImportSettings(encoding=encoding(wildcards), storage=project.config.storage)
+
+
+def embed_settings(wildcards):
+    return job_settings.EmbedSettings(
+        **import_settings(wildcards).given(),
+        precision=project.config.precision,
+        remote_code=model(wildcards).config.trust_remote_code,
+        corrections=corrections(model(wildcards).description),
+    )
+
+
+def training_settings(wildcards):
+    return job_settings.TrainSettings(
+        task=wildcards.task,
+        rank=wildcards.rank,
+        seed=wildcards.seed,
+        recipe=project.config.training,
+        treebank=treebank(wildcards).provenance,
+    )
+
+
+def evaluation_settings(wildcards):
+    return job_settings.EvaluateSettings(splits=project.treebank(wildcards.tested).scored_splits)
+
+
+def fit_settings(wildcards):
+    return job_settings.FitSettings(measures=stage_settings.plans_of(study(wildcards)))
+
+
+def report_settings(wildcards):
+    own = study(wildcards)
+    measures = [each.measure for each in own.measures]
+    return job_settings.StudyReportSettings(study=stage_settings.outline_of(own), measures=measures)
+
+
+def sweep_settings(wildcards):
+    return job_settings.SweepReportSettings(
+        name=wildcards.sweep,
+        labels=[label for path, label in project.sweep_scores(wildcards.sweep)],
+        credits=project.sweep_credits(wildcards.sweep),
+    )
