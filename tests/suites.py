@@ -6,7 +6,7 @@ import pytest
 from support import NOUNS, ROOT
 
 STIMULI = ROOT.parent / "shared" / "stimuli"
-PLURALS = ["chefs", "teachers", "students", "dogs", "cats", "doctors", "children", "farmers"]
+PLURALS = "chefs teachers students dogs cats doctors children farmers".split()
 
 
 def shared_stimuli():

@@ -21,8 +21,8 @@ import yaml
 
 ROOT = Path(__file__).parents[1]
 TREEBANKS = ROOT.parent / "shared" / "treebanks"
-NOUNS = ["chef", "teacher", "student", "dog", "cat", "doctor", "child", "farmer"]
-VERBS = ["sees", "likes", "helps", "follows", "finds", "calls"]
+NOUNS = "chef teacher student dog cat doctor child farmer".split()
+VERBS = "sees likes helps follows finds calls".split()
 
 
 def need(available, what):

@@ -18,9 +18,7 @@ LONGEST = [pytest.mark.slow, pytest.mark.thorough]
 BALANCED = [
     f"{condition},[a: dog] {word} {filler} [b: runs],{word},{number}"
     for condition, filler in (("A", "often"), ("B", "never"))
-    for number, word in enumerate(
-        ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
-    )
+    for number, word in enumerate("one two three four five six seven eight nine ten".split())
 ]
 
 

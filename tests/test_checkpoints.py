@@ -72,9 +72,7 @@ def test_an_earlier_checkpoint_undoes_no_verdict(other, verdict):
         for condition in "AB"
         for item in range(12)
     ]
-    table = pd.DataFrame(
-        rows, columns=["probe", "model", "pair", "condition", "item", "squared_distance"]
-    )
+    table = pd.DataFrame(rows, columns="probe model pair condition item squared_distance".split())
     plan = AnalysisPlan(
         conditions=["A", "B"], hypotheses=[Contrast("A", "B", 1, "p")], filter=False,
         units=["item"], formula="squared_distance ~ condition",

@@ -21,7 +21,7 @@ from treeprobe._internal.storage.parquet import write_table
 LONGER = dict(
     zip(
         NOUNS,
-        ["butcher", "professor", "undergraduate", "hound", "kitten", "surgeon", "kid", "rancher"],
+        "butcher professor undergraduate hound kitten surgeon kid rancher".split(),
         strict=True,
     )
 )

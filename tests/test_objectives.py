@@ -94,10 +94,8 @@ def test_a_label_probe_roots_and_labels_a_tree():
 
 def test_attachment_scores_by_hand():
     words, marks = list("abcd."), [False] * 4 + [True]
-    gold = Sentence(
-        words, marks, marks, "", [1, -1, 1, 2, 1], ["nsubj:pass", "ROOT", "obj", "det", "p"]
-    )
-    scores = attachment([[1, -1, 1, 1, 0]], [["nsubj", "root", "iobj", "det", "x"]], [gold])
+    gold = Sentence(words, marks, marks, "", [1, -1, 1, 2, 1], "nsubj:pass ROOT obj det p".split())
+    scores = attachment([[1, -1, 1, 1, 0]], ["nsubj root iobj det x".split()], [gold])
     assert scores == {"uas": 0.75, "label_accuracy": 0.75, "las": 0.5}
 
 

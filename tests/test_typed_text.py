@@ -22,29 +22,10 @@ from treeprobe._internal.models.pieces import as_typed
 from treeprobe._internal.project.probes import needs_spaces_put_back
 from treeprobe._internal.storage.encoding import Encoding
 
-WORDS = [
-    "the",
-    "porter",
-    "wasn't",
-    "chefs'",
-    "well-known",
-    "U.S.",
-    "3.5",
-    "1,000",
-    "naïve",
-    "Straße",
-    "l'été",
-    "ёлка",
-    "κόσμος",
-    "שלום",
-    "كتاب",
-    "किताब",
-    "고양이",
-    "邻居",
-    "ねこが",
-    "แมว",
-    "🙂",
-]
+WORDS = (
+    "the porter wasn't chefs' well-known U.S. 3.5 1,000 naïve Straße l'été ёлка κόσμος שלום "
+    "كتاب किताब 고양이 邻居 ねこが แมว 🙂"
+).split()
 OPENING = ["", "", "", '"', "(", "„", "«", "'", "¿", '("', "$"]
 CLOSING = ["", "", "", ",", '."', ',"', "),", ").", "%.", "?!", "...", "…", "»", "。", ";", "'s"]
 JOINED = ["邻居 买 了 一 本 书 。", "他 有 一 个 问题 。"]

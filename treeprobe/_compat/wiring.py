@@ -98,10 +98,10 @@ class Wiring:
         """Making a `Wiring` has done it."""
 
     def on_success(self) -> None:
-        """The claim that `on_start` makes has the run's last words."""
+        """The lock that `on_start` takes has the run's last words."""
 
     def on_error(self) -> None:
-        """The claim that `on_start` makes has the run's last words."""
+        """The lock that `on_start` takes has the run's last words."""
 
 
 def _flag(name: str, value: Any, is_file: bool) -> str:

@@ -7,53 +7,13 @@ from treeprobe._internal.records import Record, stored_as
 Verdict = Literal["supported", "contradicted", "differs", "undecided"]
 
 # The order of these records' columns in a table, which a user's script may count on.
-_COLUMNS = [
-    "probe",
-    "model",
-    "layer",
-    "rank",
-    "seed",
-    "pair",
-    "left_out",
-    "condition",
-    "baseline",
-    "sign",
-    "distances",
-    "condition_rows",
-    "baseline_rows",
-    "estimate",
-    "se",
-    "df",
-    "t",
-    "p",
-    "lower",
-    "upper",
-    "effect_size",
-    "weakness",
-    "p_holm",
-    "direction",
-    "verdict",
-    "reason",
-    "disagreement",
-    "cautions",
-    "left_aside",
-    "smallest_effect",
-    "scored_items",
-    "seeds",
-    "seed_sd",
-    "detectable",
-    "detectable_sd",
-    "limited_by",
-    "holds",
-    "null_lower",
-    "null_upper",
-    "survives",
-    "controls",
-    "joint_lower",
-    "joint_upper",
-    "obstacle",
-    "weights",
-]
+_COLUMNS = """
+    probe model layer rank seed pair left_out condition baseline sign distances condition_rows
+    baseline_rows estimate se df t p lower upper effect_size weakness p_holm direction verdict
+    reason disagreement cautions left_aside smallest_effect scored_items seeds seed_sd detectable
+    detectable_sd limited_by holds null_lower null_upper survives controls joint_lower joint_upper
+    obstacle weights
+""".split()
 
 
 class ContrastLabel(Record):

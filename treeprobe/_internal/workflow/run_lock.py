@@ -1,6 +1,6 @@
-"""A run's claim on its results folder, its checks before any job, and its last words.
+"""A run's lock on its results folder, its checks before any job, and its last words.
 
-Snakemake runs no hook of a module. So the claim is made while the DAG is built, and ends with
+Snakemake runs no hook of a module. So the lock is taken while the DAG is built, and ends with
 the process.
 """
 

@@ -18,8 +18,8 @@ SHOWN = ("estimate", "lower", "upper", "effect_size", "p_holm", "verdict")
 
 
 def training_rows(fits: DistanceFits, checkpoints: Sequence[str]) -> pd.DataFrame:
-    """One per checkpoint, group of probe and claim. They are of all sentences, as the filter would
-    keep other ones at each checkpoint."""
+    """One per checkpoint, group of probes and claim. They are of all sentences, as the filter
+    would keep other ones at each checkpoint."""
     groups, rows = {group.probes[0]: group for group in fits.probe_groups}, []
     for row in fits.robustness_unfiltered or fits.robustness:
         if row.model and row.model in checkpoints:
@@ -33,7 +33,7 @@ def training_rows(fits: DistanceFits, checkpoints: Sequence[str]) -> pd.DataFram
                 | {name: getattr(group.dev_score, name, None) for name in ("uuas", "chain_uuas")}
             )
     table = pd.DataFrame(rows)
-    return table.sort_values("order", group="stable").drop(columns="order") if rows else table
+    return table.sort_values("order", kind="stable").drop(columns="order") if rows else table
 
 
 def training_figure(rows: pd.DataFrame, label: str) -> Figure:
