@@ -16,7 +16,7 @@ BENCHMARKS = {
     "training": "training", "scoring": "stages", "fitting": "stages", "stimuli": "stages",
     "int8": "forward", "large": "large", "probes": "workflow",
     "prober": "calls", "head": "training", "surprisal": "surprisal", "many": "surprisal",
-    "surprisal_splits": "calibration",
+    "surprisal_splits": "calibration", "people_splits": "calibration", "ticks": "calibration",
     "scaling": "workflow", "precision": "accuracy", "float16": "accuracy",
     "workflow": "workflow", "null": "stages", "splits": "calibration", "analysis": "verdicts",
     "page": "browser", "tutorial": "tutorial",
@@ -34,6 +34,8 @@ LONG = (
     "probes",
     "many",
     "surprisal_splits",
+    "people_splits",
+    "ticks",
 )
 
 
@@ -51,7 +53,7 @@ def main() -> None:
     )
     parser.add_argument(
         "--results", type=Path, default=ROOT / "results", metavar="DIR",
-        help="of the shipped studies, for splits, analysis and page",
+        help="of the shipped studies, for the splits, ticks, analysis and page",
     )  # fmt: skip
     parser.add_argument(
         "--suites", type=Path, metavar="DIR", help="with syntaxgym/ and blimp/, if not to download"

@@ -5,8 +5,8 @@ import sys
 
 import numpy as np
 import pandas as pd
-from calibration import SLOTS, table_of
 from measuring import ROOT, Options, best_times, seconds, show
+from null_splits import SLOTS, table_of
 from threadpoolctl import threadpool_limits
 
 import treeprobe
@@ -54,7 +54,7 @@ def analysis(options: Options) -> None:
             )
 
     with threadpool_limits(1):
-        show("200 rotations, on one core", f"{seconds(rotate):.0f} s", "30 s")
+        show("1,000 rotations, on one core", f"{seconds(rotate):.0f} s", "30 s")
 
     probes, rotated = (
         Distances.load(folder / "distances.parquet").probes,

@@ -36,6 +36,32 @@ def crossed(seed=0, slope=0.5):
     return table.assign(y=y + draw.normal(size=len(table)))
 
 
+def between_and_within(seed=0):
+    """Nine subjects have A and B, and nine others C and D. They differ in their slopes."""
+    table, draw = grid(subject=range(18), day=[9, 0]), np.random.default_rng(seed)
+    table["condition"] = np.array([*"ABCD"])[2 * (table["subject"] > 8) + (table["day"] == 0)]
+    y = noise(table, draw, "subject", sd=6) * table.pop("day") + draw.normal(0, 20, len(table))
+    return table.assign(y=y)
+
+
+def nested_and_crossed(seed=0):
+    """10 subjects in A and 30 in B see the same 12 items. A's vary three times as much."""
+    table, draw = grid(subject=range(40), item=range(12)), np.random.default_rng(seed)
+    table["condition"] = np.where(table["subject"] < 10, "A", "B")
+    y = noise(table, draw, "subject") + draw.normal(size=len(table))
+    return table.assign(y=y * np.where(table["subject"] < 10, 3, 1) + noise(table, draw, "item"))
+
+
+def minimal_pairs(seed=0):
+    """96 items have one of 8 verbs before the word that differs, and the verb sets their effect."""
+    table, draw = grid(item=range(96), condition=["A", "B"]), np.random.default_rng(seed)
+    table["verb"] = "verb" + (table["item"] % 8).astype(str)
+    last = table["condition"].map({"A": " what.", "B": " that."})
+    table["sentence"] = "Person " + table["item"].astype(str) + " " + table["verb"] + last
+    y = noise(table, draw, "item", sd=9) + noise(table, draw, "verb", "condition")
+    return table.assign(surprisal=50 + y + draw.normal(size=len(table)))
+
+
 def analyse_table(table, plan, probes, rotated=None):
     """`rotated` has the first probe's distances under its rotations."""
     first = {table["probe"].iloc[0]: rotated} if rotated is not None else {}

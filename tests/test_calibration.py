@@ -6,12 +6,17 @@ The table is the wh-study's SingCP under the shipped probe, with 8 of its 26 ver
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from support import ROOT
 
 from treeprobe import judge
 
 ROWS = pd.read_parquet(ROOT / "tests/data/wh-one-condition.parquet")
 SLOTS = ["subject", "matrix", "agent", "adverb", "verb"]
+FRAMES = (
+    ROWS.groupby(SLOTS[:-1], dropna=False)["squared_distance"].mean().reset_index(drop=True)
+    .pipe(lambda means: means - means.mean()).rename("y").rename_axis("item").reset_index()
+)  # fmt: skip
 SPLITS = [["subject"], ["agent"], ["verb"], ["subject", "matrix", "agent", "adverb"]] * 9 + [
     ["matrix"]
 ] * 2
@@ -50,3 +55,27 @@ def test_an_effect_of_the_stated_size_is_mostly_found():
         rows["squared_distance"] += size * (rows["condition"] == "A")
         found.append(judge(rows, "A > B", SLOTS).verdicts["verdict"][0] == "supported")
     assert 0.65 <= np.mean(found) < 1
+
+
+def whole_table(kind, draw):
+    """Two sides with no true difference, beside quieter conditions. A is small and noisy."""
+    chosen = FRAMES.sample(frac=1, random_state=draw).reset_index(drop=True)
+    if kind == "between":
+        names = np.repeat([*"ABC"], [10, 40, len(chosen) - 50])
+        scale = pd.Series(names).map({"A": 3, "B": 1, "C": 0.3})
+        return chosen.assign(condition=names, y=chosen["y"] * scale), "A > B"
+    names = np.tile([*"ABCDEF"], 18)
+    rows = chosen[: len(names)].assign(item=np.repeat(range(18), 6), condition=names)
+    rows["y"] *= np.where(rows["condition"] == "A", 4, 1)
+    rows["condition"] = np.where(rows["item"] < 6, "G", "H") + rows["condition"]
+    return rows, "(GA - GB) > (HA - HB)"
+
+
+def test_whole_tables_are_decided_at_the_nominal_rate():
+    """At twice that rate, 240 splits would pass this one time in eight; these are seeded."""
+    draw = np.random.default_rng(0)
+    tables = [whole_table(kind, draw) for kind in ["between", "between by within"] * 120]
+    p = np.array([judge(*each, "item", "y").verdicts["p"][0] for each in tables])
+    assert np.mean(p < 0.05) < 0.078
+    # The whole distribution of p is a sharper check: too small a standard error shifts all of it.
+    assert stats.kstest(p, "uniform").pvalue > 0.05 and 0.14 < np.mean(p < 0.2) < 0.26

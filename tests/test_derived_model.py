@@ -14,6 +14,7 @@ from treeprobe._internal.mixed.linear import fit_mixed
 from treeprobe._internal.mixed.row_weights import row_weights
 
 INTERACTION = "(A - B) > (C - D)"
+NUMBERS = ["estimate", "lower", "upper", "p"]
 
 
 @pytest.mark.parametrize(
@@ -88,22 +89,26 @@ def test_an_outcome_that_the_conditions_settle_is_decided():
     assert verdicts["verdict"].tolist() == ["supported", "undecided"]
 
 
-def test_a_claim_whose_effect_varies_more_than_the_others_has_its_own_variance():
-    table = crossed(slope=2)
+@pytest.mark.parametrize("conditions", ["AB", "ABCD"])
+def test_people_whose_two_sides_move_apart_widen_the_interval(conditions):
+    table = crossed(slope=2).loc[lambda t: t["condition"].isin([*conditions])]
     [ours] = judge(table, "A > B", ["subject", "item"], "y").power["se"]
     terms = "(1 | subject) + (1 | condition:subject) + (1 | item) + (1 | condition:item)"
     [pooled] = judge(table, "A > B", formula=f"y ~ condition + {terms}").power["se"]
     means = table.pivot_table("y", "subject", "condition")
     assert ours == pytest.approx(stats.sem(means["A"] - means["B"]), rel=0.1)
-    assert pooled < 0.7 * ours
+    assert pooled < 0.85 * ours
 
 
 def test_a_nested_unit_keeps_its_few_df_when_its_variance_comes_out_as_zero():
-    table = grid(condition=["A", "B"], matrix=range(3), verb=range(20))
-    table["y"] = np.random.default_rng(0).normal(size=len(table))
+    table, draw = (
+        grid(condition=["A", "B"], matrix=range(3), verb=range(20)),
+        np.random.default_rng(0),
+    )
+    table["y"] = draw.normal(size=len(table)) + 5 * noise(table, draw, "verb")
     table["y"] -= table.groupby(["condition", "matrix"])["y"].transform("mean")
     table["matrix"] = table["condition"] + table["matrix"].astype(str)
-    assert judge(table, "A > B", "matrix", "y").power["df"][0] == pytest.approx(4, rel=1e-3)
+    assert 2 <= judge(table, "A > B", ["matrix", "verb"], "y").power["df"][0] <= 4.1
 
 
 def padded(seed=0):
@@ -135,7 +140,7 @@ def test_where_a_factor_sets_the_distance_only_its_own_effect_is_warned_of(items
     found = judge(table, claims, items, "y").verdicts
     assert found["warning"].str.contains("effect of distance").tolist() == [True, False, False]
     unknown = judge(table.drop(columns="linear_distance"), claims, items, "y").verdicts
-    pd.testing.assert_frame_equal(found.drop(columns="warning"), unknown, rtol=1e-4)
+    pd.testing.assert_frame_equal(found[NUMBERS], unknown[NUMBERS], rtol=1e-4)
 
 
 def test_items_are_compared_with_themselves_where_the_manipulation_adds_a_word():
@@ -153,8 +158,10 @@ def test_units_are_detected_and_measures_and_comments_are_not():
         rating=draw.integers(1, 8, 384), comment=lambda t: t["verb"].where(t.index < 4),
     )  # fmt: skip
     result = judge(table, "A > B", response="y")
-    assert "generalise over 24 subjects, 16 items and 8 verbs." in result.notes[0]
-    assert "Rows also share their subject, verb," in judge(table, "A > B", "item", "y").notes[1]
+    assert "generalise over 24 subjects, 16 items and 8 verbs." in result.notes[1]
+    assert "Rows also share their hand, rating, which" in result.verdicts["warning"][0]
+    [warning] = judge(table, "A > B", "item", "y").verdicts["warning"]
+    assert "Rows also share their subject, verb, hand, rating, which" in warning
 
 
 def test_a_note_on_the_outcome_is_no_slot_and_an_empty_id_no_level():
@@ -183,6 +190,10 @@ def test_an_interval_inside_the_smallest_effect_of_interest_is_negligible():
 
     assert outcome(0.1) == ["supported", ""]
     assert outcome(1) == outcome("0.5 sd") == ["undecided", "negligible"]
+    means = table.pivot(index="item", columns="condition", values="y")
+    size = 0.5 * (means["A"] - means["B"]).std()
+    [note, _] = judge(table, "A > B", "item", "y", smallest_effect="0.5 sd").notes
+    assert f"interest, {size:.3f}, is 0.5 SD of the items' differences" in note
     for size in (0, -1, "small", np.nan):
         with pytest.raises(TreeprobeError, match="expected a positive number"):
             outcome(size)

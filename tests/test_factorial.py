@@ -11,7 +11,7 @@ from statsmodels.stats.power import TTestPower
 from support import NOUNS, VERBS
 
 from treeprobe import TreeprobeError, judge
-from treeprobe._internal.design.contrasts import read_hypotheses
+from treeprobe._internal.design.contrasts import Stated, read_hypotheses
 
 FACTORS = {
     "gap": {"A": "+gap", "B": "-gap", "C": "+gap", "D": "-gap"},
@@ -22,7 +22,7 @@ FACTORS = {
 
 
 def weights_of(text, conditions="ABCD", factors=FACTORS):
-    return read_hypotheses([(text, "", "Here")], list(conditions), factors)[0].weights
+    return read_hypotheses([Stated(text, "", "Here")], list(conditions), factors)[0].weights
 
 
 @pytest.mark.parametrize(
@@ -137,7 +137,7 @@ def test_a_two_by_two_runs_to_the_verdicts_that_judge_gives(factorial):
     claims = [f"{claim['condition']} > {claim['baseline']}" for claim in analysis["claims"]]
     expected = judge(factorial.table(), claims, "item").verdicts
     assert [claim["p_holm"] for claim in analysis["claims"]] == pytest.approx(expected["p"])
-    assert [len(draws) for draws in analysis["controls"][-2]["draws"]] == [200, 200]
+    assert [len(draws) for draws in analysis["controls"][-2]["draws"]] == [1000, 1000]
     page = html.unescape((results / "report.html").read_text(encoding="utf-8"))
     assert "generalise over 24 items" in page and "Smallest detectable effect" in page
     assert not any(word in page for word in ("aliased", "aliasing", "nested in condition:"))

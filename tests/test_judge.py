@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from scipy import stats
 from support import rscript
 
 from treeprobe import TreeprobeError, judge
@@ -25,28 +26,20 @@ def ratings(seed=0):
 def test_contrasts_equal_least_squares_and_holm(seed):
     table = ratings(seed).drop(columns="item")
     found = judge(table, ["A > B < C", "(A - B) > (C - D)"], response="rt").verdicts
-    assert list(found) == [
-        "claim",
-        "verdict",
-        "reason",
-        "estimate",
-        "lower",
-        "upper",
-        "p",
-        "warning",
-    ]
+    assert list(found)[:8] == "claim verdict reason estimate lower upper p warning".split()
     assert found["warning"].str.contains("rows count as independent").all()
     assert found["claim"].tolist() == ["A > B", "B < C", "(A - B) > (C - D)"]
-    tests = (
-        smf.ols("rt ~ 0 + condition", table)
-        .fit()
-        .t_test([[1, -1, 0, 0], [0, 1, -1, 0], [1, -1, -1, 1]])
-    )
+    weights = [[1, -1, 0, 0], [0, 1, -1, 0], [1, -1, -1, 1]]
+    tests = smf.ols("rt ~ 0 + condition", table).fit(cov_type="HC2").t_test(weights)
     assert found["estimate"].to_numpy() == pytest.approx(tests.effect)
-    assert found[["lower", "upper"]].to_numpy() == pytest.approx(tests.conf_int(), rel=1e-5)
-    order = np.argsort(tests.pvalue)
-    stepped = np.minimum(1, np.maximum.accumulate(tests.pvalue[order] * [3, 2, 1]))
-    assert found["p"].to_numpy()[order] == pytest.approx(stepped, rel=1e-4)
+    parts = np.square(weights) * table.groupby("condition")["rt"].sem().to_numpy() ** 2
+    dfs = parts.sum(axis=1) ** 2 / np.sum(parts**2 / 39, axis=1)
+    assert found["upper"].to_numpy() == pytest.approx(
+        tests.effect + stats.t.isf(0.025, dfs) * tests.sd
+    )
+    p = 2 * stats.t.sf(np.abs(tests.tvalue), dfs)
+    stepped = np.minimum(1, np.maximum.accumulate(np.sort(p) * [3, 2, 1]))
+    assert found["p"].to_numpy()[np.argsort(p)] == pytest.approx(stepped, rel=1e-4)
 
 
 def test_each_verdict_and_reason():
@@ -77,6 +70,13 @@ def test_each_verdict_and_reason():
             "item",
         ),
         (lambda t: t.assign(condition=t["condition"] + [" ", ""] * 80), "item"),
+        (lambda t: t.rename(columns={"item": "it`em"}), "it`em"),
+        (
+            lambda t: t.assign(
+                item=pd.Series([*range(1, 41), *[*np.arange(1.0, 41)] * 3], dtype=object)
+            ),
+            "item",
+        ),
     ],
 )
 def test_a_table_as_people_have_it_gives_the_same(change, items):

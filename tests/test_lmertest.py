@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from designs import crossed, two_by_two
+from designs import between_and_within, crossed, minimal_pairs, nested_and_crossed, two_by_two
 from support import ROOT, rscript
 
 from treeprobe import judge
@@ -212,6 +212,12 @@ def real_split(**more):
     return rows.assign(condition=np.where(rows["verb"] < "d", "A", "B"), **more)
 
 
+def without_subject_effects():
+    table = nested_and_crossed()
+    means = table.groupby("subject")["y"].transform("mean")
+    return table.assign(y=table["y"] - 0.9 * means)
+
+
 DERIVED = {
     "real rows, with an optional slot": (real_split, ["A > B"], {}),
     "real rows, 0/1": (real_split, ["A > B"], {"response": "in_mst"}),
@@ -222,11 +228,28 @@ DERIVED = {
     ),
     "items' scores": (two_by_two, ["gap > none", "(A - B) > (C - D)"], {"response": "y"}),
     "items' scores, 0/1": (lambda: two_by_two().eval("y = y > 0"), ["A > B"], {"response": "y"}),
+    "between and within": (between_and_within, ["(A - B) > (C - D)", "A > C"], {"response": "y"}),
+    "nested and crossed": (nested_and_crossed, ["A > B"], {"response": "y"}),
+    "a nested variance of 0": (without_subject_effects, ["A > B"], {"response": "y"}),
+    "shared words": (minimal_pairs, ["A > B"], {"response": "surprisal", "items": "item"}),
+    "two groups, 0/1": (
+        lambda: nested_and_crossed().eval("y = y > 0"), ["A > B"],
+        {"response": "y", "items": "subject"},
+    ),
+    "no units, 0/1": (
+        lambda: two_by_two().eval("y = y > 0").drop(columns="item"), ["A > B"], {"response": "y"},
+    ),
+    "one outcome in each cell": (
+        lambda: crossed().eval("y = condition == 'A'"), ["A > B"], {"response": "y"},
+    ),
     "no units": (lambda: two_by_two().drop(columns="item"), ["A > B"], {"response": "y"}),
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("case", DERIVED)
+@pytest.mark.parametrize(
+    "case",
+    [pytest.param(name, marks=[pytest.mark.thorough] * ("real" in name)) for name in DERIVED],
+)
 def test_the_exported_script_refits_the_model_behind_the_verdicts(tmp_path, case):
     table, claims, options = DERIVED[case]
     result = judge(table(), claims, **options)

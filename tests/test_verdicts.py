@@ -4,16 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from designs import analyse_table, probed_rows
+from treeprobe.study import Study
 
+from treeprobe import judge
 from treeprobe._internal.design.plans import AnalysisPlan
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.findings.probes import ProbeOrigin
 from treeprobe._internal.project.config import load_config
 from treeprobe._internal.project.stage_settings import plans_of
-from treeprobe._internal.project.study import Study
 from treeprobe._internal.storage.encoding import UNTRAINED, Encoding
 
 VARIANTS = {"": "pretrained", "original": "pretrained"}
+PLAIN = "squared_distance ~ condition"
 CLAIM = {"pair": "p", "condition": "B", "baseline": "A", "sign": 1}
 
 
@@ -47,6 +49,7 @@ def study():
         outcomes = {
             "survived": {name for name in held if held[name]},
             "skipped": {control.name: getattr(control, "skipped", "") for control in main.controls},
+            "controls_run": main.plain()["controls"],
             "failed": {name for name in held if not held[name]},
         }
         return main.plain() | main.claims[0].plain() | outcomes | {"fits": fits.plain()}
@@ -83,7 +86,7 @@ def test_an_effect_of_one_item_is_undecided_unless_the_model_is_overridden(study
     frame = shifted(frame := probed_rows(), frame["matrix"] == "b2", 1)
     found = study(frame)
     assert (found["reason"], found["limited_by"]) == ("too uncertain", "matrix")
-    assert found["df"] == pytest.approx(6, abs=0.2)
+    assert found["df"] == pytest.approx(3, abs=0.2)
     assert found["fit"]["fixed_effects"][1]["p"] < 1e-6  # the study's own formula is still shown
     found = study(frame, model="squared_distance ~ condition + (1 | verb)")
     assert (found["verdict"], found["failed"]) == ("supported", {"items", "left_out"})
@@ -117,6 +120,51 @@ def test_an_effect_that_the_nulls_share_fails_them(study):
         "layer0"
         in study({5: probed_rows(0.3), 0: probed_rows().assign(squared_distance=2.0)})["survived"]
     )
+
+
+def placebo_of(found):
+    [control] = [each for each in found["controls_run"] if each["name"] == "placebo"]
+    return control | control["rows"][0]
+
+
+def test_the_placebo_is_tested_by_each_rows_difference_from_the_target(study):
+    frame = probed_rows(0.3).drop(columns="in_mst")
+    frame["placebo_squared_distance"] = 2 - frame["squared_distance"] + frame["second_pieces"] / 9
+    placebo = placebo_of(study(frame, filter=False))
+    apart = study(
+        frame.eval("squared_distance = squared_distance - placebo_squared_distance"), filter=False
+    )
+    assert (placebo["excess"], placebo["excess_p"]) == pytest.approx(
+        (apart["estimate"], apart["p"])
+    )
+    assert placebo["holds"] and "moves the other way" in placebo["cautions"][0]
+
+
+def test_the_placebos_words_are_named_and_flagged_if_they_differ(study):
+    frame = probed_rows(0.3)
+    same = placebo_of(study(frame.assign(placebo_words="What … did")))
+    assert (same["words"], same["cautions"]) == ("'What … did'", [])
+    other = frame.assign(placebo_words=frame["condition"].map({"A": "本 … が", "B": "本 … を"}))
+    assert "'本 … が' in A; '本 … を' in B" in placebo_of(study(other))["cautions"][0]
+
+
+def test_judge_runs_the_controls_that_the_workflow_does(study):
+    by_layer = {5: probed_rows(0.3), 0: probed_rows(0, seed=1)}
+    table = pd.concat(own.assign(layer=layer) for layer, own in by_layer.items())
+    ours = judge(table, "B > A", "matrix").controls.dropna(subset="claim")
+    found = study(by_layer, filter=False, units=["matrix"], items="matrix", formula=PLAIN)
+    theirs = {c["name"]: c["rows"][0] for c in found["controls_run"] if c.get("rows")}
+    assert {"layer0", "left_out"} < set(theirs) == set(ours["control"])
+    assert ours["holds"].tolist() == [row["holds"] for row in theirs.values()]
+    assert ours["estimate"].tolist() == pytest.approx([row["estimate"] for row in theirs.values()])
+
+
+def test_under_the_filter_a_verdict_detects_no_less_than_either_analysis(study):
+    frame = probed_rows()
+    frame = shifted(frame, ~frame["in_mst"] & (frame["matrix"] == "b1"), 2)
+    apart = (study(rows, filter=False)["detectable"] for rows in (frame[frame["in_mst"]], frame))
+    kept, every = apart
+    assert study(frame)["detectable"] == pytest.approx(every) and every > 2 * kept
 
 
 def test_the_recovery_model_finds_the_planted_log_odds(study):
@@ -215,6 +263,15 @@ def test_an_effect_is_set_among_those_of_the_rotations(study):
         [draws] = found["fits"]["analyses"][0]["controls"][-2]["draws"]
         assert draws == pytest.approx(effects, abs=0.9)
         assert "rotations" in found[outcome]
+
+
+def test_a_tick_against_the_rotations_allows_for_the_sampling_of_items(study):
+    frame, draw = probed_rows(), np.random.default_rng(0)
+    frame = shifted(frame, frame["matrix"] == "b2", 1)
+    found = study(frame, rotated=draw.normal(20, 3, (len(frame), 200)))
+    [row] = found["controls_run"][-2]["rows"]
+    assert row["effect_size"] > row["null_upper"] and row["percentile"] > 99
+    assert not row["holds"]
 
 
 def load(tmp_path, text, **config):

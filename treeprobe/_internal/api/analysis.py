@@ -9,12 +9,15 @@ import pandas as pd
 from treeprobe._internal.design.columns import CONDITION, PAIR
 from treeprobe._internal.design.plans import AnalysisPlan, StudyOutline
 from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.findings.analyses import Control
 from treeprobe._internal.findings.design_check import DesignCheck
+from treeprobe._internal.findings.differences import ClaimResult
 from treeprobe._internal.findings.probes import ProbeOrigin
+from treeprobe._internal.findings.thresholds import LEVEL
 from treeprobe._internal.inference.coefficients import coefficient_table, derived_table
 from treeprobe._internal.measures.distance.analysis import DistanceAnalysis
 from treeprobe._internal.measures.distance.results import DistanceFits
-from treeprobe._internal.report.verdict_sentences import finding, scope, unmatched
+from treeprobe._internal.report.verdict_sentences import finding, origin_of_units, scope, unmatched
 from treeprobe._internal.report.wording import claim_text
 from treeprobe._internal.storage.own_files import replacing, require_own
 
@@ -51,26 +54,54 @@ class Analysis:
 
     @property
     def formula(self) -> str:
-        """The model behind the verdicts; with several word pairs, the first one's."""
+        """The model of the whole table; with several word pairs, the first one's.
+
+        Unless you gave a `formula`, each claim is tested on its own conditions' rows alone.
+        """
         model = self._fits.main[0].derived
         return model.formula if model else self._plan.formula
 
     @property
     def verdicts(self) -> pd.DataFrame:
-        """One row per claim. `p` is corrected for all the other claims."""
+        """One row per claim. `p` is corrected for the other claims of its family.
+
+        `lower` and `upper` are the ends of the uncorrected 95% interval. The corrected interval,
+        at its `level`, excludes 0 just if `p` is under .05.
+        """
         analyses = self._fits.main
         numbers = ["estimate", "lower", "upper", "p"]
+        corrected = ["level", "corrected_lower", "corrected_upper"]
         table = pd.DataFrame(
             [
                 (claim_text(c), c.verdict, c.reason, c.estimate, c.lower, c.upper, c.p_holm, a.site,
-                 " ".join(c.cautions))
+                 " ".join(c.cautions), c.level, c.corrected_lower, c.corrected_upper, c.family)
                 for a in analyses
                 for c in a.claims
             ],
-            columns=["claim", "verdict", "reason", *numbers, PAIR, "warning"],
-        ).astype(dict.fromkeys(numbers, float))  # fmt: skip
-        unused = [PAIR] * (len(analyses) < 2) + ["warning"] * (not table["warning"].any())
-        return table.drop(columns=unused)
+            columns=["claim", "verdict", "reason", *numbers, PAIR, "warning", *corrected, "family"],
+        ).astype(dict.fromkeys([*numbers, *corrected], float))  # fmt: skip
+        unused = [name for name in ("warning", "family") if not table[name].any()]
+        return table.drop(columns=unused + [PAIR] * (len(analyses) < 2))
+
+    @property
+    def controls(self) -> pd.DataFrame:
+        """One row for each control and claim, with whether the claim `holds` under it.
+
+        It runs every control that the table allows. One that it does not has only why it was
+        `skipped`.
+        """
+        rows: list[dict[str, object]] = []
+        for each in self._in_full.main:
+            for control in each.controls:
+                labels = {"control": control.name, PAIR: each.site}
+                rows += [labels | {"claim": claim_text(row)} | row.plain() for row in control.rows]
+                if isinstance(control, Control) and control.skipped:
+                    rows.append(labels | {"skipped": control.skipped})
+        names = ["control", "claim", "holds", "estimate", "effect_size", "percentile", "skipped"]
+        table = pd.DataFrame(rows).reindex(columns=[*names, PAIR, "cautions"])
+        warnings = [" ".join(own) if isinstance(own, list) else "" for own in table.pop("cautions")]
+        table["warning"] = pd.Series(warnings, dtype=str).where(table["control"] == "placebo", "")
+        return table.drop(columns=[PAIR] * (len(self._fits.main) < 2))
 
     @property
     def power(self) -> pd.DataFrame:
@@ -91,7 +122,7 @@ class Analysis:
 
     @property
     def derived_coefficients(self) -> pd.DataFrame:
-        """As derived_coefficients.parquet: of the model behind the verdicts."""
+        """As derived_coefficients.parquet: of the model of the whole table."""
         return derived_table(self._described).to_pandas()
 
     @property
@@ -99,10 +130,12 @@ class Analysis:
         """What the verdicts generalise over, why one is undecided, and each warning."""
         notes = list(self._fits.probe_warnings)
         for each in self._fits.main:
-            odd = [claim for claim in each.claims if not claim.is_testable or claim.disagreement]
+            odd = [claim for claim in each.claims if _needs_explaining(claim)]
             own = [finding(claim, each.response, each.label) for claim in odd]
             own += [text for claim in each.claims for text in claim.cautions] + each.notes
-            own += [scope(each.derived), *each.derived.notes] if each.derived else []
+            if model := each.derived:
+                *others, last = scope(model, each.claims) or [""]
+                own += [*others, " ".join([last, *origin_of_units(model)]).strip(), *model.notes]
             own += filter(None, map(unmatched, each.claims))
             prefix = f"{each.site}: " * (len(self._fits.main) > 1)
             notes += [prefix + note for note in dict.fromkeys(own) if note]
@@ -171,6 +204,10 @@ class Analysis:
 
     def __repr__(self) -> str:
         shown = self.verdicts.drop(columns="warning", errors="ignore")  # the notes have it
+        if (shown["level"].dropna() == 1 - LEVEL).all():
+            shown = shown.drop(columns=["level", "corrected_lower", "corrected_upper"])
+        else:
+            shown = shown.drop(columns=["lower", "upper"])
         verdicts = shown.to_string(index=False, float_format="%.4g", na_rep="")
         return "\n\n".join([self.formula, verdicts, *self.notes])
 
@@ -187,3 +224,7 @@ class Analysis:
             ]
         shown = {"analyses": analyses, "notes": self.notes, "images": images}
         return rendering.render("notebook_analysis.html", formula=self.formula, **shown)
+
+
+def _needs_explaining(claim: ClaimResult) -> bool:
+    return not claim.is_testable or bool(claim.disagreement or claim.smallest_effect_is)

@@ -7,12 +7,18 @@ import pandas as pd
 
 from treeprobe._internal.api.stimuli import column_called, required_column, row_names
 from treeprobe._internal.design import columns
-from treeprobe._internal.design.columns import BUILT_IN, CONDITION, PROBE
+from treeprobe._internal.design.columns import BUILT_IN, CONDITION, PAIR, PROBE, REGION
 from treeprobe._internal.design.factors import Factors, cell_name
+from treeprobe._internal.design.formula import parse_formula
+from treeprobe._internal.design.plans import AnalysisPlan
 from treeprobe._internal.errors import TreeprobeError, raise_if_any
-from treeprobe._internal.inference.units import is_constant_by_condition, levels_of
+from treeprobe._internal.findings.probes import ProbeOrigin
+from treeprobe._internal.inference.units import find_units, is_constant_by_condition, levels_of
 from treeprobe._internal.language.words import clean_text
-from treeprobe._internal.mixed.column_values import as_labels
+from treeprobe._internal.mixed.column_values import as_labels, is_number
+from treeprobe._internal.records import replace
+from treeprobe._internal.running.warnings import listed
+from treeprobe._internal.storage.encoding import UNTRAINED, Encoding
 
 
 def with_factors(table: pd.DataFrame, factors: Sequence[str]) -> pd.DataFrame:
@@ -84,3 +90,33 @@ def with_probes_apart(rows: pd.DataFrame, units: Collection[str]) -> pd.DataFram
         return rows
     parts = [[f"{name}{value}" for value in as_labels(rows[name])] for name in varying]
     return rows.assign(**{PROBE: ["probe-" + "-".join(each) for each in zip(*parts, strict=True)]})
+
+
+def origins_in_columns(rows: pd.DataFrame) -> dict[str, ProbeOrigin]:
+    """What the columns say of each probe, so that a null is known as one without the `attrs`."""
+    if rows[PROBE].nunique() < 2 or "layer" not in rows or not is_number(rows["layer"]):
+        return {}
+    origins = {}
+    for row in rows.drop_duplicates(PROBE).dropna(subset="layer").to_dict("records"):
+        model, _, variant = str(row.get("model", "the model")).partition("+")
+        variant = variant if variant in (*UNTRAINED, "decay0", "proj0") else "pretrained"
+        encoding = Encoding(model, layer=int(row["layer"]), variant=variant)
+        origins[row[PROBE]] = ProbeOrigin(encoding=encoding)
+    return origins
+
+
+def require_one_region(rows: pd.DataFrame, plan: AnalysisPlan) -> None:
+    """A table with a row for each region of a sentence has no one value to make a claim about."""
+    formula = parse_formula(plan.formula)
+    if REGION not in rows or REGION in (*plan.units, *map(columns.column_name, formula.columns)):
+        return
+    own = rows.drop(columns=REGION)
+    units = find_units(own, replace(plan, units=[], items=""), formula).names
+    keys = [PROBE, PAIR, CONDITION, *plan.units, *units]
+    if rows[REGION].nunique() > 1 and levels_of(rows, [*keys, REGION]) > levels_of(rows, keys):
+        names = list(dict.fromkeys(as_labels(rows[REGION].dropna())))
+        raise TreeprobeError(
+            f"The table has rows for several regions: {listed(names)}. Their mean would hide an "
+            f"effect in any one. Choose one first, as in table[table['{REGION}'] == {names[0]!r}]. "
+            "If they should be averaged, drop that column."
+        )

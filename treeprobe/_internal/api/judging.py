@@ -6,9 +6,15 @@ import numpy as np
 import pandas as pd
 
 from treeprobe._internal.api.analysis import Analysis
-from treeprobe._internal.api.cells import factors_of, with_factors, with_probes_apart
+from treeprobe._internal.api.cells import (
+    factors_of,
+    origins_in_columns,
+    require_one_region,
+    with_factors,
+    with_probes_apart,
+)
 from treeprobe._internal.api.remarks import notation_in, remarks_on
-from treeprobe._internal.api.surprisals import with_alike_words
+from treeprobe._internal.api.surprisals import with_alike_words, with_critical_words
 from treeprobe._internal.api.tables import PROVENANCE, internal_name, prepared, with_formula_numbers
 from treeprobe._internal.design import defaults
 from treeprobe._internal.design.columns import (
@@ -20,7 +26,7 @@ from treeprobe._internal.design.columns import (
     column_name,
     label_of,
 )
-from treeprobe._internal.design.contrasts import Contrast, read_hypotheses
+from treeprobe._internal.design.contrasts import Contrast, Stated, read_hypotheses
 from treeprobe._internal.design.expressions import quoted
 from treeprobe._internal.design.factors import Factors, crossed
 from treeprobe._internal.design.formula import Formula, parse_formula
@@ -57,7 +63,8 @@ def judge(
             come from a `Prober`, or hold people's data.
         hypotheses: One claim or a list of them, such as "A > B" or "(A - B) > (C - D)". The
             default is that each condition differs from the reference. For just one of several
-            word pairs, write {"claim": "A > B", "pair": "wh-verb"}.
+            word pairs, write {"claim": "A > B", "pair": "wh-verb"}. With a key such as
+            "family": "exploratory", a claim is corrected only for the others of that family.
         items: The columns of what you sampled, such as items and participants. The verdicts
             generalise over them. By default they are detected.
         response: The column that the claims are about. The default is "squared_distance".
@@ -68,7 +75,8 @@ def judge(
         reference: The condition that the others are compared with. The default is the first.
         factors: Columns that make up the conditions. A claim may then name their levels.
         smallest_effect: The smallest difference that would matter, in the response's units or
-            as in "0.2 sd". A claim whose interval lies within it is called negligible.
+            as in "0.2 sd". A claim whose interval lies within it is called negligible. Where
+            each item is compared with itself, the sd is that of the items' differences.
 
     Example:
         >>> import pandas as pd
@@ -118,11 +126,14 @@ def judge(
         compare=list(dict.fromkeys(differences)),
         predictors=_predictors(rows, parse_formula(formula)),
         units=list(dict.fromkeys(map(internal_name, units))),
+        items=internal_name(units[0]) if len(units) == 1 else "",
         model=formula if written else "",
         smallest_effect=smallest,
     )
     measured = dict(table.attrs.get(PROVENANCE, {}) if is_built_in else {})
     probes = {name: ProbeOrigin(**origin) for name, origin in measured.pop("probes", {}).items()}
+    probes = (origins_in_columns(rows) if is_built_in else {}) | probes
+    require_one_region(rows, plan)
     study = StudyOutline(
         name=f"Verdicts on {plan.label or label_of(str(parse_formula(formula).response))}",
         conditions={name: ConditionOutline() for name in conditions},
@@ -133,7 +144,7 @@ def judge(
         **measured,
     )
     remarks, notation = list(remarks_on(rows, plan)), notation_in(rows, responses)
-    rows = with_alike_words(rows, table, responses)
+    rows = with_critical_words(with_alike_words(rows, table, responses))
     return Analysis(rows, plan, study, probes, remarks, notation)
 
 
@@ -188,19 +199,21 @@ def _contrasts(
     for each in [] if given is None else [given] if isinstance(given, str | Mapping) else given:
         match each:
             case str(text):
-                about = pairs
-            case {"claim": str(text), **rest} if rest.keys() <= {PAIR}:
-                about = [str(rest[PAIR])] if rest else pairs
+                about, family = pairs, ""
+            case {"claim": str(text), **rest} if rest.keys() <= {PAIR, "family"}:
+                about = [str(rest[PAIR])] if PAIR in rest else pairs
+                family = str(rest.get("family") or "")
             case _:
                 raise TreeprobeError(
                     f"{each!r} is no hypothesis. Write it as in 'A > B', or as a dict with "
-                    "only the keys 'claim' and 'pair'."
+                    "only the keys 'claim', 'pair' and 'family'."
                 )
         if about[0] not in pairs:
             raise TreeprobeError(
                 f"The table has no pair '{about[0]}'. {suggest(about[0], filter(None, pairs))}"
             )
-        stated += [(clean_text(text), pair, f"The hypothesis '{text}'") for pair in about]
+        place = f"The hypothesis '{text}'"
+        stated += [Stated(clean_text(text), pair, place, family) for pair in about]
     return read_hypotheses(stated, conditions, factors)
 
 

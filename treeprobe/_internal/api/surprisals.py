@@ -6,11 +6,19 @@ from functools import cache
 
 import pandas as pd
 
-from treeprobe._internal.design.columns import SENTENCE, SURPRISAL, column_name
+from treeprobe._internal.design.columns import (
+    REGION_START,
+    REGION_TEXT,
+    SENTENCE,
+    SURPRISAL,
+    column_name,
+)
 from treeprobe._internal.inference.alike import with_alike
+from treeprobe._internal.inference.word_units import with_region_words
 from treeprobe._internal.inputs.markup import parse_sentence
 from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.measures.surprisal.tables import describe_crossing
+from treeprobe._internal.mixed.column_values import is_number
 from treeprobe._internal.models.piece_surprisals import PieceBits, SurprisalOrigin
 from treeprobe._internal.running.warnings import counted, joined
 
@@ -69,3 +77,12 @@ def with_alike_words(
 
     contexts = [text_through(*row) for row in rows[_WORD].itertuples(index=False)]
     return with_alike(rows, pd.DataFrame({"context": contexts}))
+
+
+def with_critical_words(rows: pd.DataFrame) -> pd.DataFrame:
+    """If each row is a region or a word of its sentence, that is its critical part."""
+    for text, start in ((REGION_TEXT, REGION_START), ("word", "position")):
+        is_placed = {SENTENCE, text, start} <= set(rows) and is_number(rows[start])
+        if is_placed and not rows[start].hasnans and not rows[text].equals(rows[SENTENCE]):
+            return with_region_words(rows, text, start)
+    return rows

@@ -23,7 +23,7 @@ _TRUTHS = {"true": True, "false": False, "1": True, "0": False}
 
 def internal_name(name: str) -> str:
     """A column of the caller's that is called `pair` or `probe` must not split the analysis."""
-    name = columns.column_name(name)
+    name = columns.column_name(name).replace("`", "'")  # a formula cannot quote a backquote
     return f"my_{name}" if name in (PAIR, PROBE) else name
 
 
@@ -82,6 +82,10 @@ def _typed(name: str, values: pd.Series, is_number: bool, is_label: bool) -> pd.
             [f"{places[at]}, column {name}: {cause.format(values.iloc[at])}." for at in rows]
         )
 
+    if values.dtype == object:  # as where one column has both 1 and 1.0, or True and a blank
+        values = values.map(_without_needless_point)
+        is_truth = values.dropna().map(lambda each: isinstance(each, bool | np.bool_))
+        values = values.astype(float) if is_number and is_truth.all() else values
     if not is_text(values) and not (name in (CONDITION, IN_MST) or is_label):
         typed = values.astype(float) if values.hasnans or is_number else values
     else:
@@ -112,6 +116,10 @@ def _typed(name: str, values: pd.Series, is_number: bool, is_label: bool) -> pd.
             refuse(typed % 1 != 0, "expected a count of words, found {}")
             return typed.astype(int)
     return typed
+
+
+def _without_needless_point(value: object) -> object:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _is_number(word: object) -> bool:

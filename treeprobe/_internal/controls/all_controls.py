@@ -15,7 +15,7 @@ from treeprobe._internal.findings.analyses import (
     RandomEffects,
     SiteAnalysis,
 )
-from treeprobe._internal.inference.description import refit_in_r
+from treeprobe._internal.inference.refit_rows import refit_in_r
 from treeprobe._internal.inference.tester import ClaimTester
 from treeprobe._internal.mixed.column_values import is_number
 from treeprobe._internal.mixed.linear import LinearFit

@@ -2,17 +2,21 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from treeprobe._internal.design.columns import PROBE, SQUARED_DISTANCE
+from treeprobe._internal.design.contrasts import Contrast
+from treeprobe._internal.design.formula import Formula
 from treeprobe._internal.findings.analyses import Control, NullDistribution
 from treeprobe._internal.findings.differences import ContrastLabel, Decision, NullResult
 from treeprobe._internal.findings.probes import ProbeOrigin
 from treeprobe._internal.findings.thresholds import INITIALISATIONS, LEVEL
 from treeprobe._internal.inference.derived_model import CELL
+from treeprobe._internal.inference.derived_tester import DerivedTester
 from treeprobe._internal.inference.formula_contrasts import claim_of
 from treeprobe._internal.inference.responses import (
     cell_codes,
@@ -22,6 +26,7 @@ from treeprobe._internal.inference.responses import (
 )
 from treeprobe._internal.inference.seeds import aligned
 from treeprobe._internal.inference.tester import ClaimTester
+from treeprobe._internal.mixed.fit import Estimate
 from treeprobe._internal.mixed.model_matrices import Matrix, UnfittableError
 from treeprobe._internal.records import replace
 from treeprobe._internal.running.warnings import counted
@@ -29,10 +34,14 @@ from treeprobe._internal.storage.encoding import untrained_seed
 
 TITLES = {
     "layer0": "Exceeds layer 0",
-    "rotations": "Exceeds random rotations of the probe",
+    "rotations": "Specific to the probe's directions",
     "untrained": "Exceeds untrained models",
 }
+DRAWS_AT_A_TIME = 50
 NOT_RUN = "not run; it needs a workflow run with 'controls: full'"
+
+# Gives the null's responses for some rows, a few draws at a time: shaped (rows, draws).
+Draws = Callable[[pd.Index], Iterator[Matrix]]
 
 
 @dataclass
@@ -98,8 +107,7 @@ def null_distributions(
         cause = "it needs the word vectors, which a workflow run has and a bare table has not"
         yield replace(rotations, skipped=f"this null is unavailable, as {cause}")
     else:
-        each = (own.to_frame(SQUARED_DISTANCE) for _, own in nulls.rotated.items())
-        yield _among(rotations, tester, verdicts, each, _central)
+        yield _among(rotations, tester, verdicts, partial(_rotated, tester.formula, nulls.rotated))
 
     count = len(nulls.untrained)
     if not count:
@@ -112,62 +120,80 @@ def null_distributions(
         )
     else:
         untrained.probe = nulls.untrained[0][PROBE].iloc[0]
-        each = (aligned(rows, tester.rows) for rows in nulls.untrained)
-        yield _among(untrained, tester, verdicts, each, _predicted)
+        tables = [aligned(rows, tester.rows) for rows in nulls.untrained]
+
+        def responses(index: pd.Index) -> Iterator[Matrix]:
+            return (values_of(own.reindex(index), tester.formula)[:, None] for own in tables)
+
+        yield _among(untrained, tester, verdicts, responses)
 
 
-def _central(draws: Matrix) -> Matrix:
-    """By rank, so that one more draw falls outside no more often than LEVEL."""
-    tail = max(1, int((len(draws) + 1) * LEVEL / 2))
-    return np.sort(draws)[[tail - 1, -tail]]
-
-
-def _predicted(draws: Matrix) -> Matrix:
-    """Where one more draw would fall: a few have no percentiles."""
-    count = len(draws)
-    margin = special.stdtrit(count - 1, 1 - LEVEL / 2) * draws.std(ddof=1) * (1 + 1 / count) ** 0.5
-    return np.asarray(draws.mean() + np.array([-margin, margin]))
+def _rotated(formula: Formula, distances: pd.DataFrame, index: pd.Index) -> Iterator[Matrix]:
+    for start in range(0, distances.shape[1], DRAWS_AT_A_TIME):
+        part = distances.iloc[:, start : start + DRAWS_AT_A_TIME].reindex(index)
+        if formula.response.is_computed:
+            tables = (own.to_frame(SQUARED_DISTANCE) for _, own in part.items())
+            yield np.column_stack([values_of(own, formula) for own in tables])
+        else:
+            yield part.to_numpy(float)
 
 
 def _among(
-    control: Control,
-    tester: ClaimTester,
-    verdicts: Sequence[Decision],
-    draws: Iterator[pd.DataFrame],
-    bounds: Callable[[Matrix], Matrix],
+    control: Control, tester: ClaimTester, verdicts: Sequence[Decision], draws: Draws
 ) -> Control | NullDistribution:
     """On all sentences, as the filter would favour the probe that it was made with."""
-    rows = tester.rows.dropna(subset=response_columns(tester.formula))
-    codes = rows[CELL.column].to_numpy(int) if CELL.column in rows else cell_codes(rows)
-    estimated = list(map(tester.whole.of, tester.claims))
-    weights = np.zeros((len(estimated), len(rows)))
-    for place, each in zip(weights, estimated, strict=True):
-        if each.row_weights:
-            place[:] = each.row_weights().reindex(rows.index, fill_value=0)
-
-    def effects(responses: pd.DataFrame) -> Matrix:
-        values = values_of(responses.reindex(rows.index), tester.formula)
-        return np.asarray(weights @ values / (spread_of(values, codes) or np.inf))
-
     try:
-        own, nulls = effects(rows), np.array(list(map(effects, draws))).T
+        found = [
+            _set_among(tester, claim, verdict.direction or claim.sign, draws)
+            for claim, verdict in zip(tester.claims, verdicts, strict=True)
+        ]
     except UnfittableError as error:
         return replace(control, skipped=f"its response has no value: {error}".removesuffix("."))
-    results = []
-    for claim, verdict, each, effect, null in zip(
-        tester.claims, verdicts, estimated, own.tolist(), nulls, strict=True
-    ):
-        label = claim_of(claim).given(ContrastLabel)
-        if not each.row_weights or not np.isfinite(null).all():
-            results.append(NullResult(**label, obstacle=each.difference.obstacle or "no rows"))
-            continue
-        lower, upper = bounds(null).tolist()
-        direction = verdict.direction or claim.sign or np.sign(effect)
-        holds = bool(direction * effect > 0) and (
-            effect > upper if direction > 0 else effect < lower
-        )
-        results.append(
-            NullResult(**label, effect_size=effect, null_lower=lower, null_upper=upper, holds=holds)
-        )
-    rounded = np.nan_to_num(nulls).round(5).tolist()
-    return NullDistribution(**control.given(), rows=results, is_null=True, draws=rounded)
+    count = max(len(effects) for _, effects in found)
+    return NullDistribution(
+        **control.given(),
+        rows=[row for row, _ in found],
+        is_null=True,
+        draws=[effects.round(4).tolist() or [0.0] * count for _, effects in found],
+    )
+
+
+def _set_among(
+    tester: ClaimTester, claim: Contrast, direction: int, draws: Draws
+) -> tuple[NullResult, Matrix]:
+    """Each draw's rows get the weights that the claim's test gave the real ones."""
+    estimated, label = tester.whole.of(claim), claim_of(claim).given(ContrastLabel)
+    row, unknown = estimated.difference, np.empty(0)
+    if not estimated.row_weights or not row.is_testable:
+        return NullResult(**label, obstacle=row.obstacle or "untestable"), unknown
+    assert row.se is not None
+    weights = estimated.row_weights()
+    rows = tester.rows.loc[weights.index]
+    model = tester.model_of(claim) if isinstance(tester, DerivedTester) else None
+    codes = model.rows.loc[rows.index, CELL.column].to_numpy(int) if model else cell_codes(rows)
+
+    def standardised(values: Matrix) -> Matrix:
+        spread = spread_of(values, codes)
+        return np.asarray(weights.to_numpy() @ values / np.where(spread > 0, spread, np.inf))
+
+    values = values_of(rows, tester.formula)
+    effect, error = float(standardised(values)), row.se / (spread_of(values, codes) or np.inf)
+    effects = np.concatenate(list(map(standardised, draws(rows.index))))
+    if not np.isfinite(effects).all():
+        return NullResult(**label, obstacle="no rows"), unknown
+    # A t distribution fitted to the draws varies less from run to run than their ranks do.
+    df, apart = len(effects) - 1, effect - effects.mean()
+    variance = max(effects.var(ddof=1) * (1 + 1 / len(effects)), np.finfo(float).eps)
+    margin = special.stdtrit(df, 1 - LEVEL / 2) * variance**0.5
+    total = variance + error**2  # other items would give another effect
+    test = Estimate.of(apart, total, total**2 / (variance**2 / df + error**4 / (row.df or np.inf)))
+    side = direction or np.sign(effect)
+    return NullResult(
+        **label,
+        effect_size=effect,
+        null_lower=effects.mean() - margin,
+        null_upper=effects.mean() + margin,
+        percentile=100 * special.stdtr(df, apart / variance**0.5),
+        p=test.p,
+        holds=bool(test.p < LEVEL and side * effect > 0 and side * apart > 0),
+    ), effects

@@ -3,21 +3,19 @@
 import math
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from treeprobe._internal.controls.nulls import NOT_RUN, TITLES
+from treeprobe._internal.controls.placebo import null_differences, placebo_control
 from treeprobe._internal.design.columns import (
     BUILT_IN,
     CONDITION,
     IN_MST,
     PIECE_COLUMNS,
-    PLACEBO,
     PROBE,
-    SQUARED_DISTANCE,
     column_name,
 )
 from treeprobe._internal.design.formula import Formula, RandomTerm, Variable, mentions, rewritten
@@ -25,7 +23,7 @@ from treeprobe._internal.findings.analyses import Control
 from treeprobe._internal.findings.differences import ControlResult, Decision, Difference
 from treeprobe._internal.findings.thresholds import LEVEL
 from treeprobe._internal.inference.description import summary_of
-from treeprobe._internal.inference.responses import ROUNDING, response_columns
+from treeprobe._internal.inference.responses import response_columns
 from treeprobe._internal.inference.seeds import aligned
 from treeprobe._internal.inference.tester import ClaimTester
 from treeprobe._internal.mixed.column_values import is_number
@@ -126,26 +124,7 @@ class Controls:
         return self._under(control, rewritten(formula, fixed=fixed))
 
     def placebo(self) -> Control:
-        tester, control = self._tester, Control(name="placebo", title="Exceeds a placebo pair")
-        if not mentions([(tester.formula.response,)], SQUARED_DISTANCE):
-            return replace(control, skipped="the model is not of the squared distance")
-        if PLACEBO not in tester.kept:
-            return replace(control, skipped=f"the table has no {PLACEBO}")
-        if (values := tester.kept[PLACEBO]).isna().all():
-            return replace(control, skipped="the first target has no neighbour to stand in")
-        found = self._beyond(control, tester.kept.assign(**{SQUARED_DISTANCE: values}), "estimate")
-        rounding = ROUNDING / 10 * values.abs().mean()
-        if all(
-            row.obstacle == "no variation"
-            or (row.estimate is not None and abs(row.estimate) <= rounding)
-            for row in found.rows
-        ):
-            return replace(
-                control,
-                skipped="its distance is the same in every condition, as when a decoder reads it "
-                "before the manipulation; name a later pair as the placebo",
-            )
-        return found
+        return placebo_control(self._tester, self._verdicts)
 
     def null_probe(self, kind: str, rows: pd.DataFrame | None) -> Control:
         """`rows` are the null probe's, of which those that the main model has are used."""
@@ -155,7 +134,12 @@ class Controls:
         same = aligned(rows, tester.rows).reindex(tester.kept.index)
         values = {name: same[name] for name in response_columns(tester.formula)}
         control.probe = rows[PROBE].iloc[0]
-        return self._beyond(control, tester.kept.assign(**values), "effect_size")
+        own = null_differences(tester, tester.kept.assign(**values))
+        rows_of_null = [
+            ControlResult(**null.given(), holds=_exceeds(verdict, null))
+            for null, verdict in zip(own, self._verdicts, strict=True)
+        ]
+        return replace(control, rows=rows_of_null, is_null=True)
 
     def _under(self, control: Control, formula: Formula) -> Control:
         return replace(
@@ -175,32 +159,11 @@ class Controls:
             for row, direction in zip(rows, self._directions, strict=True)
         ]
 
-    def _beyond(self, control: Control, rows: pd.DataFrame, scale: str) -> Control:
-        """A null holds if the established effect is reliably larger than the null's own.
 
-        `scale` is the field that they are compared in: another probe's distances have other units.
-        """
-        tester = self._tester
-        decided = tester.decided(tester.estimator_for(rows), is_null=True)
-        if all(row.obstacle for row in decided):  # a null may vary too little for random effects
-            plain = tester.estimator_for(rows, rewritten(tester.formula, random=()))
-            decided = tester.decided(plain, is_null=True)
-        if all(rows[name].nunique() == 1 for name in response_columns(tester.formula)):
-            zero: dict[str, Any] = dict.fromkeys(
-                ("estimate", "se", "lower", "upper", "effect_size"), 0.0
-            )
-            decided = [replace(row, obstacle="", weakness="", **zero) for row in decided]
-        marked = [
-            ControlResult(**null.given(), holds=_exceeds(own, null, scale))
-            for null, own in zip(decided, self._verdicts, strict=True)
-        ]
-        return replace(control, rows=marked, is_null=True)
-
-
-def _exceeds(own: Decision, null: Difference, scale: str) -> bool:
-    effects = [getattr(row, scale) for row in (own, null)]
-    if not own.direction or None in effects:
+def _exceeds(own: Decision, null: Difference) -> bool:
+    """In standard deviations, as another probe's distances have other units."""
+    if not own.direction or own.effect_size is None or null.effect_size is None:
         return False
-    errors = [abs(e / row.t) if row.t else 0 for e, row in zip(effects, (own, null), strict=True)]
+    errors = [(row.effect_size or 0) / row.t if row.t else 0 for row in (own, null)]
     margin = special.stdtrit(own.df, 1 - LEVEL / 2) * math.hypot(*errors)
-    return bool(own.direction * (effects[0] - effects[1]) > margin)
+    return bool(own.direction * (own.effect_size - null.effect_size) > margin)

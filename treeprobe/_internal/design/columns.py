@@ -14,6 +14,7 @@ SQUARED_DISTANCE = "squared_distance"
 PATH_LENGTH = "path_length"
 IN_MST = "in_mst"
 PLACEBO = "placebo_squared_distance"
+PLACEBO_WORDS = "placebo_words"
 NODE_COUNT = "node_count"  # only where a study gives its conditions trees
 EDGE_LABEL = "predicted_edge_label"  # these two, only where a pair states its relation
 HAS_LABEL = "has_expected_label"
@@ -29,6 +30,12 @@ PIECE_COLUMNS = ("first_pieces", "second_pieces")
 TREE_COLUMNS = ("words", "tree")  # only in a condition's own table
 ROTATED = "rotated distances"  # likewise, under the first probe; no covariate's name has a space
 ALIKE = "alike set"  # the same number for rows that a decoder cannot tell apart
+CRITICAL, WORD_BEFORE = "critical words", "word before"  # a region's words, and the one before them
+REGION_TEXT, REGION_START = "region_text", "region_start"
+# They describe a measurement, so none is a sampled unit.
+FOR_ANALYSIS = (
+    ALIKE, CRITICAL, WORD_BEFORE, REGION_TEXT, REGION_START, "region_words", "region_context",
+)  # fmt: skip
 
 # In the table's order, with their types as Arrow names them.
 TYPES = {
@@ -47,6 +54,7 @@ TYPES = {
     PATH_LENGTH: "int64",
     IN_MST: "bool",
     PLACEBO: "float64",
+    PLACEBO_WORDS: "string",
 }
 BUILT_IN = (*TYPES, NODE_COUNT, *LABEL_COLUMNS)
 # A bare table does not say which of its columns a model gave, so these names stand for that.

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from treeprobe._internal.design.columns import column_name
 from treeprobe._internal.design.factors import JOIN, Factors, crossed
 from treeprobe._internal.errors import TreeprobeError, suggest
+from treeprobe._internal.language.words import clean_text
 from treeprobe._internal.records import stored_as
 
 # A quote counts only round a whole name, so that X' and 's need none.
@@ -19,7 +20,19 @@ _IN_QUOTES = re.compile(r"""(["'`])((?:(?!\1\s*[&=+−–-]\s*\1).)+)\1""")
 MOST_CHARACTERS = 2000
 _QUOTING = """Put quotes round a name that has > or < in it: - '"S>O" > "O>S"'"""
 
+MOST_WAYS = 4  # of an interaction
+UNCLAIMED = "unclaimed"  # the family of the contrasts that are tested though nobody claimed them
+
 Weights = dict[str, float]  # by condition
+
+
+class Stated(NamedTuple):
+    """A hypothesis as the user wrote it."""
+
+    text: str
+    site: str
+    place: str  # for an error
+    family: str = ""
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,7 @@ class Contrast:
     sign: int = 0  # 1: the first side is claimed to be the larger; 0: only that the two differ
     site: Annotated[str, stored_as("site", "pair")] = ""  # a word pair, or a region
     weights: Weights = field(default_factory=dict, hash=False)
+    family: str = ""  # the claims that are corrected together
 
     def __post_init__(self) -> None:
         if not self.weights:
@@ -40,6 +54,11 @@ class Contrast:
     def is_interaction(self) -> bool:
         """Or a main effect: anything but one condition against another, by their names."""
         return self.weights.keys() != {self.condition, self.baseline}
+
+    @property
+    def is_of_differences(self) -> bool:
+        """As in (A - B) > (C - D)."""
+        return self.condition not in self.weights and " - " in self.condition
 
 
 def steps_of(hypothesis: str) -> list[tuple[str, str, str]]:
@@ -67,14 +86,14 @@ def _unquoted(text: str) -> str:
 
 
 def read_hypotheses(
-    hypotheses: Iterable[tuple[str, str, str]],
+    hypotheses: Iterable[Stated],
     conditions: Collection[str],
     factors: Factors | None = None,
 ) -> list[Contrast]:
-    """Each claim once. A hypothesis is given as its text, its site, and where it stands."""
+    """Each claim once."""
     contrasts: list[Contrast] = []
     names = _Names(conditions, factors or {})
-    for text, site, place in hypotheses:
+    for text, site, place, family in hypotheses:
         try:
             for contrast in _contrasts(text, site, names):
                 opposite = {cell: -weight for cell, weight in contrast.weights.items()}
@@ -85,7 +104,7 @@ def read_hypotheses(
                         f"{contrast.condition} and {contrast.baseline} are already compared. "
                         "State it once; the verdict also says if the opposite holds."
                     )
-                contrasts.append(contrast)
+                contrasts.append(replace(contrast, family=clean_text(family).lower()))
         except ValueError as error:
             raise TreeprobeError(f"{place}: {error}") from error
     return contrasts
@@ -114,22 +133,45 @@ class _Names:
 
     def __init__(self, conditions: Collection[str], factors: Factors) -> None:
         self._conditions, self._factors = conditions, factors
-        self._cells = cache(self._read_cells)
+        self._cells, self._difference = cache(self._read_cells), cache(self._read_difference)
 
     def side(self, text: str) -> tuple[str, Weights]:
         """Its name and weights."""
         if name := self._spelling(text, self._conditions):
             return name, {name: 1}
-        inside = text[1:-1].strip() if text.startswith("(") and text.endswith(")") else ""
+        inside = _inside(text)
         if cells := self._cells(text) or self._cells(inside):
             return self._spelling(inside, self._conditions) or text, self._mean(cells)
-        for first, second in _splits(inside, "[-−–]"):
-            above, below = self._cells(first), self._cells(second)
+        for ways in range(2, MOST_WAYS + 1):
+            if difference := self._difference(text, ways):
+                return difference
+        for whole in (text, inside):
+            for first, second in _splits(whole, r"(?<=\))\s*[-−–]\s*(?=\()"):
+                if _is_bracketed(first) and _is_bracketed(second):
+                    self.side(first), self.side(second)  # a fault in either is the better message
+                    raise ValueError(
+                        "write a three-way interaction with brackets round each difference, as in "
+                        "((A - B) - (C - D)) > ((E - F) - (G - H))."
+                    )
+        raise ValueError(self._fault(inside or text))
+
+    def _read_difference(self, text: str, ways: int) -> tuple[str, Weights] | None:
+        """A side of an interaction: `(A - B)` in two `ways`, `((A - B) - (C - D))` in three."""
+        for first, second in _splits(_inside(text), "[-−–]"):
+            if ways > 2:
+                if (a := self._difference(first, ways - 1)) and (
+                    b := self._difference(second, ways - 1)
+                ):
+                    return f"({a[0]} - {b[0]})", _minus(a[1], b[1])
+                continue
+            above, below = (
+                self._cells(each) or self._cells(_inside(each)) for each in (first, second)
+            )
             if above and below and above != below:
                 self.require_balance(first, second, above, below)
                 names = (self._spelling(each, self._conditions) or each for each in (first, second))
                 return "({} - {})".format(*names), _minus(self._mean(above), self._mean(below))
-        raise ValueError(self._fault(inside or text))
+        return None
 
     def require_balance(
         self, first: str, second: str, above: Collection[str], below: Collection[str]
@@ -215,6 +257,14 @@ class _Names:
         elif self._factors and not needs_quotes:
             mend += " A column's levels can be named once it is among the 'factors'."
         return f"there is no condition '{text}'. {mend}"
+
+
+def _inside(text: str) -> str:
+    return text[1:-1].strip() if text.startswith("(") and text.endswith(")") else ""
+
+
+def _is_bracketed(text: str) -> bool:
+    return bool(_inside(text)) and text.count("(") == text.count(")")
 
 
 def _splits(text: str, sign: str) -> Iterator[tuple[str, str]]:

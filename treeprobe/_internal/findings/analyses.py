@@ -35,6 +35,7 @@ class Control(Record):
     refits: list[ControlResult] = []
     fit: FitSummary | None = None
     is_null: bool = False
+    words: str = ""  # the placebo's commonest
 
 
 class NullDistribution(Record):

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
+from treeprobe._internal.findings.thresholds import LEVEL
 from treeprobe._internal.records import Record, stored_as
 
 Verdict = Literal["supported", "contradicted", "differs", "undecided"]
@@ -23,6 +24,7 @@ class ContrastLabel(Record):
     baseline: str
     sign: int = 0
     weights: dict[str, float] = {}  # set unless it is of two conditions
+    family: str = ""  # the claims that are corrected together
 
     def plain(self) -> dict[str, Any]:
         values = super().plain()
@@ -55,8 +57,12 @@ class Difference(ContrastLabel):
     left_aside: str = ""  # the rows that have no match
 
     smallest_effect: float | None = None  # of interest, in the response's units
+    smallest_effect_is: str = ""  # if it was given in standard deviations, then of what
     scored_items: int | None = None  # set if the test is of the items' own contrast scores
     limited_by: str = ""  # the unit that gives the estimate most of its variance
+    rests_on: str = ""  # the sampled units of the rows that are compared
+    sd: float | None = None  # of a row about its cell's mean: the unit of `effect_size`
+    paired_sd: float | None = None  # of the items' own differences, if each has one
     seeds: int = 1
     seed_sd: float | None = None  # of the estimate
 
@@ -72,6 +78,17 @@ class Decision(Difference):
     direction: int = 0  # the sign of a difference that is established
     verdict: Verdict = "undecided"
     reason: str = ""  # why it is undecided
+    # The interval that is shown. Unlike the 95% one, it excludes 0 just if `p_holm` is small.
+    level: float | None = None
+    corrected_lower: float | None = None
+    corrected_upper: float | None = None
+
+    @property
+    def shown_interval(self) -> tuple[float, float | None, float | None]:
+        """Its level and its ends. The result of an earlier release has only the 95% one."""
+        if self.level is None:
+            return 1 - LEVEL, self.lower, self.upper
+        return self.level, self.corrected_lower, self.corrected_upper
 
 
 class ClaimResult(Decision):
@@ -89,6 +106,9 @@ class ControlResult(Decision):
 
     holds: bool = False
     left_out: str = ""  # the item that this refit did without
+    # The target's difference less the placebo's, which is what `holds` is about.
+    excess: float | None = None
+    excess_p: float | None = None
 
 
 class NullResult(ContrastLabel):
@@ -97,6 +117,8 @@ class NullResult(ContrastLabel):
     effect_size: float | None = None
     null_lower: float | None = None
     null_upper: float | None = None
+    percentile: float | None = None  # the share of the null's effects that lie below it, in %
+    p: float | None = None  # of its distance from their mean, given its own standard error
     holds: bool = False
     obstacle: str = ""
 

@@ -71,10 +71,19 @@ class FitSummary(Record):
 
 
 class ClaimInR(Record):
+    """Which of refit.R's functions repeats a claim's test, and with what."""
+
     name: str
-    weights: str  # a column of the model's rows
-    formula: str = ""  # none, for a test of the items' scores
-    conditions: list[str] = []  # those that the formula is fitted to
+    number: int = 0  # its own columns of the model's rows end in it
+    method: str = ""
+    formula: str = ""  # without the cells and the units, unless the method is "model"
+    units: list[str] = []  # the items and what they share; or, for "model", the nested units
+    text: list[str] = []  # the columns that hold labels
+    padding: list[tuple[float, float, float]] = []  # by group, for a 0/1 response
+    description: str = ""
+    # Only earlier releases set these two.
+    weights: str = ""
+    conditions: list[str] = []
 
 
 class RefitInR(Record):
@@ -88,5 +97,6 @@ class RefitInR(Record):
     splits_factors: bool = False
     # For the model behind the verdicts:
     claims: list[ClaimInR] = []
-    without_cells: str = ""  # the formula of the response and any covariates
-    unit: str = ""  # whose levels have contrast scores
+    # Only earlier releases set these two.
+    without_cells: str = ""
+    unit: str = ""

@@ -2,7 +2,7 @@
 
 LEVEL = 0.05
 POWER = 0.8
-ROTATIONS = 200
+ROTATIONS = 1000
 INITIALISATIONS = 5  # of an untrained model
 SELDOM = 0.2  # of a condition's sentences, for the expected path
 FEW_GROUPS = 5  # under a formula of the user's

@@ -1,5 +1,6 @@
 """The model behind the verdicts, and what they generalise over."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from treeprobe._internal.findings.fitted_models import FitSummary, RefitInR
@@ -9,6 +10,11 @@ from treeprobe._internal.running.warnings import joined
 # The templates' slots; the `items`; columns that look like units; or a formula of the user's.
 UnitSource = Literal["slots", "named", "detected", "formula"]
 Relation = Literal["crossed", "partly nested", "nested", ""]  # to condition
+# The words that a suite's items share.
+WORD_UNITS = {
+    "word_before": "different words before the critical one",
+    "critical_words": "different sets of critical words",
+}
 
 
 class Unit(Record):
@@ -25,7 +31,17 @@ class Unit(Record):
     @property
     def plural(self) -> str:
         is_noun = self.name in ("item", "frame", "sentence", "participant", "subject", "verb")
-        return self.label or (f"{self.name}s" if is_noun else f"levels of {self.name}")
+        usual = f"{self.name}s" if is_noun else WORD_UNITS.get(self.name, f"levels of {self.name}")
+        return self.label or usual
+
+
+def in_words(units: Sequence[Unit]) -> str:
+    """As in '1,000 items, with 38 different words before the critical one'."""
+    own, words = (
+        joined([str(unit) for unit in units if (unit.name in WORD_UNITS) == is_word])
+        for is_word in (False, True)
+    )
+    return ", with ".join(filter(None, [own, words]))
 
 
 class ConditionMean(Record):
@@ -37,6 +53,8 @@ class ConditionMean(Record):
 
 
 class VerdictModel(Record):
+    """The whole table's. Each claim is tested under a model of its own conditions' rows."""
+
     formula: str
     units: list[Unit] = []
     source: UnitSource = "slots"
@@ -47,7 +65,8 @@ class VerdictModel(Record):
     notes: list[str] = []
     means: list[ConditionMean] = []
     plotted_unit: str = ""
-    fits: list[FitSummary] = []  # one, or for a 0/1 response one for each set of conditions
+    fits: list[FitSummary] = []  # of the whole table; earlier releases could have several
+    claim_models: list[str] = []  # for each claim, its test in words or as a formula
     for_r: RefitInR | None = None
 
     @property
@@ -56,4 +75,4 @@ class VerdictModel(Record):
 
     @property
     def generalises_over(self) -> str:
-        return joined(list(map(str, self.units)))
+        return in_words(self.units)

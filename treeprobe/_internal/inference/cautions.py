@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterator
 
 from treeprobe._internal.design.columns import CONDITION, LINEAR_DISTANCE
 from treeprobe._internal.design.contrasts import Contrast
-from treeprobe._internal.inference.derived_model import DerivedModel
-from treeprobe._internal.inference.matching import Keys
+from treeprobe._internal.findings.verdict_model import WORD_UNITS
+from treeprobe._internal.inference.claim_model import ClaimModel
+from treeprobe._internal.inference.derived_model import CELL
+from treeprobe._internal.inference.units import are_alike, levels_of
 from treeprobe._internal.running.warnings import listed
 
 INDEPENDENT = (
@@ -14,11 +16,11 @@ INDEPENDENT = (
 )
 
 
-def cautions(model: DerivedModel, claim: Contrast, keys: Keys, is_paired: bool) -> Iterator[str]:
+def cautions(model: ClaimModel, claim: Contrast) -> Iterator[str]:
     sides = f"{claim.condition} against {claim.baseline}"
-    as_they_are = f"they are compared{' within items' * is_paired} all the same"
+    as_they_are = f"they are compared{' within items' * model.is_paired} all the same"
     slots = {code: name for name, code in model.filled.items()}
-    for name in (name for at, name in enumerate(model.strata) if at not in keys):
+    for name in (name for at, name in enumerate(model.strata) if at not in model.keys):
         if name == LINEAR_DISTANCE:
             yield (
                 f"{sides} cannot be told from an effect of distance: they cannot be matched in "
@@ -36,11 +38,28 @@ def cautions(model: DerivedModel, claim: Contrast, keys: Keys, is_paired: bool) 
             f"'{name}' has one level on each side of {sides}, so the result is about those words "
             "and no others."
         )
+    for name in model.units.too_few:
+        yield (
+            f"The items have only 2 {WORD_UNITS[name]}. That is too few to generalise over, so the "
+            "result is about those words and no others."
+        )
     if not model.sampled:
         yield INDEPENDENT
+    if others := [name for name in model.units.left_out if _says_more(model, name)]:
+        yield (
+            f"Rows also share their {', '.join(others)}, which the model leaves out. If such a "
+            "column was sampled, as people and words are, add it to the items, or p may be too "
+            "small."
+        )
 
 
-def _slots_of_one_side(model: DerivedModel, claim: Contrast) -> Iterator[tuple[str, list[str]]]:
+def _says_more(model: ClaimModel, name: str) -> bool:
+    """Than the cells do, or than a unit under another name."""
+    varies = levels_of(model.rows, [CELL.column, name]) > len(model.cells)
+    return varies and not any(are_alike(model.rows, name, unit) for unit in model.units.names)
+
+
+def _slots_of_one_side(model: ClaimModel, claim: Contrast) -> Iterator[tuple[str, list[str]]]:
     for name, code in model.filled.items():
         if name not in model.units.optional:
             filled = set(model.rows.loc[model.rows[code] == 1, CONDITION].unique())
@@ -49,7 +68,7 @@ def _slots_of_one_side(model: DerivedModel, claim: Contrast) -> Iterator[tuple[s
                 yield name, having
 
 
-def single_levels(model: DerivedModel, claim: Contrast) -> list[str]:
+def single_levels(model: ClaimModel, claim: Contrast) -> list[str]:
     """The units that have one level in each condition, and none on both of the claim's sides."""
 
     def side(name: str, sign: int) -> set[object]:
@@ -66,7 +85,7 @@ def single_levels(model: DerivedModel, claim: Contrast) -> list[str]:
     ]
 
 
-def left_aside(model: DerivedModel, unused: Collection[int]) -> str:
+def left_aside(model: ClaimModel, unused: Collection[int]) -> str:
     """`unused` are cells, by number."""
     slots = {code: name for name, code in model.filled.items()}
     places: dict[tuple[str, str], list[str]] = {}

@@ -1,6 +1,5 @@
 """Derives a mixed model from a design: a mean for each cell, and a variance for each unit."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, combinations
@@ -9,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from treeprobe._internal.design.columns import CONDITION, LINEAR_DISTANCE, column_name
-from treeprobe._internal.design.contrasts import Contrast
 from treeprobe._internal.design.formula import Formula, RandomTerm, Term, Variable
 from treeprobe._internal.findings.verdict_model import Relation, Unit
 from treeprobe._internal.inference.matching import Stratum
@@ -22,17 +20,17 @@ UNFILLED = "(none)"
 
 
 class DerivedModel:
-    """`rows` gains the columns that the formula needs: the cell, the frame and some 0/1 codes."""
+    """Of a whole table, whose conditions share their variances. A claim has a `ClaimModel`.
 
-    def __init__(
-        self, rows: pd.DataFrame, units: Units, own: Formula, claims: Sequence[Contrast]
-    ) -> None:
+    `rows` gains the columns that the formula needs: the cell, the frame and some 0/1 codes.
+    """
+
+    def __init__(self, rows: pd.DataFrame, units: Units, own: Formula) -> None:
         """The response and any covariates are those of the study's `own` formula."""
         self.unidentified = int(rows[units.with_gaps].isna().any(axis=1).sum())
         rows = rows.dropna(subset=units.with_gaps)
         self.rows, self.units = rows.copy(deep=False), units
         self.sampled: list[Unit] = []
-        self.unit_of: dict[str, str] = {}  # by grouping factor
         self._random: list[RandomTerm] = []
         self._filled: dict[str, pd.DataFrame] = {}
         self._partitions: set[bytes] = set()
@@ -54,9 +52,6 @@ class DerivedModel:
         self.levels = {
             unit.name: self._by_condition(unit.name) for unit in self.sampled if unit.relation
         }
-        for number, claim in enumerate(claims, start=1):
-            if not self.is_paired(claim):
-                self._add_slopes(claim, number)
         self.covariates = tuple(term for term in own.fixed if self._is_covariate(term))
         self.formula = replace(own, fixed=((CELL,), *self.covariates), random=tuple(self._random))
         self.formula = replace(self.formula, text=self.shown(self.formula).spelled())
@@ -76,16 +71,6 @@ class DerivedModel:
         condition, stratum = self.cells[number]
         parts = (f"factor({n}){value}" for n, value in zip(self.strata, stratum, strict=True))
         return ":".join([f"{CONDITION}{condition}", *parts])
-
-    def nested_in(self, claim: Contrast) -> list[str]:
-        """The units of which the claim's two sides have no level in common."""
-
-        def side(name: str, sign: int) -> set[str]:
-            own = (self.levels[name].get(c, ()) for c, w in claim.weights.items() if w * sign > 0)
-            return set(chain(*own))
-
-        sides = {name: (side(name, 1), side(name, -1)) for name in self.levels}
-        return [name for name, (a, b) in sides.items() if a and b and not a & b]
 
     def _add(self, name: str, values: object) -> str:
         while name in self.rows:
@@ -128,26 +113,32 @@ class DerivedModel:
         return levels
 
     def _add_terms(self, name: str, room: float = np.inf) -> None:
-        """`(1 | unit) + (1 | condition:unit)`, less any that is the residual or another term.
-
-        A row that leaves the slot empty has no effect of it. `room` limits a pair of large terms.
-        """
-        rows, effect = self._filled_rows(name), self.filled.get(name)
+        """A row that leaves the slot empty has no effect of it. `room` limits a pair of terms."""
+        rows, before = self._filled_rows(name), len(self._random)
         levels, with_condition = levels_of(rows, [name]), levels_of(rows, [CONDITION, name])
-        groups = {(name,): levels, (CONDITION, name): with_condition}
-        if room < levels < with_condition < len(rows):
-            del groups[name,]
-        before = len(self._random)
-        for group in (group for group, count in groups.items() if count < len(rows)):
-            if (partition := codes_of(rows, group).tobytes()) not in self._partitions:
-                self._partitions.add(partition)
-                terms: Term = (Variable(effect),) if effect else ()
-                self._random.append(RandomTerm((terms,), tuple(map(Variable, group)), True))
-                self.unit_of[":".join(group)] = name
+        self._add_terms_of(name, is_shared=not room < levels < with_condition < len(rows))
         if len(self._random) > before:
             self.sampled.append(Unit(name=name, levels=levels, relation=self._relation(name)))
         elif levels == len(self.rows):  # each row is one
             self.sampled.append(Unit(name=name, levels=levels))
+
+    def _add_terms_of(self, name: str, is_shared: bool) -> None:
+        """`(1 | unit)`, if `is_shared`, and `(1 | condition:unit)`."""
+        for group in [(name,)] * is_shared + [(CONDITION, name)]:
+            if self._is_new(self._filled_rows(name), group):
+                self._add_term(self.filled.get(name, ""), group)
+
+    def _is_new(self, rows: pd.DataFrame, group: tuple[str, ...]) -> bool:
+        """Whether a term on these rows would be neither the residual nor another term."""
+        codes = codes_of(rows, group)
+        partition = codes.tobytes() + rows.index.to_numpy().tobytes()
+        is_new = codes.max() + 1 < len(rows) and partition not in self._partitions
+        self._partitions.add(partition)
+        return bool(is_new)
+
+    def _add_term(self, effect: str, group: tuple[str, ...]) -> None:
+        terms: Term = (Variable(effect),) if effect else ()
+        self._random.append(RandomTerm((terms,), tuple(map(Variable, group)), True))
 
     def _relation(self, name: str) -> Relation:
         own = list(self._by_condition(name).values())
@@ -165,42 +156,6 @@ class DerivedModel:
             self._add_terms(name, room=MOST_DENSE_EFFECTS / 6)
             if self.sampled[-1].name == name:
                 self.sampled[-1].label = "frames"
-
-    def _shared_levels(self, name: str, claim: Contrast) -> int:
-        """How many levels all of the claim's conditions have, if that is most of them."""
-        own = [self.levels[name].get(condition, set()) for condition in claim.weights]
-        shared = len(set.intersection(*own))
-        return shared if 2 * shared >= len(set.union(*own)) else 0
-
-    def is_paired(self, claim: Contrast) -> bool:
-        """Whether the items' own contrast scores hold all that there is to know."""
-        return len(self.levels) == 1 and self._shared_levels(next(iter(self.levels)), claim) > 1
-
-    def _add_slopes(self, claim: Contrast, number: int) -> None:
-        """`condition:unit` gives all contrasts one variance, so each claim gets a slope of its own.
-
-        It is spared where a nested unit has fewer levels, as that one then sets the uncertainty.
-        """
-        if self.rows[CONDITION].nunique() < 3:
-            return
-        fewest = min(
-            (
-                len(set(chain(*(self.levels[name].get(c, ()) for c in claim.weights))))
-                for name in self.nested_in(claim)
-            ),
-            default=np.inf,
-        )
-        crossed = [
-            name
-            for name in self.levels
-            if name in self.modelled
-            and name not in self.filled
-            and 1 < self._shared_levels(name, claim) <= fewest
-        ]
-        if crossed:
-            weights = self.rows[CONDITION].astype(str).map(claim.weights).fillna(0.0)
-            slope = (Variable(self._add(f"claim{number}", weights)),)
-            self._random += [RandomTerm((slope,), (Variable(name),), True) for name in crossed]
 
     def _is_covariate(self, term: Term) -> bool:
         """A term of the study's formula that neither the cells nor the units stand for."""

@@ -1,5 +1,6 @@
 """What a design could detect, from its sentences alone."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -23,7 +24,7 @@ from treeprobe._internal.findings.design_check import ClaimForecast, DesignCheck
 from treeprobe._internal.inference.derived_model import DerivedModel
 from treeprobe._internal.inference.derived_tester import DerivedTester
 from treeprobe._internal.inference.description import model_notes, units_of
-from treeprobe._internal.inference.families import claims_about, with_counterparts
+from treeprobe._internal.inference.source_tests import claims_about, with_counterparts
 from treeprobe._internal.inference.units import find_units
 from treeprobe._internal.inference.verdicts import detectable_effect
 from treeprobe._internal.language.sentences import Sentence
@@ -55,7 +56,7 @@ def add_forecasts(
             pair = pairs[site] if measure.site == PAIR else None
             claims = claims_about(site, plan)
             sites[site if pair else f"{measure.name} in {site}"] = pair, plan.about(site), claims
-    family_size = sum(len(claims) for _, _, claims in sites.values())
+    family_sizes = Counter(claim.family for _, _, claims in sites.values() for claim in claims)
     for name, (pair, plan, claims) in sites.items():
         if not claims:
             continue
@@ -63,25 +64,25 @@ def add_forecasts(
         rows = _table(present, pair, predictors)
         rows = rows.drop_duplicates(rows.columns.intersection([CONDITION, SENTENCE, *POSITIONS]))
         formula = _known_part(plan, rows)
-        model = DerivedModel(rows, find_units(rows, plan, formula), formula, ())
+        model = DerivedModel(rows, find_units(rows, plan, formula), formula)
         tester = DerivedTester(
             model.rows, model.formula, False, plan.coding, plan.predictors, claims, None,
-            model=model, is_assumed=True, named=plan.units,
+            model=model, given_rows=rows.loc[model.rows.index], given_formula=formula, plan=plan,
+            is_assumed=True,
         )  # fmt: skip
         with threadpool_limits(1):
             found = tester.differences(tester.main)
         units = units_of(tester, plan)
-        real = DerivedModel(rows, model.units, formula, claims)
         response = parse_formula(plan.formula).response
         findings.forecasts[name] = Forecast(
-            formula=rewritten(real.shown(real.formula), response=response).text,
+            formula=rewritten(model.shown(model.formula), response=response).text,
             override=plan.model,
             units=[str(unit) for unit in units],
             are_detected=model.units.source == "detected",
             claims=[
                 ClaimForecast(
                     claim=f"{row.condition} {'<≠>'[row.sign + 1]} {row.baseline}",
-                    detectable_sd=size / sd if size and (sd := tester.main.sd) else None,
+                    detectable_sd=size / row.sd if size and row.sd else None,
                     df=row.df,
                     needs_more=next((u.plural for u in units if u.name == row.limited_by), "rows"),
                     limited_by=row.limited_by,
@@ -89,7 +90,7 @@ def add_forecasts(
                     obstacle=row.weakness or row.obstacle,
                 )
                 for row in found
-                for size in [detectable_effect(row, family_size)]
+                for size in [detectable_effect(row, family_sizes[row.family])]
             ],
         )
         warnings = [*(text for row in found for text in row.cautions), *model_notes(tester, 0)]

@@ -27,6 +27,7 @@ from treeprobe._internal.running.warnings import counted
 def claim_of(contrast: Contrast) -> Difference:
     """The contrast, with no estimate yet."""
     claim = Difference(condition=contrast.condition, baseline=contrast.baseline, sign=contrast.sign)
+    claim = replace(claim, family=contrast.family) if contrast.family else claim
     return replace(claim, weights=contrast.weights) if contrast.is_interaction else claim
 
 

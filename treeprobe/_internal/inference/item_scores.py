@@ -1,7 +1,6 @@
-"""Tests a claim on the items' own contrast scores: for two conditions, the paired t test."""
+"""Each item's own contrast score: for two conditions, its difference between them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,11 +9,9 @@ from scipy import sparse
 from treeprobe._internal.design.contrasts import Weights
 from treeprobe._internal.inference.derived_model import CELL
 from treeprobe._internal.inference.matching import CellWeights, Counts, Keys, Stratum, cell_weights
-from treeprobe._internal.mixed.fit import Estimate
-from treeprobe._internal.mixed.model_matrices import Matrix, independent_columns
+from treeprobe._internal.mixed.model_matrices import Matrix
 
 ENOUGH_MATCHED, ENOUGH_MATCHED_SHARE = 5, 0.25  # with fewer items, the manipulation sets the key
-ROUNDING = 1e-9
 
 
 class ItemCells:
@@ -51,37 +48,14 @@ class ItemCells:
         return sparse.csr_array((values, (items, rows)), (len(matched), self._size), float)
 
 
-@dataclass
-class ScoreTest:
-    estimate: Estimate | None = None
-    row_weights: Matrix | None = None
-    obstacle: str = ""
+def padded_squares(
+    squares: Matrix, count: Matrix, mean: Matrix, highest: Matrix, lowest: Matrix, trials: Matrix
+) -> Matrix:
+    """Each group's sum of squares for a 0/1 response, where scores that all agree would give 0.
 
-
-def score_test(
-    scoring: sparse.csr_array, values: Matrix, covariates: Matrix, is_binary: bool
-) -> ScoreTest:
-    """The mean score, at no difference in the covariates."""
-    scores, count = scoring @ values, scoring.shape[0]
-    if not count:
-        return ScoreTest(obstacle="no rows")
-    differences = scoring @ covariates
-    differences[np.abs(differences) < ROUNDING * np.abs(covariates).max(axis=0, initial=0)] = 0
-    predictors = np.column_stack([differences, np.ones(count)])
-    kept = independent_columns(predictors)
-    if (df := count - len(kept)) < 1:
-        return ScoreTest(obstacle="too few groups")
-    if kept[-1] != differences.shape[1]:
-        return ScoreTest(obstacle="aliased")
-    solver = np.linalg.pinv(predictors[:, kept])
-    residuals, mean = scores - predictors[:, kept] @ solver @ scores, solver[-1] @ scores
-    squares = residuals @ residuals
-    if is_binary:
-        # Items that agree would give a variance of 0. Two more, with the scores +1 and -1, bring
-        # the t test close to McNemar's exact one.
-        padded = squares + 2 + 2 * count * mean**2 / (count + 2)
-        squares = padded * (count + 2) * (count - 1) / (count * (count + 1))
-    elif squares <= count * (ROUNDING * np.abs(values).max()) ** 2:
-        return ScoreTest(obstacle="no variation")
-    variance = squares / df * solver[-1] @ solver[-1]
-    return ScoreTest(Estimate.of(mean, variance, df), solver[-1] @ scoring)
+    Two more scores lie at the highest and the lowest that one trial could give. That brings the
+    paired t test close to McNemar's exact one. With more `trials` a cell, they lie nearer in.
+    """
+    above, below = (highest - mean) / trials, (lowest - mean) / trials
+    padded = squares + above**2 + below**2 - (above + below) ** 2 / (count + 2)
+    return np.asarray(padded * (count + 2) * (count - 1) / (count * (count + 1)))

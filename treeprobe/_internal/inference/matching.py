@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import optimize
 
 from treeprobe._internal.design.contrasts import Weights
@@ -12,6 +13,15 @@ Stratum = tuple[Any, ...]  # a linear distance, and whether each optional slot i
 Counts = Mapping[str, Mapping[Stratum, int]]  # the rows of each condition and stratum
 CellWeights = dict[tuple[str, Stratum], float]
 Keys = tuple[int, ...]  # the places in a stratum that must match
+
+
+def counts_by_cell(cells: Sequence[tuple[str, Stratum]], codes: NDArray[np.intp]) -> Counts:
+    """`codes` has each row's cell."""
+    counts: dict[str, dict[Stratum, int]] = {}
+    for (condition, stratum), size in zip(cells, np.bincount(codes), strict=False):
+        if size:
+            counts.setdefault(condition, {})[stratum] = int(size)
+    return counts
 
 
 def matched_keys(order: Sequence[int], suffice: Callable[[Keys], bool]) -> Keys:

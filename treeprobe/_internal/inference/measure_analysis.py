@@ -13,12 +13,13 @@ from treeprobe._internal.design.measure import Files
 from treeprobe._internal.design.plans import MeasurePlan
 from treeprobe._internal.errors import raise_if_any
 from treeprobe._internal.findings.analyses import SiteAnalysis
-from treeprobe._internal.findings.differences import LabelledResult
+from treeprobe._internal.findings.differences import Difference, LabelledResult
 from treeprobe._internal.findings.fits import MeasureFits
-from treeprobe._internal.inference.description import describe_model, model_rows
-from treeprobe._internal.inference.families import Family, SiteVerdicts, Verdicts
+from treeprobe._internal.inference.description import describe_model
 from treeprobe._internal.inference.own_formula import fit_own_formula, outline_site
+from treeprobe._internal.inference.refit_rows import model_rows
 from treeprobe._internal.inference.responses import complete_rows, values_of
+from treeprobe._internal.inference.source_tests import SiteVerdicts, SourceTests, Verdicts
 from treeprobe._internal.inference.verdicts import unless_opposed
 from treeprobe._internal.mixed.column_values import is_number
 from treeprobe._internal.mixed.model_matrices import Matrix
@@ -80,25 +81,25 @@ class MeasureAnalysis:
         rows = complete_rows(rows, formula)
         return rows, values_of(rows, formula)
 
-    def family(self, sources: Sources) -> Family:
+    def tests_under(self, sources: Sources) -> SourceTests:
         rows = {site: [self.rows(site, name) for name in sources] for site in self.sites}
-        return Family(rows, self.plan)
+        return SourceTests(rows, self.plan)
 
     @cached_property
-    def main_family(self) -> Family:
-        return self.family(self.source_groups[0])
+    def main_tests(self) -> SourceTests:
+        return self.tests_under(self.source_groups[0])
 
     def decided(
-        self, other_p_values: Sequence[float] = (), others: Iterable[list[str]] | None = None
+        self, other_tests: Sequence[Difference] = (), others: Iterable[list[str]] | None = None
     ) -> Iterator[tuple[list[str], Verdicts]]:
         """The verdicts under the other sources, and last under the first, which they can undo."""
         rivals = []
         for sources in self.source_groups[1:] if others is None else others:
-            verdicts = self._decided(self.family(sources), sources, other_p_values)
+            verdicts = self._decided(self.tests_under(sources), sources, other_tests)
             if choice := self.choice_behind(sources):  # without the testers, which hold the rows
                 rivals.append((choice, {site: own.claims for site, own in verdicts.items()}))
             yield sources, verdicts
-        verdicts = self._decided(self.main_family, self.source_groups[0], other_p_values)
+        verdicts = self._decided(self.main_tests, self.source_groups[0], other_tests)
         for site, own in verdicts.items():
             own.claims = [
                 unless_opposed(row, [(*c, rows[site][at]) for c, rows in rivals if site in rows])
@@ -106,8 +107,10 @@ class MeasureAnalysis:
             ]
         yield self.source_groups[0], verdicts
 
-    def _decided(self, family: Family, sources: Sources, p_values: Sequence[float]) -> Verdicts:
-        verdicts = family.decided(p_values)
+    def _decided(
+        self, tests: SourceTests, sources: Sources, other_tests: Sequence[Difference]
+    ) -> Verdicts:
+        verdicts = tests.decided(other_tests)
         for own in verdicts.values():
             for claim, row in zip(own.tester.claims, own.claims, strict=True):
                 if cautions := self.cautions(claim, sources[0]):
@@ -115,10 +118,10 @@ class MeasureAnalysis:
         return verdicts
 
     def analyse(
-        self, other_p_values: Sequence[float] = (), first: "MeasureAnalysis | None" = None
+        self, other_tests: Sequence[Difference] = (), first: "MeasureAnalysis | None" = None
     ) -> MeasureFits:
         """`first` is the study's first measure, unless this is it."""
-        decided = {sources[0]: verdicts for sources, verdicts in self.decided(other_p_values)}
+        decided = {sources[0]: verdicts for sources, verdicts in self.decided(other_tests)}
         source = self.source_groups[0][0]
         analyses = [self._describe(site, own, not first) for site, own in decided[source].items()]
         cautions = (text for each in analyses for row in each.claims for text in row.cautions)

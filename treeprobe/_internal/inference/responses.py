@@ -15,6 +15,7 @@ from treeprobe._internal.mixed.model_matrices import Matrix, as_unfittable
 from treeprobe._internal.mixed.tables import select_columns
 
 ROUNDING = 1e-3  # of a distance, which vectors stored as float16 stay well within
+LAST_DIGITS = 1e-5  # of any other number, which float32 stays well within
 
 
 def response_columns(formula: Formula) -> list[str]:
@@ -24,6 +25,10 @@ def response_columns(formula: Formula) -> list[str]:
 def is_computed(formula: Formula, computed: Collection[str]) -> bool:
     """Whether a model gave the response. It gives a sentence one value, and people do not."""
     return any(name in computed for name in response_columns(formula))
+
+
+def rounding_of(formula: Formula, computed: Collection[str]) -> float:
+    return ROUNDING if is_computed(formula, computed) else LAST_DIGITS
 
 
 def complete_rows(rows: pd.DataFrame, formula: Formula) -> pd.DataFrame:
@@ -50,9 +55,11 @@ def spread_of(values: NDArray[np.floating], codes: NDArray[np.intp]) -> Any:
     return np.sqrt(squares / max(1, len(codes) - np.count_nonzero(sizes)))
 
 
-def is_rounding(rows: pd.DataFrame, formula: Formula, codes: NDArray[np.intp]) -> bool:
-    """Whether a probe's values differ within cells only in their last digits."""
+def is_rounding(
+    rows: pd.DataFrame, formula: Formula, codes: NDArray[np.intp], rounding: float
+) -> bool:
+    """Whether the values differ within cells only in their last digits."""
     measured = rows[response_columns(formula)].select_dtypes("floating").to_numpy()
     if not measured.size or len(codes) == len(set(codes.tolist())):
         return False
-    return bool((spread_of(measured, codes) <= ROUNDING * np.abs(measured).mean(axis=0)).all())
+    return bool((spread_of(measured, codes) <= rounding * np.abs(measured).mean(axis=0)).all())

@@ -1,4 +1,4 @@
-"""A study's analysis under all its measures. All its claims are one family."""
+"""A study's analysis under all its measures. A family of claims may span them."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -9,11 +9,11 @@ from threadpoolctl import threadpool_limits
 
 from treeprobe._internal.design.columns import CONDITION
 from treeprobe._internal.design.contrasts import Contrast, is_same_contrast
-from treeprobe._internal.findings.differences import LabelledResult
+from treeprobe._internal.findings.differences import Difference, LabelledResult
 from treeprobe._internal.findings.fits import Agreement, Fits, MeasureFits
 from treeprobe._internal.findings.verdict_model import Unit
-from treeprobe._internal.inference.families import with_counterparts
 from treeprobe._internal.inference.measure_analysis import MeasureAnalysis
+from treeprobe._internal.inference.source_tests import with_counterparts
 from treeprobe._internal.mixed.column_values import as_labels
 from treeprobe._internal.records import replace
 
@@ -31,13 +31,13 @@ def analyse_study(measures: Sequence[MeasureAnalysis]) -> Fits:
         for each, plan in zip(measures, plans, strict=True):
             each.plan = plan
 
-        def other_p_values(own: MeasureAnalysis) -> list[float]:
-            return [p for each in measures if each is not own for p in each.main_family.p_values]
+        def other_tests(own: MeasureAnalysis) -> list[Difference]:
+            return [row for each in measures if each is not own for row in each.main_tests.tests]
 
         first, *others = measures
-        fits = Fits({first.measure.name: first.analyse(other_p_values(first))})
+        fits = Fits({first.measure.name: first.analyse(other_tests(first))})
         for each in others:
-            found = fits.measures[each.measure.name] = each.analyse(other_p_values(each), first)
+            found = fits.measures[each.measure.name] = each.analyse(other_tests(each), first)
             found.agreements = list(_agreements(first, fits.first, each, found))
     return fits
 

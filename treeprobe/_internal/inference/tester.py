@@ -72,7 +72,7 @@ class ClaimTester:
     common: Sequence[int] = ()  # the linear distances that the design gives every condition
     seeds: Sequence[pd.DataFrame] = ()  # each one's responses, of which `rows` has the mean
     smallest_effect: SmallestEffect | None = None
-    other_p_values: Sequence[float] = ()  # of the family's claims about other sites
+    other_tests: Sequence[Difference] = ()  # the study's claims about other sites and measures
     computed: Sequence[str] = USUALLY_COMPUTED  # the columns that a model gave
 
     @property
@@ -107,9 +107,22 @@ class ClaimTester:
                 own = (values_of(seed.loc[weights.index], self.formula) for seed in self.seeds)
                 row = with_seed_variation(row, [weights @ values for values in own])
             if (smallest := self.smallest_effect) and row.estimate is not None and not is_null:
-                row.smallest_effect = smallest.size * (self.whole.sd if smallest.in_sds else 1)
+                row = self._with_smallest_effect(row, claim, smallest)
             found.append(row)
         return found
+
+    def _with_smallest_effect(
+        self, row: Difference, claim: Contrast, smallest: SmallestEffect
+    ) -> Difference:
+        if not smallest.in_sds:
+            return replace(row, smallest_effect=smallest.size)
+        whole = self.estimated(self.whole, claim).difference
+        sd, of = (
+            (whole.paired_sd, "the items' differences") if whole.paired_sd else (whole.sd, "a row")
+        )
+        return replace(
+            row, smallest_effect=smallest.size * (sd or 0), smallest_effect_is=f"{smallest} of {of}"
+        )
 
     def item_of(self, claim: Contrast) -> str:
         """The column of the items, if the claim is tested on their own differences."""
@@ -125,7 +138,7 @@ class ClaimTester:
         return found
 
     def decided(self, estimator: Estimator, is_null: bool = False) -> list[Decision]:
-        return decide(self.differences(estimator, is_null=is_null), self.other_p_values)
+        return decide(self.differences(estimator, is_null=is_null), self.other_tests)
 
     def first_decisions(self) -> list[Decision]:
         """The verdicts under the study's own model, which also fix the distances compared."""
@@ -167,7 +180,8 @@ class ClaimTester:
         if row.estimate is None or row.weakness:
             return row
         weakness = self._weakness(comparer, contrast, distances)
-        return replace(row, effect_size=row.estimate / comparer.fit.spread(), weakness=weakness)
+        sd = comparer.fit.spread()
+        return replace(row, effect_size=row.estimate / sd, sd=sd, weakness=weakness)
 
     @cached_property
     def _largest_group(self) -> tuple[list[str], dict[str, int]]:

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import special
 
 from treeprobe._internal.design.columns import (
-    ALIKE,
     BUILT_IN,
     CONDITION,
+    FOR_ANALYSIS,
     LINEAR_DISTANCE,
     SENTENCE,
     SQUARED_DISTANCE,
@@ -25,6 +26,7 @@ from treeprobe._internal.mixed.column_values import is_number, is_text
 
 FEWEST_WORDS, FEWEST_NUMBERS = 3, 5  # a column with fewer levels is more likely a factor
 MOST_DISTINCT = 0.75  # levels per row, in a column that groups rows
+BY_CHANCE = 1e-3  # how seldom a measure may look as orderly as a column of ids
 COMPLETE_FROM = 0.75  # of a unit's levels, that each combination of the others has
 _LIKE_A_UNIT = re.compile(
     r"(^|_)(item|subj(ect)?|participant|frame|set|id|my_pair)s?(_|$|no|num|id)"
@@ -38,8 +40,9 @@ class Units:
     source: UnitSource
     complete: list[str]  # those that a frame leaves out
     optional: list[str]  # the slots that some of a condition's rows fill, and some do not
-    unmodelled: list[str]  # other columns that look like units
+    left_out: list[str]  # the other columns whose values repeat
     with_gaps: list[str]  # ids, of which an empty one is unknown, and no slot left unfilled
+    too_few: list[str] = field(default_factory=list)  # shared words that have only two levels
 
 
 def find_units(rows: pd.DataFrame, plan: AnalysisPlan, formula: Formula) -> Units:
@@ -51,7 +54,7 @@ def find_units(rows: pd.DataFrame, plan: AnalysisPlan, formula: Formula) -> Unit
     named = [name for name in dict.fromkeys(named) if name != CONDITION]
     fixed = [column_name(c) for term in formula.fixed for each in term for c in each.columns]
     taken = {*BUILT_IN, *named, *plan.predictors, *map(column_name, formula.response.columns)}
-    taken |= {ALIKE} | {name for name in fixed if not _is_nested(rows, name)}
+    taken |= {*FOR_ANALYSIS} | {name for name in fixed if not _is_nested(rows, name)}
     others = [name for name in rows if name not in taken and _looks_like_unit(rows, name)]
     others = [n for n in others if not _is_annotation(rows, n)]
     found = _distinct(rows, [name for name in others if not _is_form(rows, name, named + others)])
@@ -65,7 +68,7 @@ def find_units(rows: pd.DataFrame, plan: AnalysisPlan, formula: Formula) -> Unit
         found = _distinct(
             rows, [n for n in (SENTENCE, *_TARGET_WORDS) if _looks_like_unit(rows, n)]
         )
-    found = [name for name in found if not any(_are_alike(rows, name, each) for each in named)]
+    found = [name for name in found if not any(are_alike(rows, name, each) for each in named)]
     names = named if stated else named + found
     is_detected = bool(found) and not stated
     with_gaps = [
@@ -75,19 +78,29 @@ def find_units(rows: pd.DataFrame, plan: AnalysisPlan, formula: Formula) -> Unit
         and _is_sometimes_blank(rows, name)
         and (is_number(rows[name]) or _LIKE_A_UNIT.search(name))
     ]
+    optional = [
+        name
+        for name in rows
+        if (name in named or (name not in taken and _looks_like_slot(rows, name)))
+        and _is_sometimes_blank(rows, name)
+        and not _is_form(rows, name, names)
+        and name not in with_gaps
+    ]
+    left_out = [
+        name
+        for name in dict.fromkeys([*found, *rows])
+        if name not in (*taken, *names, *optional)
+        and _repeats(rows, name)
+        and not _is_annotation(rows, name)
+        and not _is_form(rows, name, [*names, *found])
+        and not any(are_alike(rows, name, each) for each in found if each != name)
+    ]
     return Units(
         names,
         "detected" if is_detected else "slots" if slots else "named",
         [name for name in plan.complete if name in names] if slots else _complete(rows, names),
-        [
-            name
-            for name in rows
-            if (name in named or (name not in taken and _looks_like_slot(rows, name)))
-            and _is_sometimes_blank(rows, name)
-            and not _is_form(rows, name, names)
-            and name not in with_gaps
-        ],
-        [] if is_detected else found,
+        optional,
+        left_out,
         with_gaps,
     )
 
@@ -113,18 +126,47 @@ def _is_nested(rows: pd.DataFrame, name: str) -> bool:
     return is_text(rows[name]) and levels_of(rows, [CONDITION, name]) == levels_of(rows, [name])
 
 
-def _looks_like_unit(rows: pd.DataFrame, name: str) -> bool:
-    if name not in rows or pd.api.types.is_bool_dtype(values := rows[name]):
+def _repeats(rows: pd.DataFrame, name: str) -> bool:
+    """Whether the column groups the rows of a cell. One with fractions is a measure."""
+    values = rows[name].dropna()
+    if not 1 < values.nunique() <= MOST_DISTINCT * len(values):
         return False
-    counts = values.value_counts().loc[lambda each: each > 0]
-    if len(counts) > MOST_DISTINCT * counts.sum() or is_constant_by_condition(rows, name):
+    if is_number(values) and (values.astype(float) % 1).any() and not _LIKE_A_UNIT.search(name):
+        return False
+    return not is_constant_by_condition(rows, name)
+
+
+def _looks_like_unit(rows: pd.DataFrame, name: str) -> bool:
+    if name not in rows or pd.api.types.is_bool_dtype(rows[name]) or not _repeats(rows, name):
         return False
     if _LIKE_A_UNIT.search(name):
-        return len(counts) > 1
-    if is_number(values):  # a measure, unless it counts off equal groups
-        is_whole = not (counts.index.to_numpy(float) % 1).any()
-        return is_whole and len(counts) >= FEWEST_NUMBERS and counts.nunique() == 1
-    return len(counts) >= FEWEST_WORDS
+        return True
+    if is_number(rows[name]):
+        return rows[name].nunique() >= FEWEST_NUMBERS and _is_orderly(rows, name)
+    return bool(rows[name].nunique() >= FEWEST_WORDS)
+
+
+def _is_orderly(rows: pd.DataFrame, name: str) -> bool:
+    """Whether whole numbers are ids, as a design deals them out more evenly than chance would.
+
+    They are about equally frequent; or each keeps to one condition; or none meets a level of
+    another column twice, as a participant sees an item once.
+    """
+    counts = rows[name].value_counts().to_numpy()
+    if special.chdtr(len(counts) - 1, len(counts) * counts.var() / counts.mean()) < BY_CHANCE:
+        return True
+    is_nested = levels_of(rows, [CONDITION, name]) == levels_of(rows, [name])
+    if is_nested and len(counts) >= 2 * FEWEST_NUMBERS and rows[CONDITION].nunique() > 1:
+        return True
+    chance_of_a_tie = np.sum((counts / counts.sum()) ** 2)
+
+    def never_meets_twice(other: str) -> bool:
+        sizes = np.bincount(codes_of(rows, [CONDITION, other]))
+        expected = chance_of_a_tie * np.sum(sizes * (sizes - 1) / 2)
+        is_once = levels_of(rows, [CONDITION, other, name]) == len(rows)
+        return bool(is_once and np.exp(-expected) < BY_CHANCE)
+
+    return any(never_meets_twice(other) for other in rows if other not in (name, *BUILT_IN))
 
 
 def _is_form(rows: pd.DataFrame, name: str, units: Sequence[str]) -> bool:
@@ -136,14 +178,14 @@ def _is_form(rows: pd.DataFrame, name: str, units: Sequence[str]) -> bool:
     )
 
 
-def _are_alike(rows: pd.DataFrame, first: str, second: str) -> bool:
+def are_alike(rows: pd.DataFrame, first: str, second: str) -> bool:
     return levels_of(rows, [first, second]) == levels_of(rows, [first]) == levels_of(rows, [second])
 
 
 def _distinct(rows: pd.DataFrame, names: Sequence[str]) -> list[str]:
     kept: list[str] = []
     for name in sorted(names, key=lambda name: not _LIKE_A_UNIT.search(name)):
-        if not any(_are_alike(rows, name, each) for each in kept):
+        if not any(are_alike(rows, name, each) for each in kept):
             kept.append(name)
     return kept
 

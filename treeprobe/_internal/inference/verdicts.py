@@ -45,14 +45,35 @@ def _undecided(row: Decided, reason: str) -> Decided:
     return copy
 
 
-def decide(family: Sequence[Difference], other_p_values: Sequence[float] = ()) -> list[Decision]:
-    """Correct each p for the rest of its family, and give each claim its verdict."""
-    corrected = iter(holm([*p_values(family), *other_p_values]))
-    return [with_verdict(row, None if row.p is None else next(corrected)) for row in family]
+def decide(rows: Sequence[Difference], others: Sequence[Difference] = ()) -> list[Decision]:
+    """Corrects each p for the rest of its family, of which some may be among the `others`."""
+    every, decided = [*rows, *others], [with_verdict(row, None) for row in rows]
+    for family in dict.fromkeys(row.family for row in rows):
+        p = {n: row.p for n, row in enumerate(every) if row.family == family and row.p is not None}
+        corrected = dict(zip(p, holm(list(p.values())), strict=True))
+        # Holm's test stops at this level, so it rejects just those whose interval excludes 0.
+        level = 1 - LEVEL / max(1, sum(each >= LEVEL for each in corrected.values()))
+        for number in (number for number in corrected if number < len(rows)):
+            decided[number] = _with_interval(with_verdict(rows[number], corrected[number]), level)
+    return decided
 
 
-def p_values(rows: Iterable[Difference]) -> list[float]:
-    return [row.p for row in rows if row.p is not None]
+def _with_interval(row: Decision, level: float) -> Decision:
+    """A negligible difference keeps the 95% interval, by which it is negligible."""
+    if row.estimate is None or row.se is None:
+        return row
+    level = 1 - LEVEL if row.reason == NEGLIGIBLE else level
+    margin = row.se * float(special.stdtrit(row.df or np.inf, (1 + level) / 2))
+    return replace(
+        row,
+        level=level,
+        corrected_lower=row.estimate - margin,
+        corrected_upper=row.estimate + margin,
+    )
+
+
+def family_size(row: Difference, every: Iterable[Difference]) -> int:
+    return sum(other.family == row.family and other.p is not None for other in every)
 
 
 def agreed(filtered: ClaimResult, unfiltered: ClaimResult) -> ClaimResult:
@@ -82,11 +103,12 @@ def unless_opposed(row: ClaimResult, others: Iterable[tuple[str, str, ClaimResul
     )
 
 
-def with_joint_intervals(family: Sequence[LabelledResult]) -> list[LabelledResult]:
+def with_joint_intervals(rows: Sequence[LabelledResult]) -> list[LabelledResult]:
     """Bonferroni's, as Holm's test has none of its own."""
-    tests, joint = len(p_values(family)), []
-    for row in family:
+    joint = []
+    for row in rows:
         if row.estimate is not None and row.se is not None:
+            tests = max(1, family_size(row, rows))
             margin = row.se * float(special.stdtrit(row.df or np.inf, 1 - LEVEL / 2 / tests))
             row = replace(row, joint_lower=row.estimate - margin, joint_upper=row.estimate + margin)
         joint.append(row)

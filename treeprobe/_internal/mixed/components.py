@@ -1,8 +1,9 @@
 """The likelihood of a mixed model whose random effects are uncorrelated, with exact curvature.
 
 The rows' covariance is sigma^2 H, where H = I + sum of ratio_k Z_k Z_k'. P is H's inverse with
-the fixed effects projected out. The term with the most levels is eliminated level by level, and
-only the others and the fixed effects, "the rest", meet in a dense matrix.
+the fixed effects projected out. The "first" terms, which have the most levels and no row in
+common, are eliminated level by level. Only the others and the fixed effects, "the rest", meet in
+a dense matrix. A row that has a precision is multiplied by its square root before all this.
 """
 
 from collections.abc import Sequence
@@ -10,13 +11,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import linalg, sparse
 
 from treeprobe._internal.mixed.likelihood import MOST_DENSE_EFFECTS, cholesky_inverse
 from treeprobe._internal.mixed.model_matrices import Design, Matrix, RandomBlock, UnfittableError
 
 
-@dataclass
+@dataclass(eq=False)
 class Component:
     """One random effect of one grouping factor."""
 
@@ -24,40 +26,71 @@ class Component:
     column: int
 
     @cached_property
+    def rows(self) -> NDArray[np.bool_]:
+        """Those that it has an effect on."""
+        return np.asarray(self.block.values[:, self.column] != 0)
+
+    @cached_property
+    def levels(self) -> NDArray[np.intp]:
+        """Those of its rows."""
+        return np.unique(self.block.codes[self.rows])
+
     def indicators(self) -> sparse.csr_array:
-        block, rows = self.block, len(self.block.codes)
-        values = block.values[:, self.column] / block.scale[self.column]
-        return sparse.csr_array((values, block.codes, np.arange(rows + 1)), (rows, block.levels))
+        block, at = self.block, np.flatnonzero(self.rows)
+        values = block.values[at, self.column] / block.scale[self.column]
+        places = at, np.searchsorted(self.levels, block.codes[at])
+        return sparse.csr_array((values, places), (len(block.codes), len(self.levels)))
+
+
+def _apart(components: Sequence[Component]) -> list[Component]:
+    """Some that have no row in common, the smallest first."""
+    chosen: list[Component] = []
+    for each in sorted(components, key=lambda each: each.rows.sum()):
+        if not any((each.rows & other.rows).any() for other in chosen):
+            chosen.append(each)
+    return chosen
+
+
+def _members(components: Sequence[Component]) -> Matrix:
+    """Shaped (levels, components)."""
+    return np.repeat(np.eye(len(components)), [len(each.levels) for each in components], axis=0)
 
 
 class CrossProducts:
     """Formed once, so that an evaluation does not touch the rows."""
 
-    def __init__(self, design: Design, reml: bool) -> None:
-        every = [Component(b, column) for b in design.blocks for column in range(len(b.names))]
-        self.components = sorted(every, key=lambda each: -each.block.levels)
+    def __init__(self, design: Design, reml: bool, precisions: Matrix) -> None:
+        by_block = [[Component(b, column) for column in range(len(b.names))] for b in design.blocks]
+        firsts = max(map(_apart, by_block), key=lambda own: sum(len(c.levels) for c in own))
+        others = [each for own in by_block for each in own if each not in firsts]
+        self.components, self.first_count = [*firsts, *others], len(firsts)
         rows, self.fixed_count = design.fixed.shape
         self.reml, self.df = reml, rows - self.fixed_count * reml
-        first, *others = [each.indicators for each in self.components]
-        sizes = [each.shape[1] for each in others]
-        if (effects := sum(sizes)) > MOST_DENSE_EFFECTS:
+        self.effects = sum(len(each.levels) for each in others)
+        if self.effects > MOST_DENSE_EFFECTS:
             raise UnfittableError(
-                f"Besides its largest grouping factor, the model has {effects:,} random effects, "
-                f"and the limit is {MOST_DENSE_EFFECTS:,}. Use fewer levels of a slot or item."
+                f"Besides its largest grouping factor, the model has {self.effects:,} random "
+                f"effects, and the limit is {MOST_DENSE_EFFECTS:,}. Use fewer levels of a slot or "
+                "item."
             )
-        self.effects = effects
-        self.members = np.repeat(np.eye(len(sizes)), sizes, axis=0)  # (effects, other terms)
+        self.first_members, self.members = _members(firsts), _members(others)
+        self.precisions, roots = precisions, sparse.diags_array(np.sqrt(precisions))
+        fixed, response = roots @ design.fixed, roots @ (design.response - design.offset)
         # Columns of unit length, and least-squares residuals for y, keep the digits of the sums.
-        self.lengths = np.linalg.norm(design.fixed, axis=0)
-        fixed, response = design.fixed / self.lengths, design.response - design.offset
+        self.lengths = np.linalg.norm(fixed, axis=0)
+        fixed = fixed / self.lengths
         self.start = linalg.solve(fixed.T @ fixed, fixed.T @ response, assume_a="pos")
         residuals = response - fixed @ self.start
         if np.abs(residuals).max() <= 1e-12 * np.abs(design.response).max():
             raise UnfittableError("The fixed effects leave no variation to model.")
-        rest = sparse.hstack([*others, sparse.csr_array(fixed), residuals[:, None]], format="csr")
-        self.first_first = (first.T @ first).diagonal()
-        self.first_rest = (first.T @ rest).toarray()
-        self.rest_rest = (rest.T @ rest).toarray()
+        random = [roots @ each.indicators() for each in self.components]
+        self.first = sparse.hstack(random[: len(firsts)], format="csr")
+        self.rest = sparse.hstack(
+            [*random[len(firsts) :], sparse.csr_array(fixed), residuals[:, None]], format="csr"
+        )
+        self.first_first = (self.first.T @ self.first).diagonal()
+        self.first_rest = (self.first.T @ self.rest).toarray()
+        self.rest_rest = (self.rest.T @ self.rest).toarray()
 
 
 class Point:
@@ -65,9 +98,11 @@ class Point:
 
     def __init__(self, sums: CrossProducts, ratios: Matrix) -> None:
         self.sums, self.ratios, effects = sums, ratios, sums.effects
-        self._kept = 1 / (1 + ratios[0] * sums.first_first)
-        self._reduced = sums.rest_rest - _gram(sums.first_rest, ratios[0] * self._kept)
-        self._scales = np.append(np.sqrt(sums.members @ ratios[1:]), np.ones(sums.fixed_count))
+        of_firsts, of_others = np.split(ratios, [sums.first_count])
+        self._first_ratios = sums.first_members @ of_firsts
+        self._kept = 1 / (1 + self._first_ratios * sums.first_first)
+        self._reduced = sums.rest_rest - _gram(sums.first_rest, self._first_ratios * self._kept)
+        self._scales = np.append(np.sqrt(sums.members @ of_others), np.ones(sums.fixed_count))
         system = self._reduced[:-1, :-1] * self._scales * self._scales[:, None]
         system[range(effects), range(effects)] += 1
         self._root = linalg.cholesky(system, lower=True, check_finite=False)
@@ -88,7 +123,7 @@ class Point:
         return np.asarray((self._scales * scaled.T).T)
 
     def _by_level(self, weights: Matrix) -> tuple[Matrix, Matrix]:
-        """Z' of a weighted sum of the rest, with the first term undone, in two parts."""
+        """Z' of a weighted sum of the rest, with the first terms undone, in two parts."""
         first = (self._kept * (self.sums.first_rest[:, : len(weights)] @ weights).T).T
         return first, self._reduced[: self.sums.effects, : len(weights)] @ weights
 
@@ -105,7 +140,40 @@ class Point:
 
     def squares(self, first: Matrix, others: Matrix) -> Matrix:
         """Each component's sum of squares over its levels."""
-        return np.append(first @ first, others**2 @ self.sums.members)
+        return np.append(first**2 @ self.sums.first_members, others**2 @ self.sums.members)
+
+    def _by_row(self, weights: Matrix) -> Matrix:
+        """A weighted sum of the rest, with the first terms undone."""
+        weights = np.pad(weights, (0, self.sums.rest.shape[1] - len(weights)))
+        first = self._first_ratios * self._by_level(weights)[0]
+        return np.asarray(self.sums.rest @ weights - self.sums.first @ first)
+
+    def row_weights(self, weights: Matrix) -> Matrix:
+        """Those whose sum with the response is this sum of the coefficients."""
+        column = self._solve(np.append(np.zeros(self.sums.effects), weights / self.sums.lengths))
+        return np.sqrt(self.sums.precisions) * self._by_row(column)
+
+    def residual_sums(self, groups: NDArray[np.intp]) -> tuple[Matrix, Matrix]:
+        """For each group of rows: its residuals' squares, and its share of the residual df."""
+        sums, inverse = self.sums, self._inverse(len(self._scales))
+        shrunk = self._first_ratios * self._kept
+        undone = sums.first_rest[:, :-1] * shrunk[:, None]
+        spread = undone @ inverse
+        by_level, leverages = shrunk + np.sum(spread * undone, axis=1), []
+        for number in range(groups.max() + 1):
+            first, rest = sums.first[groups == number], sums.rest[groups == number][:, :-1]
+            leverages.append(
+                (first.T @ first).diagonal() @ by_level
+                + (rest.T @ rest).multiply(inverse).sum()
+                - 2 * (first.T @ rest).multiply(spread).sum()
+            )
+        squares = self._by_row(np.append(-self.solution, 1)) ** 2 / sums.precisions
+        return np.bincount(groups, squares).astype(float), np.bincount(groups) - np.array(leverages)
+
+    def _inverse(self, size: int) -> Matrix:
+        """Of the system of the rest, as far as its first `size` columns."""
+        scales, root = self._scales[:size], self._root[:size, :size].copy("F")
+        return np.asarray(cholesky_inverse(root) * scales * scales[:, None])
 
     @cached_property
     def derivatives(self) -> tuple[Matrix, Matrix, Matrix]:
@@ -131,30 +199,32 @@ class Point:
         """tr(Z_k'PZ_k), and the sum of the squares of Z_k'PZ_l."""
         sums, effects, members = self.sums, self.sums.effects, self.sums.members
         size = len(self._scales) if sums.reml else effects  # ML leaves the fixed effects out
-        scales, reduced = self._scales[:size], self._reduced[:size, :effects]
-        inverse = (
-            cholesky_inverse(np.asfortranarray(self._root[:size, :size])) * scales * scales[:, None]
-        )
-        own, cross = sums.first_first * self._kept, sums.first_rest[:, :size]
-        gram = _gram(cross, self._kept**2)
+        inverse, reduced = self._inverse(size), self._reduced[:size, :effects]
         remainder = np.eye(size, effects) - inverse @ reduced
-        among_others, through = reduced.T @ remainder, inverse @ gram
-        first_first = own @ own + np.sum(through * through.T)
-        first_first -= 2 * np.sum(inverse * _gram(cross, own * self._kept**2))
-        first_others = np.sum(gram @ remainder * remainder, axis=0) @ members
-        traces = np.append(own.sum() - np.trace(through), np.diag(among_others) @ members)
-        others = members.T @ among_others**2 @ members
-        return traces, np.block([[first_first, first_others], [first_others[:, None], others]])
+        traces, throughs, alone, first_others = [], [], [], []
+        for is_own in sums.first_members.T > 0:
+            cross, kept = sums.first_rest[is_own, :size], self._kept[is_own]
+            own, gram = sums.first_first[is_own] * kept, _gram(cross, kept**2)
+            throughs.append(inverse @ gram)
+            traces.append(own.sum() - np.trace(throughs[-1]))
+            alone.append(own @ own - 2 * np.sum(inverse * _gram(cross, own * kept**2)))
+            first_others.append(np.sum(gram @ remainder * remainder, axis=0) @ members)
+        firsts = np.diag(alone) + np.array([[np.sum(a * b.T) for a in throughs] for b in throughs])
+        among_others, edge = reduced.T @ remainder, np.array(first_others)
+        return np.append(traces, np.diag(among_others) @ members), np.block(
+            [[firsts, edge], [edge.T, members.T @ among_others**2 @ members]]
+        )
 
     def _score_products(self) -> Matrix:
         """u_k' Z_k'PZ_l u_l, where u is the scores."""
         sums, (first, others) = self.sums, self.scores
-        apart, kept = sums.members * others[:, None], first * self._kept
-        to_rest = np.column_stack(
-            [kept @ sums.first_rest[:, :-1], self._reduced[:-1, : sums.effects] @ apart]
+        kept = sums.first_members * (first * self._kept)[:, None]
+        apart = sums.members * others[:, None]
+        to_rest = np.hstack(
+            [sums.first_rest[:, :-1].T @ kept, self._reduced[:-1, : sums.effects] @ apart]
         )
         lower = apart.T @ to_rest[: sums.effects]
-        top = np.append(kept @ (sums.first_first * first), lower[:, 0])
+        top = np.hstack([np.diag(sums.first_first * first @ kept), lower[:, : sums.first_count].T])
         return np.asarray(np.vstack([top, lower]) - to_rest.T @ self._solve(to_rest))
 
 

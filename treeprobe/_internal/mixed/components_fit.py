@@ -1,6 +1,7 @@
 """Fits uncorrelated random effects by Newton's method, in a tenth of the general fitter's time."""
 
 from collections.abc import Collection
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,16 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import linalg, optimize
 
-from treeprobe._internal.design.formula import Formula
+from treeprobe._internal.design.formula import Formula, RandomTerm, Term
 from treeprobe._internal.mixed.components import CrossProducts, Point
 from treeprobe._internal.mixed.fit import Estimate, Fit
 from treeprobe._internal.mixed.linear import UNDETERMINED_DF, LinearFit, fit_mixed
 from treeprobe._internal.mixed.model_matrices import Design, Matrix, UnfittableError
 from treeprobe._internal.mixed.tables import select_columns
+from treeprobe._internal.records import replace
 
 MOST_STEPS, MOST_HALVINGS = 60, 30
+MOST_REWEIGHTINGS, SETTLED_WEIGHTS = 3, 0.02
 SETTLED, CONVERGED = 1e-8, 1e-4  # how far the criterion could still fall
 FLAT = 1e-7  # of the curvature that a variance would have if it alone were unknown
 LARGEST_RATIO = 1e7  # past it, the residual variance is lost in rounding
@@ -23,15 +26,27 @@ RESIDUAL = "Residual"
 
 
 class ComponentsFit(LinearFit):
-    def __init__(self, design: Design, reml: bool = True, assumed: bool = False) -> None:
-        """If `assumed`, nothing is estimated: each effect's variance is the residual one."""
-        sums = CrossProducts(design, reml)
-        self._components = sums.components
+    def __init__(
+        self,
+        design: Design,
+        reml: bool = True,
+        assumed: bool = False,
+        groups: NDArray[np.intp] | None = None,
+    ) -> None:
+        """If `assumed`, nothing is estimated: each effect's variance is the residual one.
+
+        `groups` numbers the sets of rows that each have a residual variance of their own.
+        """
+        sums = CrossProducts(design, reml, np.ones(len(design.frame)))
         if assumed:
             sizes = [each.block.scale[each.column] ** 2 for each in sums.components]
             at, converged = Point(sums, np.array(sizes)), True
         else:
-            at, converged = _maximum(sums)
+            at, converged = _maximum(Point(sums, np.full(len(sums.components), 0.3)))
+            if groups is not None:
+                at, converged = _reweighted(design, at, converged, groups)
+        sums = at.sums
+        self._components, self.precisions = sums.components, sums.precisions
         self._at, variance = at, 1.0 if assumed else at.variance
         place = {(each.block.group, each.column): k for k, each in enumerate(sums.components)}
         order = [place[b.group, column] for b in design.blocks for column in range(len(b.names))]
@@ -46,15 +61,16 @@ class ComponentsFit(LinearFit):
         self.covariance = variance * covariance
         _, self._expected, observed = at.derivatives
         self._observed = self._expected if assumed else observed
-        first, others = at.scores
-        scores = [first, *(others[member > 0] for member in sums.members.T)]
-        self.modes = {
-            b.group: np.column_stack(
-                [at.ratios[k] * scores[k] for k in (place[b.group, c] for c in range(len(b.names)))]
-            )
-            / b.scale
-            for b in design.blocks
-        }
+        self.modes = {b.group: np.zeros((b.levels, len(b.names))) for b in design.blocks}
+        ends = np.cumsum([len(each.levels) for each in sums.components])
+        scores = np.split(np.concatenate(at.scores), ends[:-1])
+        for each, ratio, own in zip(sums.components, at.ratios, scores, strict=True):
+            modes = ratio * own / each.block.scale[each.column]
+            self.modes[each.block.group][each.levels, each.column] = modes
+
+    def row_weights(self, weights: Matrix) -> Matrix:
+        """Those whose sum with the response is this sum of the coefficients."""
+        return self._at.row_weights(weights)
 
     def _slopes(self, weights: Matrix) -> Matrix:
         """How an estimate's variance grows with each variance of the model, the residual last."""
@@ -108,13 +124,28 @@ class ComponentsFit(LinearFit):
 def _curvature_alone(at: Point) -> Matrix:
     """A scale for each variance that, unlike its curvature, is never 0."""
     expected = np.diag(at.derivatives[1])
-    counts = np.array([len(c.block.codes) / c.block.levels for c in at.sums.components])
+    counts = np.array([len(c.block.codes) / len(c.levels) for c in at.sums.components])
     floors = np.append(counts / (1 + (1 + at.ratios.sum()) * counts), 1 / (1 + at.ratios.sum()))
     return np.asarray(np.maximum(expected, floors**2 / 100))
 
 
-def _maximum(sums: CrossProducts) -> tuple[Point, bool]:
-    at = Point(sums, np.full(len(sums.components), 0.3))
+def _reweighted(
+    design: Design, at: Point, converged: bool, groups: NDArray[np.intp]
+) -> tuple[Point, bool]:
+    """Weights each group's rows by the inverse of its residual variance, and fits again."""
+    for _ in range(MOST_REWEIGHTINGS):
+        squares, dfs = at.residual_sums(groups)
+        # One more df at the pooled variance keeps a group that never varies from a weight of inf.
+        variances = (squares + squares.sum() / dfs.sum()) / (dfs + 1)
+        precisions = (variances.max() / variances)[groups]
+        if np.allclose(precisions, at.sums.precisions, rtol=SETTLED_WEIGHTS):
+            break
+        start = at.ratios * at.variance / variances.max()
+        at, converged = _maximum(Point(CrossProducts(design, at.sums.reml, precisions), start))
+    return at, converged
+
+
+def _maximum(at: Point) -> tuple[Point, bool]:
     gain = np.inf
     for _ in range(MOST_STEPS):
         variances = np.append(at.ratios, 1)
@@ -138,7 +169,8 @@ def _step(at: Point, variances: Matrix) -> tuple[Matrix, bool]:
     """
     gradient, expected, observed = at.derivatives
     sizes = np.sqrt(_curvature_alone(at))
-    moves = (variances > 0) | (gradient < 0)
+    # A variance that the rows say nothing of would wander off, so it stays where it is.
+    moves = ((variances > 0) | (gradient < 0)) & (np.diag(expected) > FLAT * sizes**2)
 
     def under(curvature: Matrix) -> Matrix:
         scaled = (curvature / sizes / sizes[:, None])[np.ix_(moves, moves)]
@@ -170,14 +202,30 @@ def _downhill(at: Point, variances: Matrix, step: Matrix) -> Point | None:
     return None
 
 
+def supported_by(rows: pd.DataFrame, formula: Formula) -> Formula:
+    """Without the random terms to which these rows leave one level, or one for each row."""
+
+    def is_supported(part: RandomTerm) -> bool:
+        has_effect = all(rows[each.column].any() for term in part.terms for each in term)
+        return has_effect and 1 < levels(part.group) < len(rows)
+
+    @cache
+    def levels(group: Term) -> int:
+        return int(rows.groupby([each.column for each in group], observed=True).ngroups)
+
+    return replace(formula, random=tuple(filter(is_supported, formula.random)))
+
+
 def fit_components(
-    rows: pd.DataFrame, formula: Formula, reml: bool = True, assumed: bool = False
+    rows: pd.DataFrame, formula: Formula, reml: bool = True, assumed: bool = False, by: str = ""
 ) -> Fit:
-    """Each of the formula's random terms has one effect."""
+    """Each random term has one effect. Each value of the column `by` has its residual variance."""
+    formula = supported_by(rows, formula)
     if not formula.random:
         return fit_mixed(rows, formula, reml=reml)
     design = Design(formula, select_columns(rows, formula.columns, "The table"))
+    groups = pd.factorize(rows.loc[design.frame.index, by])[0] if by else None
     try:
-        return ComponentsFit(design, reml, assumed)
+        return ComponentsFit(design, reml, assumed, groups)
     except np.linalg.LinAlgError as error:
         raise UnfittableError("The effects leave no residual variation.") from error

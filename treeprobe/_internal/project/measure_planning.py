@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from treeprobe._internal.design.columns import BUILT_IN, CONDITION, WHOLE_SENTENCE
-from treeprobe._internal.design.contrasts import Contrast, read_hypotheses
+from treeprobe._internal.design.contrasts import Contrast, Stated, read_hypotheses
 from treeprobe._internal.design.expressions import quoted
 from treeprobe._internal.design.formula import parse_formula
 from treeprobe._internal.design.measure import Measure
@@ -72,13 +72,17 @@ class MeasurePlanning:
         return [WHOLE_SENTENCE]
 
     @property
-    def hypotheses(self) -> list[tuple[str, str, str]]:
-        """Each one's text, its site, and its place in the file."""
+    def hypotheses(self) -> list[Stated]:
         by_measure = self.study.hypotheses_by_measure
         own = [*by_measure.get(self.measure.name, ()), *by_measure.get(None, []) * self.is_first]
         own.sort(key=lambda each: self.study.file.hypotheses.index(each[1]))
         return [
-            (each.claim, each.sites.get(self.measure.site) or self.usual_sites[0], place)
+            Stated(
+                each.claim,
+                each.sites.get(self.measure.site) or self.usual_sites[0],
+                place,
+                each.family,
+            )
             for place, each in own
         ]
 

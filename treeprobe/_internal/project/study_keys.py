@@ -125,6 +125,7 @@ class Hypothesis(Settings):
     pair: str = ""
     measure: str | None = None
     region: Regions = ""
+    family: str = ""
 
     @property
     def sites(self) -> dict[str, str]:

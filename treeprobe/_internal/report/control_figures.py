@@ -46,10 +46,11 @@ def control_figure(
         axes.axvline(0, color="grey", linewidth=0.7)
         for place, line in enumerate(lines):
             row = line.rows[index]
-            if row.estimate is not None and row.upper is not None and not row.weakness:
+            upper = row.shown_interval[2]
+            if row.estimate is not None and upper is not None and not row.weakness:
                 colour = COLOURS[2 if line.is_null else 1 if place else 0]
                 axes.errorbar(
-                    row.estimate, place, xerr=row.upper - row.estimate, color=colour,
+                    row.estimate, place, xerr=upper - row.estimate, color=colour,
                     marker="s" if line.is_null else "o", markersize=5, linewidth=1.2,
                     markerfacecolor=colour if row.holds else "white",
                 )  # fmt: skip
@@ -118,8 +119,7 @@ def robustness_figure(
                 axes.plot(place, 0.04, marker="x", color="grey", markersize=4, transform=foot)
                 continue
             colour = COLOURS[1]
-            axes.vlines(place, row.joint_lower, row.joint_upper, colour, linewidth=0.7)
-            axes.vlines(place, row.lower, row.upper, colour, linewidth=2)
+            axes.vlines(place, *row.shown_interval[1:], colour, linewidth=2)
             axes.plot(
                 place, row.estimate, marker=layout.markers[row.source], markersize=5,
                 color="black", markerfacecolor="black" if row.direction else "white",

@@ -8,6 +8,8 @@ from treeprobe._internal.report.wording import (
     claim_text,
     difference,
     interval,
+    interval_cell,
+    interval_heading,
     number,
     p_value,
     percent,
@@ -60,6 +62,7 @@ def study_tables(section: Section, suffix: str) -> dict[str, str]:
     measure, applied = section.label, section.applied_controls
     conditions = list(dict.fromkeys(cell.condition for cell in section.cells))
     cells = {(cell.linear_distance, cell.condition): cell for cell in section.cells}
+    heading = interval_heading(claims)
     cautions = dict.fromkeys(text for claim in claims for text in claim.cautions)
 
     def share(cell: Cell | None) -> str:
@@ -73,10 +76,11 @@ def study_tables(section: Section, suffix: str) -> dict[str, str]:
     tables: dict[str, tuple[str, list[str], list[list[object]]]] = {
         "verdicts": (
             " ".join([f"Each claim's difference in {measure}, with Holm-corrected p.", *cautions]),
-            ["Claim", "Verdict", "Difference", "95% interval", "d", "p", "Controls"],
+            ["Claim", "Verdict", "Difference", heading, "d", "p", "Controls"],
             [
-                [claim_text(c), ": ".join(filter(None, [c.verdict, c.reason])),
-                 number(c.estimate), interval(c),
+                [claim_text(c) + f" ({c.family})" * bool(c.family),
+                 ": ".join(filter(None, [c.verdict, c.reason])),
+                 number(c.estimate), interval_cell(c, heading),
                  number(c.effect_size, 2), p_value(c.p_holm),
                  f"{c.survives}/{c.controls}"]
                 for c in claims

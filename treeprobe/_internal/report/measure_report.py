@@ -92,8 +92,10 @@ class MeasureReport:
     def described(self) -> list[Section]:
         """For the methods paragraph: all its sections as one, as each region is tested alike."""
         tested = [[c for c in each.claims if c.p is not None] for each in self.sections]
-        modelled = [any(not claim.scored_items for claim in own) for own in tested]
-        first = self.sections[modelled.index(True) if any(modelled) else 0]
+        first = self.sections[0]
+        if model := first.derived:
+            tests = [t for each in self.sections if each.derived for t in each.derived.claim_models]
+            first = replace(first, derived=replace(model, claim_models=tests))
         sites = [s.site for s in self.sections if not any(c.condition in SIDES for c in s.claims)]
         sites = [
             "the whole sentence" if site == WHOLE_SENTENCE else f"the {self.measure.site} {site}"

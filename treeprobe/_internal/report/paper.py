@@ -50,8 +50,8 @@ def _scripts(section: Section) -> dict[str, str]:
     model, own = section.derived, None if section.fit.failure else section.for_r
     scripts = []
     if model and model.for_r and section.claims and section.has_model_rows:
-        coding = model.fits[0].coding["scheme"]
-        scripts.append((model.for_r, "the model behind the verdicts", "model_rows", coding))
+        coding = model.fits[0].coding["scheme"] if model.fits else "treatment"
+        scripts.append((model.for_r, "the tests behind the verdicts", "model_rows", coding))
     if own:
         scripts.append((own, "the study's own formula", "distances", section.fit.coding["scheme"]))
     names = [f"{stem}{section.suffix}.R" for stem in ("refit", "refit-formula")]
@@ -59,7 +59,6 @@ def _scripts(section: Section) -> dict[str, str]:
         name: render(
             "refit.R", name=name, for_r=for_r, subject=subject, table=table, coding=coding,
             pair=section.site_prefix + section.site, filter=section.filter,
-            is_binary=model and model.is_binary,
             seeds=len(model.probes) if model else 1,
         )
         for name, (for_r, subject, table, coding) in zip(names, scripts, strict=False)

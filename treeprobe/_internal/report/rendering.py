@@ -15,7 +15,7 @@ from treeprobe._internal.report import verdict_sentences, wording
 from treeprobe._internal.storage.identity import running_job
 
 _FOLDER = Path(__file__).with_name("templates")
-_SENTENCES = ("scope", "unmatched", "remedy", "plainly")
+_SENTENCES = ("scope", "origin_of_units", "families", "unmatched", "remedy", "plainly")
 
 
 def script(name: str) -> tuple[str, str]:
@@ -53,4 +53,5 @@ def _environment(is_html: bool, measures: tuple[tuple[str, Path], ...]) -> jinja
     environment.filters |= wording.FILTERS | {"r": lambda t: json.dumps(t, ensure_ascii=False)}
     environment.filters |= {name: getattr(verdict_sentences, name) for name in _SENTENCES}
     environment.filters["marked"] = wording.marked
+    environment.tests["mixed"] = lambda test: "~" in test  # a claim's test, if it is a formula
     return environment

@@ -124,9 +124,13 @@ def verdict_figure(claims: Sequence[Decision], label: str) -> Figure:
         axes.axvspan(-size, size, color="#ececec", zorder=0)
     for place, row in enumerate(claims):
         colour = _COLOURS.get(row.verdict, GOLD)
-        if row.is_testable and row.estimate is not None and row.upper is not None:
+        if (
+            row.is_testable
+            and row.estimate is not None
+            and (end := row.shown_interval[2]) is not None
+        ):
             axes.errorbar(
-                row.estimate, place, xerr=row.upper - row.estimate, color=colour, marker="o",
+                row.estimate, place, xerr=end - row.estimate, color=colour, marker="o",
                 markerfacecolor=colour if row.direction else "white", linewidth=1.8,
             )  # fmt: skip
         word = row.reason if row.reason in ("untestable", "negligible") else row.verdict

@@ -3,9 +3,20 @@
 from collections.abc import Sequence
 
 from treeprobe._internal.design.columns import SQUARED_DISTANCE
+from treeprobe._internal.design.contrasts import UNCLAIMED
 from treeprobe._internal.findings.differences import ClaimResult, Decision
+from treeprobe._internal.findings.thresholds import LEVEL
 from treeprobe._internal.findings.verdict_model import Unit, VerdictModel
-from treeprobe._internal.report.wording import capitalised, interval, number, p_value, span
+from treeprobe._internal.report.wording import (
+    capitalised,
+    claim_text,
+    level_of,
+    number,
+    p_value,
+    shown_interval,
+    span,
+)
+from treeprobe._internal.running.warnings import joined
 
 OBSTACLES = {
     "no rows": "they have no fitted rows that match",
@@ -27,10 +38,14 @@ def finding(row: Decision, response: str, label: str) -> str:
     at = row.distances
     where = f" at linear distance{'s' * (len(at) > 1)} {span(at)}" * bool(at)
     p = p_value(row.p_holm)
-    return (
-        f"{words}: the difference{where} is {number(row.estimate)} (95% interval {interval(row)}; "
-        f"corrected p {p if p.startswith('<') else f'= {p}'})."
+    text = (
+        f"{words}: the difference{where} is {number(row.estimate)} ({level_of(row)} interval "
+        f"{shown_interval(row)}; corrected p {p if p.startswith('<') else f'= {p}'})."
     )
+    if row.smallest_effect_is:
+        size = number(row.smallest_effect)
+        text += f" The smallest effect of interest, {size}, is {row.smallest_effect_is}."
+    return text
 
 
 def plainly(row: Decision, response: str, label: str) -> str:
@@ -66,15 +81,41 @@ def _in_words(row: Decision, response: str, label: str) -> str:
     return claim
 
 
-def scope(model: VerdictModel) -> str:
+def scope(model: VerdictModel, claims: Sequence[Decision]) -> list[str]:
     """What the verdicts generalise over."""
-    if not model.units:
-        return ""
-    seeds = f" They are pooled over {len(model.probes)} seeds." * (len(model.probes) > 1)
-    detected = " The units were detected; name the items to change that."
-    return f"The verdicts generalise over {model.generalises_over}.{seeds}" + detected * (
-        model.source == "detected"
-    )
+    by_units: dict[str, list[str]] = {}
+    for row in (row for row in claims if row.rests_on and not row.obstacle):
+        by_units.setdefault(row.rests_on, []).append(claim_text(row))
+    if len(by_units) > 1:
+        return [
+            f"The verdict{'s' * (len(own) > 1)} on {joined(own)} "
+            f"generalise{'s' * (len(own) == 1)} over {units}."
+            for units, own in by_units.items()
+        ]
+    units = next(iter(by_units), model.generalises_over)
+    return [f"The verdicts generalise over {units}."] * bool(units)
+
+
+def origin_of_units(model: VerdictModel) -> list[str]:
+    seeds, is_detected = len(model.probes), model.source == "detected"
+    return [f"The verdicts are pooled over {seeds} seeds."] * (seeds > 1) + [
+        "The units were detected; name the items to change that."
+    ] * is_detected
+
+
+def families(claims: Sequence[Decision]) -> str:
+    """How p is corrected, and what the intervals' level means."""
+    text = "Each p is corrected for the other claims of this report."
+    if any(row.family for row in claims):
+        text = "Each p is corrected for the other claims of its family."
+    if any(row.family == UNCLAIMED for row in claims):
+        text += " The contrasts that nobody claimed are a family of their own."
+    if any(row.level and row.level > 1 - LEVEL for row in claims):
+        text += (
+            " The intervals are wider than 95% to match, so that one excludes 0 only if its "
+            "corrected p is under .05."
+        )
+    return text
 
 
 def unmatched(row: Decision) -> str:

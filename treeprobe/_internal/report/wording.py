@@ -1,10 +1,10 @@
 """Numbers and claims in words."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol
 
-from treeprobe._internal.findings.differences import ContrastLabel
+from treeprobe._internal.findings.differences import ContrastLabel, Decision
 
 
 def _is_number(value: object) -> bool:
@@ -42,6 +42,29 @@ def interval(row: Bounded, digits: int = 3) -> str:
     return f"{number(row.lower, digits)} to {number(row.upper, digits)}"
 
 
+def level_of(row: Decision) -> str:
+    """As in 98.3%."""
+    level = row.shown_interval[0]
+    return f"{round(100 * level, 1 if level < 0.999 else 3):g}%"
+
+
+def shown_interval(row: Decision, digits: int = 3) -> str:
+    """The one that stands beside a verdict, without its level."""
+    _, lower, upper = row.shown_interval
+    return "–" if lower is None else f"{number(lower, digits)} to {number(upper, digits)}"
+
+
+def interval_heading(rows: Iterable[Decision]) -> str:
+    levels = {level_of(row) for row in rows if row.lower is not None} or {"95%"}
+    return f"{levels.pop()} interval" if len(levels) == 1 else "Interval"
+
+
+def interval_cell(row: Decision, heading: str, digits: int = 3) -> str:
+    """With its level, unless the column's heading has it."""
+    needs_level = row.lower is not None and not heading.startswith(level_of(row))
+    return shown_interval(row, digits) + f" ({level_of(row)})" * needs_level
+
+
 def difference(row: ContrastLabel) -> str:
     return f"{row.condition} − {row.baseline}"
 
@@ -66,4 +89,5 @@ def marked(sample: str) -> list[tuple[str, str]]:
 FILTERS: dict[str, Callable[..., str]] = {
     "number": number, "percent": percent, "p": p_value, "span": span, "interval": interval,
     "difference": difference, "claim": claim_text, "capitalised": capitalised,
+    "interval_heading": interval_heading, "interval_cell": interval_cell,
 }  # fmt: skip

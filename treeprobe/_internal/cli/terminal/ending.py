@@ -10,12 +10,18 @@ from tabulate import tabulate
 
 from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.findings.differences import ClaimResult
 from treeprobe._internal.findings.fits import Fits
-from treeprobe._internal.report.wording import claim_text, interval, number, p_value
+from treeprobe._internal.report.wording import (
+    claim_text,
+    interval_cell,
+    interval_heading,
+    number,
+    p_value,
+)
 from treeprobe._internal.workflow.planner import RUNS
 from treeprobe._internal.workflow.run_lock import RUN_LOCKS
 
-HEADS = ("Claim", "Of", "Verdict", "Difference", "95% interval", "Holm p")
 TEXT_COLUMNS = 3
 WIDEST_CELL, NARROWEST_CELL = 36, 10
 
@@ -26,8 +32,8 @@ def print_verdicts() -> None:
         lock.recalls = True
         for job in sorted(lock.finished("fit_models"), key=lambda job: job.outputs[0]):
             with suppress(TreeprobeError):  # the report's job has said what is wrong with it
-                if rows := list(_rows(Fits.load(job.outputs[0], measures), measures)):
-                    print(f"\n{job.wildcards['study']}\n{_table(rows)}\n", file=sys.stderr)
+                if claims := list(_claims(Fits.load(job.outputs[0], measures), measures)):
+                    print(f"\n{job.wildcards['study']}\n{_table(claims)}\n", file=sys.stderr)
 
 
 def print_interruption() -> None:
@@ -36,23 +42,29 @@ def print_interruption() -> None:
     print("Interrupted. Finished jobs are kept; run again to go on.", file=sys.stderr)
 
 
-def _rows(fits: Fits, measures: Sequence[Measure]) -> Iterator[tuple[str, ...]]:
+def _claims(fits: Fits, measures: Sequence[Measure]) -> Iterator[tuple[ClaimResult, str]]:
+    """Each with what it is about."""
     for measure in (each for each in measures if each.name in fits.measures):
         for analysis in fits.measures[measure.name].main:
-            for row in analysis.claims:
-                verdict = ": ".join(filter(None, [row.verdict, row.reason]))
-                numbers = number(row.estimate), interval(row), p_value(row.p_holm)
-                yield claim_text(row), measure.at(analysis.site), verdict, *numbers
+            yield from ((row, measure.at(analysis.site)) for row in analysis.claims)
 
 
-def _table(rows: list[tuple[str, ...]]) -> str:
-    shown = [at for at in range(len(HEADS)) if at != 1 or len({row[1] for row in rows}) > 1]
+def _table(claims: Sequence[tuple[ClaimResult, str]]) -> str:
+    heading = interval_heading(row for row, _ in claims)
+    heads = "Claim", "Of", "Verdict", "Difference", heading, "Holm p"
+    rows = [
+        (claim_text(row) + f" ({row.family})" * bool(row.family), site,
+         ": ".join(filter(None, [row.verdict, row.reason])),
+         number(row.estimate), interval_cell(row, heading), p_value(row.p_holm))
+        for row, site in claims
+    ]  # fmt: skip
+    shown = [at for at in range(len(heads)) if at != 1 or len({row[1] for row in rows}) > 1]
     room = shutil.get_terminal_size((sys.maxsize, 0)).columns
     for width in range(WIDEST_CELL, NARROWEST_CELL - 1, -1):
         wrap = TextWrapper(width, break_long_words=False, break_on_hyphens=False).fill
         table = tabulate(
             [[wrap(row[at]) if at < TEXT_COLUMNS else row[at] for at in shown] for row in rows],
-            [HEADS[at] for at in shown],
+            [heads[at] for at in shown],
             disable_numparse=True,
             colalign=["left" if at < TEXT_COLUMNS else "right" for at in shown],
         )

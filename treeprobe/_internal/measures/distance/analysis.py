@@ -17,13 +17,19 @@ from treeprobe._internal.design.columns import CONDITION, PAIR, PROBE, PROBE_COL
 from treeprobe._internal.design.measure import Files
 from treeprobe._internal.design.plans import AnalysisPlan, MeasurePlan
 from treeprobe._internal.findings.analyses import SiteAnalysis
-from treeprobe._internal.findings.differences import ClaimResult, LabelledResult, SiteLabel
+from treeprobe._internal.findings.differences import (
+    ClaimResult,
+    Difference,
+    LabelledResult,
+    SiteLabel,
+)
 from treeprobe._internal.findings.probes import ProbeOrigin
-from treeprobe._internal.inference.description import describe_model, model_rows, with_differences
-from treeprobe._internal.inference.families import Family, SiteVerdicts, claims_about
+from treeprobe._internal.inference.description import describe_model, with_differences
 from treeprobe._internal.inference.measure_analysis import MeasureAnalysis, Sources
 from treeprobe._internal.inference.own_formula import fit_own_formula, outline_site
+from treeprobe._internal.inference.refit_rows import model_rows
 from treeprobe._internal.inference.seeds import seed_groups
+from treeprobe._internal.inference.source_tests import SiteVerdicts, SourceTests, claims_about
 from treeprobe._internal.inference.verdicts import with_joint_intervals
 from treeprobe._internal.measures.distance import MEASURE
 from treeprobe._internal.measures.distance.probe_groups import describe_group, probe_warnings
@@ -86,12 +92,12 @@ class DistanceAnalysis(MeasureAnalysis):
     def rows(self, site: str, source: str) -> pd.DataFrame:
         return self._groups.get_group((source, site))
 
-    def family(self, sources: Sources) -> Family:
+    def tests_under(self, sources: Sources) -> SourceTests:
         """In a bare table, a probe may lack a pair."""
         rows: dict[str, list[pd.DataFrame]] = {}
         for probe, pair in (key for key in self._keys if key[0] in sources):
             rows.setdefault(pair, []).append(self.rows(pair, probe))
-        return Family(rows, self.plan)
+        return SourceTests(rows, self.plan)
 
     def choice_behind(self, sources: Sources) -> tuple[str, str] | None:
         own, main = self._label(sources[0]), self._label(self._main[0])
@@ -122,7 +128,7 @@ class DistanceAnalysis(MeasureAnalysis):
         """No more than the verdicts need; or also their model's coefficients and means."""
         analyses, probe = [], self._main[0]
         with threadpool_limits(1):
-            alone = self.main_family.decided().values()
+            alone = self.main_tests.decided().values()
             is_decided = any(row.direction for each in alone for row in each.claims)
             [(_, verdicts)] = deque(self.decided((), self._peers if is_decided else ()), maxlen=1)
             for pair, tested in verdicts.items():
@@ -133,12 +139,12 @@ class DistanceAnalysis(MeasureAnalysis):
         return self._with_probe_groups(DistanceFits(analyses=analyses))
 
     def analyse(
-        self, other_p_values: Sequence[float] = (), first: MeasureAnalysis | None = None
+        self, other_tests: Sequence[Difference] = (), first: MeasureAnalysis | None = None
     ) -> DistanceFits:
         analyses: dict[tuple[str, str], SiteAnalysis] = {}
         filtered, unfiltered = {}, {}
         with threadpool_limits(1), progress("Fitting", len(self._keys), "probes and pairs") as bar:
-            for seeds, verdicts in self.decided(other_p_values):
+            for seeds, verdicts in self.decided(other_tests):
                 own = verdicts.items()
                 filtered[seeds[0]] = self._side_by_side(seeds, {p: t.alone for p, t in own})
                 unfiltered[seeds[0]] = self._side_by_side(seeds, {p: t.unfiltered for p, t in own})

@@ -80,6 +80,10 @@ class PairedWords:
                 "first_position": [first for first, _ in self._places],
                 "second_position": [second for _, second in self._places],
                 columns.LINEAR_DISTANCE: [each.words_between(*place) for each, *place in rows],
+                columns.PLACEBO_WORDS: [
+                    place and " … ".join(each.words[at] for at in place)
+                    for (each, _, _), place in zip(rows, self._stand_ins, strict=True)
+                ],
             }
         )
 

@@ -127,7 +127,7 @@ class DistancePlanning(MeasurePlanning):
         return list(self._keys.pairs)
 
     def plan(self) -> MeasurePlan:
-        for _, pair, place in self.hypotheses:
+        for _, pair, place, _ in self.hypotheses:
             if pair not in self.pairs:
                 raise TreeprobeError(
                     f"{place}: there is no pair '{pair}'. {suggest(pair, self.pairs)}"

@@ -20,10 +20,11 @@ from treeprobe._internal.design.measure import Files
 from treeprobe._internal.design.plans import MeasurePlan
 from treeprobe._internal.design.predictions import Inequality
 from treeprobe._internal.design.suites import SIDES
-from treeprobe._internal.findings.differences import LabelledResult
+from treeprobe._internal.findings.differences import Difference, LabelledResult
 from treeprobe._internal.inference.alike import evened, with_alike
-from treeprobe._internal.inference.families import claims_about, tester_for
 from treeprobe._internal.inference.measure_analysis import MeasureAnalysis, summed
+from treeprobe._internal.inference.source_tests import claims_about, tester_for
+from treeprobe._internal.inference.word_units import with_region_words
 from treeprobe._internal.measures.surprisal.accuracy import accuracy_of, side_rows
 from treeprobe._internal.measures.surprisal.regions import (
     BY_METRIC,
@@ -84,6 +85,10 @@ class SurprisalAnalysis(MeasureAnalysis):
         if self._suite and regions in self._sides:
             return side_rows(table, self._suite, self._sides[regions])
         rows = table[table[REGION].isin(names)].sort_values(START, kind="stable")
+        if len(names) > 1:
+            by_sentence = rows.groupby(SENTENCE_KEYS, sort=False)
+            rows[TEXT] = by_sentence[TEXT].transform(" ".join)
+            rows[START] = by_sentence[START].transform("min")
         return summed(rows, len(names), [SURPRISAL, WORDS]).sort_index()
 
     def rows(self, site: str, source: str) -> pd.DataFrame:
@@ -93,6 +98,8 @@ class SurprisalAnalysis(MeasureAnalysis):
             rows = rows.drop_duplicates([CONDITION, CONTEXT])
         unused = [MODEL, REGION, TEXT, START, CONTEXT, CROSSED]
         unused += [WORDS] * (WORDS not in self.plan.formula)
+        if START in rows and site != WHOLE_SENTENCE and not self.plan.slots:
+            rows = with_region_words(rows)
         rows = _with_alike(rows).drop(columns=unused, errors="ignore").reset_index(drop=True)
         conditions = [*self.plan.conditions, *SIDES * bool(self._sides)]
         return rows.assign(**{CONDITION: pd.Categorical(rows[CONDITION], conditions)})
@@ -118,12 +125,12 @@ class SurprisalAnalysis(MeasureAnalysis):
         ]
 
     def analyse(
-        self, other_p_values: Sequence[float] = (), first: MeasureAnalysis | None = None
+        self, other_tests: Sequence[Difference] = (), first: MeasureAnalysis | None = None
     ) -> SurprisalFits:
         suite = self._suite
         accuracies = [accuracy_of(own, suite, n) for n, own in self._by_model.items() if suite]
         fits = SurprisalFits(
-            **super().analyse(other_p_values, first).given(),
+            **super().analyse(other_tests, first).given(),
             origins=self._origins,
             suite=suite,
             means=self._means(),

@@ -8,7 +8,13 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from treeprobe._internal.design.columns import REGION, SURPRISAL, WHOLE_SENTENCE
+from treeprobe._internal.design.columns import (
+    REGION,
+    REGION_START,
+    REGION_TEXT,
+    SURPRISAL,
+    WHOLE_SENTENCE,
+)
 from treeprobe._internal.design.plans import OwnColumns
 from treeprobe._internal.design.suites import Metric, SuiteOutline
 from treeprobe._internal.inference.own_columns import sentence_rows
@@ -16,7 +22,7 @@ from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.measures.surprisal.tables import RegionSurprisals, WordSurprisals
 from treeprobe._internal.models.piece_surprisals import PieceBits
 
-MODEL, TEXT, WORDS, START = "model", "region_text", "region_words", "region_start"
+MODEL, TEXT, WORDS, START = "model", REGION_TEXT, "region_words", REGION_START
 BY_METRIC = "region_metric"  # only for a suite whose predictions are not about sums
 CONTEXT = "region_context"  # a hash of the sentence up to the region's end
 CROSSED = "region_crossed"  # the words round an edge that a piece spans; only if one does

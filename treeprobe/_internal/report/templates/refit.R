@@ -1,6 +1,7 @@
-# Refits {{ subject }} with {{ "lmerTest" if for_r.has_random_effects else "lm" }}. Run it in the study's results folder:
+{% set uses_lmer = for_r.claims|selectattr("description", "mixed")|list if for_r.claims else for_r.has_random_effects %}
+# Refits {{ subject }} with {{ "lmerTest" if uses_lmer else "base R" }}. Run it in the study's results folder:
 #   Rscript paper/{{ name }}
-{% if for_r.has_random_effects %}
+{% if uses_lmer %}
 library(lmerTest)
 {% endif %}
 
@@ -16,7 +17,11 @@ d <- d[d$pair == {{ pair|r }}, ]
 {% if filter and table == "distances" %}
 d <- d[d$in_mst == "True", ]
 {% endif %}
-d <- na.omit(d[c({{ (for_r.columns + for_r.claims|map(attribute="weights")|list)|map("r")|join(", ") }})])
+{% if for_r.claims %}
+
+{% include "refit_claims.R" %}
+{% else %}
+d <- na.omit(d[c({{ for_r.columns|map("r")|join(", ") }})])
 
 factors <- list()  # the reference level first
 {% for name, levels in for_r.levels.items() %}
@@ -49,13 +54,12 @@ center <- function(x) x - mean(x)
 # With ||, lme4 still correlates the levels of a factor and treeprobe does not,
 # so this fit has more parameters than the report's.
 {% endif %}
-{% if for_r.claims %}
-{% include "refit_claims.R" %}
-{% elif for_r.has_random_effects %}
+{% if for_r.has_random_effects %}
 fit <- lmer(as.formula({{ for_r.formula|r }}), d)
 print(summary(fit), correlation = FALSE)
 print(anova(fit))
 {% else %}
 fit <- lm(as.formula({{ for_r.formula|r }}), d)
 print(summary(fit))
+{% endif %}
 {% endif %}

@@ -90,7 +90,7 @@ class DistanceReport(MeasureReport):
             " The grey band is negligible." * bool(self.study.smallest_effect),
         )
         captions = {
-            "verdicts": f"Each claim's first side minus its second, with the 95% interval.{band}",
+            "verdicts": f"Each claim's first side minus its second, with its interval.{band}",
             "distances": "Each row that enters the model, by condition.",
         }
         if self.lead not in captions:

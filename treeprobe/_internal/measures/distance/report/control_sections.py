@@ -23,6 +23,8 @@ from treeprobe._internal.report.page import Page
 from treeprobe._internal.report.style import COLOURS
 from treeprobe._internal.report.wording import difference
 
+_DRAWN = {"rotations": "random rotations of the probe", "untrained": "untrained models"}
+MOST_DOTS = 200
 _SHARE_KEYS = [PROBE, "model", "layer", "rank", PAIR, CONDITION]
 
 
@@ -85,13 +87,15 @@ def with_verdict_figures(
 
 def _on_own_scale(control: Control, section: DistanceSection) -> Control:
     """Layer 0's distances have other units, and are compared in standard deviations."""
-    if control.name != "layer0" or not section.derived or not (sd := section.derived.sd):
+    if control.name != "layer0":
         return control
     rows = []
-    for row in control.rows:
-        if row.effect_size and row.estimate and row.upper is not None:
-            scale = sd * row.effect_size / row.estimate
-            row = replace(row, estimate=row.estimate * scale, upper=row.upper * scale)
+    for row, claim in zip(control.rows, section.claims, strict=True):
+        if claim.sd and row.sd and row.estimate is not None and row.corrected_upper is not None:
+            scale = claim.sd / row.sd
+            row = replace(
+                row, estimate=row.estimate * scale, corrected_upper=row.corrected_upper * scale
+            )
         rows.append(row)
     return replace(control, rows=rows)
 
@@ -116,6 +120,7 @@ def null_figure(controls: Sequence[NullDistribution]) -> Figure:
             if row.effect_size is None or row.null_lower is None or row.null_upper is None:
                 continue
             axes.barh(place, row.null_upper - row.null_lower, 0.6, row.null_lower, color="#e6e6e6")
+            draws = draws[:MOST_DOTS]
             heights = place + jitter.uniform(-0.22, 0.22, len(draws))
             axes.scatter(draws, heights, 5 if len(draws) > 50 else 14, "#666666", linewidths=0)
             axes.plot(
@@ -123,7 +128,7 @@ def null_figure(controls: Sequence[NullDistribution]) -> Figure:
                 markerfacecolor=COLOURS[2] if row.holds else "white",
             )  # fmt: skip
         axes.use_sticky_edges = False
-        axes.set_title(f"{len(control.draws[0])} {control.title.removeprefix('Exceeds ')}", size=9)
+        axes.set_title(f"{len(control.draws[0]):,} {_DRAWN[control.name]}", size=9)
     panels[0].set_yticks(range(len(claims)), [fill(difference(row), 30) for row in claims])
     panels[0].set_ylim(len(claims) - 0.5, -0.5)
     figure.supxlabel("Difference in standard deviations", fontsize=9)

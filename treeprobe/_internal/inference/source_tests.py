@@ -1,4 +1,4 @@
-"""A family of claims: which ones it has under each measure, and their tests under one source."""
+"""Which claims a study has under each measure, and their tests under one source."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from treeprobe._internal.design.columns import CONDITION, SENTENCE, column_name
-from treeprobe._internal.design.contrasts import Contrast, is_same_contrast
+from treeprobe._internal.design.contrasts import UNCLAIMED, Contrast, is_same_contrast
 from treeprobe._internal.design.formula import Formula, parse_formula
 from treeprobe._internal.design.plans import AnalysisPlan
-from treeprobe._internal.findings.differences import ClaimResult, Decision
+from treeprobe._internal.findings.differences import ClaimResult, Difference
 from treeprobe._internal.inference.derived_model import DerivedModel
 from treeprobe._internal.inference.derived_tester import DerivedTester
 from treeprobe._internal.inference.own_formula import common_distances
@@ -26,7 +26,7 @@ from treeprobe._internal.inference.responses import (
 from treeprobe._internal.inference.seeds import pooled
 from treeprobe._internal.inference.tester import ClaimTester
 from treeprobe._internal.inference.units import find_units
-from treeprobe._internal.inference.verdicts import agreed, decide, detectable_effect, p_values
+from treeprobe._internal.inference.verdicts import agreed, decide, detectable_effect, family_size
 from treeprobe._internal.mixed.model_matrices import UnfittableError
 from treeprobe._internal.records import replace
 
@@ -53,10 +53,12 @@ def claims_about(site: str, plan: AnalysisPlan) -> list[Contrast]:
     if not fixed & {CONDITION, *plan.predictors}:
         return []
     pairs = plan.compare or [(name, plan.conditions[0]) for name in plan.conditions[1:]]
-    return [Contrast(*each) for each in pairs]
+    return [Contrast(*each, family=UNCLAIMED * bool(plan.hypotheses)) for each in pairs]
 
 
-class Family:
+class SourceTests:
+    """The tests of all of a measure's claims under one source, before any correction."""
+
     def __init__(self, rows: Mapping[str, Sequence[pd.DataFrame]], plan: AnalysisPlan) -> None:
         """`rows` has, by site, those of each seed."""
         self._is_filtered = plan.filter
@@ -69,33 +71,47 @@ class Family:
         self._whole = {site: t.differences(t.whole) if plan.filter else [] for site, t in testers}
 
     @property
-    def p_values(self) -> list[float]:
-        return p_values(chain(*self._found.values()))
+    def tests(self) -> list[Difference]:
+        return list(chain(*self._found.values()))
 
-    def decided(self, other_p_values: Sequence[float] = ()) -> Verdicts:
-        """`other_p_values` are those of the study's other measures."""
-        size, verdicts = len(self.p_values) + len(other_p_values), {}
+    def decided(self, other_tests: Sequence[Difference] = ()) -> Verdicts:
+        """`other_tests` are those of the study's other measures."""
+        verdicts = {}
         for site, tester in self._testers.items():
-            tester.other_p_values, of_whole = (
-                p_values(chain(*(rows for other, rows in each.items() if other != site)))
-                + list(other_p_values)
+            tester.other_tests, of_whole = (
+                [*chain(*(rows for other, rows in each.items() if other != site)), *other_tests]
                 for each in (self._found, self._whole)
             )
-            decided = decide(self._found[site], tester.other_p_values)
-            claims = [_with_power(row, size, tester) for row in decided]
-            unfiltered = [ClaimResult(**row.given()) for row in decide(self._whole[site], of_whole)]
+            claims = _with_power(self._found[site], tester.other_tests)
+            unfiltered = _with_power(self._whole[site], of_whole)
             if self._is_filtered:
-                claims = list(map(agreed, claims, unfiltered))
+                claims = list(map(_under_the_filter, claims, unfiltered))
             verdicts[site] = SiteVerdicts(tester, claims, claims, unfiltered)
         return verdicts
 
 
-def _with_power(row: Decision, family_size: int, tester: ClaimTester) -> ClaimResult:
-    result = ClaimResult(**row.given())
-    if (size := detectable_effect(row, family_size)) is not None:
-        result.detectable = size
-        result.detectable_sd = size / sd if (sd := tester.main.sd) else None
-    return result
+def _with_power(rows: Sequence[Difference], others: Sequence[Difference]) -> list[ClaimResult]:
+    results = [ClaimResult(**row.given()) for row in decide(rows, others)]
+    for row in results:
+        if (size := detectable_effect(row, family_size(row, [*rows, *others]))) is not None:
+            row.detectable, row.detectable_sd = size, size / row.sd if row.sd else None
+    return results
+
+
+def _under_the_filter(filtered: ClaimResult, unfiltered: ClaimResult) -> ClaimResult:
+    """A verdict needs both analyses, so it detects no less than the weaker one does."""
+    row = agreed(filtered, unfiltered)
+    if row.detectable is None or unfiltered.detectable is None:
+        return replace(row, detectable=None, detectable_sd=None) if row.detectable else row
+    if unfiltered.detectable <= row.detectable:
+        return row
+    size = unfiltered.detectable
+    return replace(
+        row,
+        detectable=size,
+        detectable_sd=size / row.sd if row.sd else None,
+        limited_by=unfiltered.limited_by,
+    )
 
 
 def tester_for(
@@ -117,10 +133,15 @@ def tester_for(
         return tester
     if is_computed(formula, plan.computed) and SENTENCE in rows:
         rows = _without_repeats(rows, formula)
-    model = DerivedModel(rows, find_units(rows, plan, formula), formula, claims)
+    formula_columns = [column_name(name) for name in formula.value_columns]
+    # Each claim groups these columns many times, which is several times as fast by their codes.
+    rows = rows.astype(
+        {n: "category" for n in rows.select_dtypes("str") if n not in formula_columns}
+    )
+    model = DerivedModel(rows, find_units(rows, plan, formula), formula)
     return DerivedTester(
-        model.rows, model.formula, **shared,
-        model=model, is_binary=_is_binary(seeds[0], formula), named=plan.units,
+        model.rows, model.formula, **shared, model=model, given_rows=rows.loc[model.rows.index],
+        given_formula=formula, plan=plan, is_binary=_is_binary(seeds[0], formula),
     )  # fmt: skip
 
 
@@ -169,5 +190,5 @@ def _with_unclaimed(plan: AnalysisPlan, claims: Sequence[Contrast], having: Havi
     for site, conditions in having.items():
         for claim in (claim for claim in claims if claim.weights.keys() <= set(conditions)):
             if not any(is_same_contrast(claim.weights, each.weights) for each in every):
-                every.append(replace(claim, sign=0, site=site))
+                every.append(replace(claim, sign=0, site=site, family=UNCLAIMED))
     return replace(plan, hypotheses=every)
