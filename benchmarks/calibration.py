@@ -44,9 +44,9 @@ def _distance_kinds(results: Path) -> Kinds:
             )
     kinds["a 2 x 2 in 24 items"] = partial(nulls.by_items, wh)
     by_slot = {
-        "wh-complements": ["subject", "matrix", "verb", "frame", "2 x 2"],
-        "wh-same-verb": ["agent", "verb", "frame"],
-        "agreement": ["subject", "second", "verb"],
+        "wh-complements": ["subject", "matrix", "verb", "frame"],
+        "wh-same-verb": ["verb", "frame"],
+        "agreement": ["second", "verb"],
         "raising-control": ["matrix", "predicate", "2 x 2"],
     }
     for study, slots in by_slot.items():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from designs import analyse_table, probed_rows
-from treeprobe.study import Study
+from treeprobe.plan.study import Study
 
 from treeprobe import judge
 from treeprobe._internal.design.plans import AnalysisPlan

@@ -33,6 +33,7 @@ class DerivedModel:
         self.sampled: list[Unit] = []
         self._random: list[RandomTerm] = []
         self._filled: dict[str, pd.DataFrame] = {}
+        self._levels: dict[str, dict[str, set[str]]] = {}
         self._partitions: set[bytes] = set()
         self.filled = {
             name: self._add(f"has_{name}", rows[name].notna().astype(int))
@@ -107,10 +108,12 @@ class DerivedModel:
         return levels_of(rows, [CONDITION, name]) > levels_of(rows, [CONDITION])
 
     def _by_condition(self, name: str) -> dict[str, set[str]]:
-        rows, levels = self._filled_rows(name).drop_duplicates(), dict[str, set[str]]()
-        for condition, level in zip(rows[CONDITION], rows[name], strict=True):
-            levels.setdefault(condition, set()).add(level)
-        return levels
+        if name not in self._levels:
+            rows, levels = self._filled_rows(name).drop_duplicates(), dict[str, set[str]]()
+            for condition, level in zip(rows[CONDITION].tolist(), rows[name].tolist(), strict=True):
+                levels.setdefault(condition, set()).add(level)
+            self._levels[name] = levels
+        return self._levels[name]
 
     def _add_terms(self, name: str, room: float = np.inf) -> None:
         """A row that leaves the slot empty has no effect of it. `room` limits a pair of terms."""
