@@ -20,7 +20,7 @@ from treeprobe._internal.inference.refit_rows import claim_refits, refit_in_r
 from treeprobe._internal.inference.responses import complete_rows, values_of
 from treeprobe._internal.inference.source_tests import SiteVerdicts
 from treeprobe._internal.inference.tester import ClaimTester
-from treeprobe._internal.inference.verdicts import decide
+from treeprobe._internal.inference.verdicts import decide, with_interval
 from treeprobe._internal.mixed.column_values import as_labels
 from treeprobe._internal.mixed.fit import Fit
 from treeprobe._internal.mixed.model_matrices import UnfittableError
@@ -182,6 +182,7 @@ def with_differences(
                 verdict="differs" if is_decided else "undecided",
                 direction=int(np.sign(row.estimate or 0)) * is_decided,
             )
+            decision = with_interval(decision, same[0].shown_interval[0])
         else:
             row = replace(row, family=family) if (family := tested.claims[0].family) else row
             [decision] = decide([row], [*tested.claims, *tester.other_tests])

@@ -54,11 +54,11 @@ def decide(rows: Sequence[Difference], others: Sequence[Difference] = ()) -> lis
         # Holm's test stops at this level, so it rejects just those whose interval excludes 0.
         level = 1 - LEVEL / max(1, sum(each >= LEVEL for each in corrected.values()))
         for number in (number for number in corrected if number < len(rows)):
-            decided[number] = _with_interval(with_verdict(rows[number], corrected[number]), level)
+            decided[number] = with_interval(with_verdict(rows[number], corrected[number]), level)
     return decided
 
 
-def _with_interval(row: Decision, level: float) -> Decision:
+def with_interval(row: Decision, level: float) -> Decision:
     """A negligible difference keeps the 95% interval, by which it is negligible."""
     if row.estimate is None or row.se is None:
         return row

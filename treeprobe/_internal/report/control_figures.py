@@ -38,7 +38,7 @@ def control_figure(
 ) -> Figure:
     """One panel per claim, with a line for the study's model and for each control."""
     own = [ControlResult(**claim.given(Decision), holds=bool(claim.direction)) for claim in claims]
-    lines = [Control(title="The verdicts' model", rows=own), *controls]
+    lines = [Control(title="The claim's own test", rows=own), *controls]
     columns = min(len(claims), 5)
     height = (0.8 + 0.26 * len(lines)) * -(-len(claims) // columns)
     figure = Figure(figsize=(2.4 + 1.4 * max(columns, 2.5), height + 0.3))

@@ -6,6 +6,7 @@ from pathlib import Path
 from treeprobe._internal.design.plans import StudyOutline
 from treeprobe._internal.findings import thresholds
 from treeprobe._internal.findings.design_check import DesignCheck
+from treeprobe._internal.findings.fitted_models import RefitInR
 from treeprobe._internal.report import latex
 from treeprobe._internal.report.measure_report import MeasureReport
 from treeprobe._internal.report.rendering import render
@@ -45,11 +46,22 @@ def write_paper(folder: Path, sections: Sequence[Section], methods: str) -> None
         write_own(folder / name, text.encode())
 
 
+def _is_current(for_r: RefitInR) -> bool:
+    """An earlier release's fits do not say how to repeat each claim's test."""
+    return all(claim.method for claim in for_r.claims)
+
+
 def _scripts(section: Section) -> dict[str, str]:
     """refit.R is of the verdicts' model; without one, of the study's own formula."""
     model, own = section.derived, None if section.fit.failure else section.for_r
     scripts = []
-    if model and model.for_r and section.claims and section.has_model_rows:
+    if (
+        model
+        and model.for_r
+        and section.claims
+        and section.has_model_rows
+        and _is_current(model.for_r)
+    ):
         coding = model.fits[0].coding["scheme"] if model.fits else "treatment"
         scripts.append((model.for_r, "the tests behind the verdicts", "model_rows", coding))
     if own:
