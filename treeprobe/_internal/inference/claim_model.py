@@ -43,29 +43,25 @@ class ClaimModel(DerivedModel):
         units = zip(self.sampled, counts, strict=True)
         return in_words([replace(unit, levels=count) for unit, count in units if count])
 
-    def _add_terms_of(self, name: str, is_shared: bool) -> None:
-        levels, rows = self._by_condition(name), self._filled_rows(name)
+    def add_terms_of(self, name: str, is_shared: bool) -> None:
+        levels, rows = self.levels_by_condition(name), self.filled_rows(name)
         if min(map(len, levels.values())) < 2:  # that condition has no variance of its own
-            return super()._add_terms_of(name, is_shared)
+            return super().add_terms_of(name, is_shared)
         for linked in _linked(levels):
             is_linked = len(linked) > 1
-            if (
-                is_shared
-                and is_linked
-                and self._is_new(rows[rows[CONDITION].isin(linked)], (name,))
-            ):
-                self._add_term(self._effect(dict.fromkeys(linked, 1), name), (name,))
-            own = [c for c in linked if self._is_new(rows[rows[CONDITION] == c], (name,))]
+            if is_shared and is_linked and self.is_new(rows[rows[CONDITION].isin(linked)], (name,)):
+                self.add_term(self._effect(dict.fromkeys(linked, 1), name), (name,))
+            own = [c for c in linked if self.is_new(rows[rows[CONDITION] == c], (name,))]
             for condition in own:
-                self._add_term(self._effect({condition: 1}, name), (name,))
+                self.add_term(self._effect({condition: 1}, name), (name,))
             # The contrast varies more than those terms imply if a level that raises one side
             # lowers the other.
             has_room = is_shared and is_linked and bool(own or linked[2:])
             slope = {condition: self.weights[condition] for condition in linked}
             is_crossed = _mostly_shared(levels, linked) and len(set(slope.values())) > 1
-            is_modelled = any(part.group[-1].column == name for part in self._random)
+            is_modelled = any(part.group[-1].column == name for part in self.random_terms)
             if self._has_slopes and has_room and is_crossed and is_modelled:
-                self._add_term(self._effect(slope, name), (name,))
+                self.add_term(self._effect(slope, name), (name,))
         return None
 
     def _effect(self, by_condition: Weights, unit: str) -> str:
@@ -77,7 +73,7 @@ class ClaimModel(DerivedModel):
             values = self.rows[CONDITION].astype(str).map(by_condition).fillna(0)
             is_slope = set(by_condition.values()) != {1}
             name = "claim" if is_slope else "in_" + "_".join(by_condition)
-            self._effects[key] = self._add(
+            self._effects[key] = self.add_column(
                 _identifier(f"{name}_{filled}"), values * self.rows[filled] if filled else values
             )
         return self._effects[key]

@@ -31,12 +31,12 @@ class DerivedModel:
         rows = rows.dropna(subset=units.with_gaps)
         self.rows, self.units = rows.copy(deep=False), units
         self.sampled: list[Unit] = []
-        self._random: list[RandomTerm] = []
+        self.random_terms: list[RandomTerm] = []
         self._filled: dict[str, pd.DataFrame] = {}
         self._levels: dict[str, dict[str, set[str]]] = {}
         self._partitions: set[bytes] = set()
         self.filled = {
-            name: self._add(f"has_{name}", rows[name].notna().astype(int))
+            name: self.add_column(f"has_{name}", rows[name].notna().astype(int))
             for name in dict.fromkeys([*units.names, *units.optional])
             if rows[name].hasnans
         }
@@ -51,10 +51,12 @@ class DerivedModel:
         self.modelled = [unit.name for unit in self.sampled]
         self._add_frame()
         self.levels = {
-            unit.name: self._by_condition(unit.name) for unit in self.sampled if unit.relation
+            unit.name: self.levels_by_condition(unit.name) for unit in self.sampled if unit.relation
         }
         self.covariates = tuple(term for term in own.fixed if self._is_covariate(term))
-        self.formula = replace(own, fixed=((CELL,), *self.covariates), random=tuple(self._random))
+        self.formula = replace(
+            own, fixed=((CELL,), *self.covariates), random=tuple(self.random_terms)
+        )
         self.formula = replace(self.formula, text=self.shown(self.formula).spelled())
 
     def shown(self, formula: Formula) -> Formula:
@@ -73,7 +75,7 @@ class DerivedModel:
         parts = (f"factor({n}){value}" for n, value in zip(self.strata, stratum, strict=True))
         return ":".join([f"{CONDITION}{condition}", *parts])
 
-    def _add(self, name: str, values: object) -> str:
+    def add_column(self, name: str, values: object) -> str:
         while name in self.rows:
             name += "_"
         self.rows[name] = values
@@ -95,7 +97,7 @@ class DerivedModel:
         keys = grouped.size().index.to_frame().itertuples(index=False, name=None)
         return [(condition, tuple(map(int, stratum))) for condition, *stratum in keys]
 
-    def _filled_rows(self, name: str) -> pd.DataFrame:
+    def filled_rows(self, name: str) -> pd.DataFrame:
         if name not in self._filled:
             rows = self.rows[[CONDITION, name]]
             self._filled[name] = (
@@ -104,12 +106,12 @@ class DerivedModel:
         return self._filled[name]
 
     def _varies(self, name: str) -> bool:
-        rows = self._filled_rows(name)
+        rows = self.filled_rows(name)
         return levels_of(rows, [CONDITION, name]) > levels_of(rows, [CONDITION])
 
-    def _by_condition(self, name: str) -> dict[str, set[str]]:
+    def levels_by_condition(self, name: str) -> dict[str, set[str]]:
         if name not in self._levels:
-            rows, levels = self._filled_rows(name).drop_duplicates(), dict[str, set[str]]()
+            rows, levels = self.filled_rows(name).drop_duplicates(), dict[str, set[str]]()
             for condition, level in zip(rows[CONDITION].tolist(), rows[name].tolist(), strict=True):
                 levels.setdefault(condition, set()).add(level)
             self._levels[name] = levels
@@ -117,21 +119,21 @@ class DerivedModel:
 
     def _add_terms(self, name: str, room: float = np.inf) -> None:
         """A row that leaves the slot empty has no effect of it. `room` limits a pair of terms."""
-        rows, before = self._filled_rows(name), len(self._random)
+        rows, before = self.filled_rows(name), len(self.random_terms)
         levels, with_condition = levels_of(rows, [name]), levels_of(rows, [CONDITION, name])
-        self._add_terms_of(name, is_shared=not room < levels < with_condition < len(rows))
-        if len(self._random) > before:
+        self.add_terms_of(name, is_shared=not room < levels < with_condition < len(rows))
+        if len(self.random_terms) > before:
             self.sampled.append(Unit(name=name, levels=levels, relation=self._relation(name)))
         elif levels == len(self.rows):  # each row is one
             self.sampled.append(Unit(name=name, levels=levels))
 
-    def _add_terms_of(self, name: str, is_shared: bool) -> None:
+    def add_terms_of(self, name: str, is_shared: bool) -> None:
         """`(1 | unit)`, if `is_shared`, and `(1 | condition:unit)`."""
         for group in [(name,)] * is_shared + [(CONDITION, name)]:
-            if self._is_new(self._filled_rows(name), group):
-                self._add_term(self.filled.get(name, ""), group)
+            if self.is_new(self.filled_rows(name), group):
+                self.add_term(self.filled.get(name, ""), group)
 
-    def _is_new(self, rows: pd.DataFrame, group: tuple[str, ...]) -> bool:
+    def is_new(self, rows: pd.DataFrame, group: tuple[str, ...]) -> bool:
         """Whether a term on these rows would be neither the residual nor another term."""
         codes = codes_of(rows, group)
         partition = codes.tobytes() + rows.index.to_numpy().tobytes()
@@ -139,12 +141,12 @@ class DerivedModel:
         self._partitions.add(partition)
         return bool(is_new)
 
-    def _add_term(self, effect: str, group: tuple[str, ...]) -> None:
+    def add_term(self, effect: str, group: tuple[str, ...]) -> None:
         terms: Term = (Variable(effect),) if effect else ()
-        self._random.append(RandomTerm((terms,), tuple(map(Variable, group)), True))
+        self.random_terms.append(RandomTerm((terms,), tuple(map(Variable, group)), True))
 
     def _relation(self, name: str) -> Relation:
-        own = list(self._by_condition(name).values())
+        own = list(self.levels_by_condition(name).values())
         if sum(map(len, own)) == len(set(chain(*own))):
             return "nested"
         return "crossed" if all(a & b for a, b in combinations(own, 2)) else "partly nested"
@@ -155,7 +157,7 @@ class DerivedModel:
             return
         codes = codes_of(self.rows, parts)
         if codes.max() < MOST_DISTINCT * len(codes):
-            name = self._add("frame", pd.Categorical(codes + 1))
+            name = self.add_column("frame", pd.Categorical(codes + 1))
             self._add_terms(name, room=MOST_DENSE_EFFECTS / 6)
             if self.sampled[-1].name == name:
                 self.sampled[-1].label = "frames"
