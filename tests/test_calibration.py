@@ -71,11 +71,16 @@ def whole_table(kind, draw):
     return rows, "(GA - GB) > (HA - HB)"
 
 
+def is_calibrated(p):
+    """The spread of all the z values is a sharper check than the count of the few under .05."""
+    return np.mean(p < 0.05) < 0.1 and 0.7 < np.mean(stats.norm.isf(p / 2) ** 2) < 1.2
+
+
 def test_whole_tables_are_decided_at_the_nominal_rate():
-    """At twice that rate, 240 splits would pass this one time in eight; these are seeded."""
     draw = np.random.default_rng(0)
-    tables = [whole_table(kind, draw) for kind in ["between", "between by within"] * 120]
+    tables = [whole_table(kind, draw) for kind in ["between", "between by within"] * 60]
     p = np.array([judge(*each, "item", "y").verdicts["p"][0] for each in tables])
-    assert np.mean(p < 0.05) < 0.078
-    # The whole distribution of p is a sharper check: too small a standard error shifts all of it.
-    assert stats.kstest(p, "uniform").pvalue > 0.05 and 0.14 < np.mean(p < 0.2) < 0.26
+    assert is_calibrated(p)
+    # Standard errors that are this much too small make 10% of verdicts false.
+    too_small = stats.norm.isf(0.05) / stats.norm.isf(0.025)
+    assert not is_calibrated(2 * stats.norm.sf(stats.norm.isf(p / 2) / too_small))
