@@ -5,7 +5,7 @@ whatever the user has put there.
 """
 
 
-# One job tests the claims of all measures, as they are one family.
+# One job tests the claims of all measures, as a family may span them.
 rule fit_models:
     input:
         **plan.measure_inputs("fit_models"),

@@ -1,4 +1,4 @@
-"""A model and its probes, _model once."""
+"""A model and its probes, loaded once."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
