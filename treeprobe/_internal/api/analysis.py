@@ -105,7 +105,11 @@ class Analysis:
 
     @property
     def power(self) -> pd.DataFrame:
-        """For each claim, the smallest effect that would be decided 80% of the time."""
+        """For each claim, the smallest effect that would be decided 80% of the time.
+
+        `detectable_sd` is in standard deviations of a row, even where each item is compared with
+        itself. Set `detectable` against a smallest effect of interest.
+        """
         names = "detectable", "detectable_sd", "se", "df", "limited_by"
         rows = [
             {"claim": claim_text(claim), **{n: getattr(claim, n) for n in names}, PAIR: each.site}
@@ -209,7 +213,7 @@ class Analysis:
         else:
             shown = shown.drop(columns=["lower", "upper"])
         verdicts = shown.to_string(index=False, float_format="%.4g", na_rep="")
-        return "\n\n".join([self.formula, verdicts, *self.notes])
+        return "\n\n".join([verdicts, *self.notes, *filter(None, [self._plan.model])])
 
     def _repr_html_(self) -> str:
         from treeprobe._internal.report import page, rendering, style
@@ -223,7 +227,7 @@ class Analysis:
                 if each.derived and each.derived.means
             ]
         shown = {"analyses": analyses, "notes": self.notes, "images": images}
-        return rendering.render("notebook_analysis.html", formula=self.formula, **shown)
+        return rendering.render("notebook_analysis.html", formula=self._plan.model, **shown)
 
 
 def _needs_explaining(claim: ClaimResult) -> bool:

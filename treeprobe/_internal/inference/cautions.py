@@ -7,7 +7,7 @@ from treeprobe._internal.design.contrasts import Contrast
 from treeprobe._internal.findings.verdict_model import WORD_UNITS
 from treeprobe._internal.inference.claim_model import ClaimModel
 from treeprobe._internal.inference.derived_model import CELL
-from treeprobe._internal.inference.units import are_alike, levels_of
+from treeprobe._internal.inference.units import adds_nothing, levels_of
 from treeprobe._internal.running.warnings import listed
 
 INDEPENDENT = (
@@ -49,14 +49,14 @@ def cautions(model: ClaimModel, claim: Contrast) -> Iterator[str]:
         yield (
             f"Rows also share their {', '.join(others)}, which the model leaves out. If such a "
             "column was sampled, as people and words are, add it to the items, or p may be too "
-            "small."
+            "small. A response or a trial's number needs no action."
         )
 
 
 def _says_more(model: ClaimModel, name: str) -> bool:
     """Than the cells do, or than a unit under another name."""
     varies = levels_of(model.rows, [CELL.column, name]) > len(model.cells)
-    return varies and not any(are_alike(model.rows, name, unit) for unit in model.units.names)
+    return varies and not any(adds_nothing(model.rows, name, unit) for unit in model.units.names)
 
 
 def _slots_of_one_side(model: ClaimModel, claim: Contrast) -> Iterator[tuple[str, list[str]]]:

@@ -139,7 +139,7 @@ class ClaimEstimator:
             rests_on=model.described_units(used),
         )
         if by_scores and (lacking := levels_of(self.rows, [model.item]) - self.scoring.shape[0]):
-            row.left_aside = f"{counted(lacking, 'level')} of {model.item}"
+            row.left_aside = f"{counted(lacking, 'level')} of {model.item}, for lack of a condition"
         return row
 
     def _limit(self, name: str) -> str:
@@ -297,7 +297,20 @@ class ClaimEstimator:
         unit_of = {b.group: b.group.removeprefix(f"{CONDITION}:") for b in design.blocks}
         by_unit = pd.Series(fit.shares(weights)).groupby(lambda g: unit_of.get(g, g)).sum()
         uncertain = [group for group, unit in unit_of.items() if unit in self.model.nested]
-        return fit.test(weights, uncertain), fit.row_weights(weights), by_unit.idxmax()
+        test = fit.test(weights, uncertain)
+        if not self.is_assumed and (df := self._df_of_residuals(shares, test.se**2)) < test.df:
+            test = Estimate.of(test.estimate, test.se**2, df)
+        return test, fit.row_weights(weights), by_unit.idxmax()
+
+    def _df_of_residuals(self, shares: Matrix, variance: float) -> float:
+        """Welch's, had only the conditions' residual variances been estimated.
+
+        The fit takes their ratios as known, which would give a small, noisy side too many df.
+        """
+        codes = pd.factorize(self.rows[CONDITION])[0]
+        parts = np.bincount(codes, shares**2 / self.fit.precisions) * self.fit.unit_variance
+        dfs = (np.bincount(codes, shares != 0) - 1).clip(1)
+        return float(max(variance, parts.sum()) ** 2 / np.sum(parts**2 / dfs))
 
     def _without_variation(self, shares: Matrix) -> Estimate:
         """A 0/1 response with one outcome in each cell has Agresti and Caffo's interval, on as

@@ -14,6 +14,7 @@ from treeprobe._internal.inference.matching import Stratum
 from treeprobe._internal.inference.units import MOST_DISTINCT, Units, codes_of, levels_of
 from treeprobe._internal.mixed.column_values import as_labels
 from treeprobe._internal.mixed.likelihood import MOST_DENSE_EFFECTS
+from treeprobe._internal.running.warnings import joined
 
 CELL = Variable("cell #")  # no column of the user's has a space in its name
 UNFILLED = "(none)"
@@ -160,7 +161,10 @@ class DerivedModel:
             name = self.add_column("frame", pd.Categorical(codes + 1))
             self._add_terms(name, room=MOST_DENSE_EFFECTS / 6)
             if self.sampled[-1].name == name:
-                self.sampled[-1].label = "frames"
+                is_template = self.units.source == "slots"
+                self.sampled[-1].label = (
+                    "frames" if is_template else f"combinations of {joined(parts)}"
+                )
 
     def _is_covariate(self, term: Term) -> bool:
         """A term of the study's formula that neither the cells nor the units stand for."""

@@ -98,7 +98,8 @@ class DerivedTester(ClaimTester):
         if self.plan.slots or is_of_a_probe or not model.is_paired or model.groups[1:]:
             return model
         rows = rows.loc[model.rows.index]
-        words = {n: v for n, v in shared_words(rows, model.item).items() if n not in rows}
+        shared = shared_words(rows.assign(**{model.item: model.rows[model.item]}), model.item)
+        words = {name: own for name, own in shared.items() if name not in rows}
         units.too_few = [name for name, own in words.items() if own.nunique() < FEWEST_WORDS]
         if not (words := {name: own for name, own in words.items() if name not in units.too_few}):
             return model

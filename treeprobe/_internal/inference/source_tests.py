@@ -94,7 +94,8 @@ def _with_power(rows: Sequence[Difference], others: Sequence[Difference]) -> lis
     results = [ClaimResult(**row.given()) for row in decide(rows, others)]
     for row in results:
         if (size := detectable_effect(row, family_size(row, [*rows, *others]))) is not None:
-            row.detectable, row.detectable_sd = size, size / row.sd if row.sd else None
+            has_sd = row.sd and row.effect_size is not None
+            row.detectable, row.detectable_sd = size, size / (row.sd or 1) if has_sd else None
     return results
 
 

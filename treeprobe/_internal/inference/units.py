@@ -15,17 +15,19 @@ from treeprobe._internal.design.columns import (
     FOR_ANALYSIS,
     LINEAR_DISTANCE,
     SENTENCE,
+    SENTENCE_ID,
     SQUARED_DISTANCE,
     column_name,
 )
 from treeprobe._internal.design.formula import Formula
 from treeprobe._internal.design.plans import AnalysisPlan
 from treeprobe._internal.findings.verdict_model import UnitSource
-from treeprobe._internal.inference.responses import is_computed
+from treeprobe._internal.inference.responses import is_computed, response_columns
 from treeprobe._internal.mixed.column_values import is_number, is_text
 
 FEWEST_WORDS, FEWEST_NUMBERS = 3, 5  # a column with fewer levels is more likely a factor
 MOST_DISTINCT = 0.75  # levels per row, in a column that groups rows
+FEW_ANSWERS = 10  # a column of words that settles the response has fewer levels
 BY_CHANCE = 1e-3  # how seldom a measure may look as orderly as a column of ids
 COMPLETE_FROM = 0.75  # of a unit's levels, that each combination of the others has
 _LIKE_A_UNIT = re.compile(
@@ -55,20 +57,21 @@ def find_units(rows: pd.DataFrame, plan: AnalysisPlan, formula: Formula) -> Unit
     fixed = [column_name(c) for term in formula.fixed for each in term for c in each.columns]
     taken = {*BUILT_IN, *named, *plan.predictors, *map(column_name, formula.response.columns)}
     taken |= {*FOR_ANALYSIS} | {name for name in fixed if not _is_nested(rows, name)}
+    if not (is_of_a_model := is_computed(formula, plan.computed)):
+        seen = [name for name in (SENTENCE, SENTENCE_ID) if _is_seen_often(rows, name)]
+        taken -= set(seen[:1]) - {*named, *fixed}
     others = [name for name in rows if name not in taken and _looks_like_unit(rows, name)]
     others = [n for n in others if not _is_annotation(rows, n)]
+    if not is_of_a_model:
+        others = [n for n in others if not _gives_response(rows, n, [*named, *others], formula)]
     found = _distinct(rows, [name for name in others if not _is_form(rows, name, named + others)])
-    if (
-        is_computed(formula, plan.computed)
-        and SENTENCE not in named
-        and _looks_like_unit(rows, SENTENCE)
-    ):
+    if is_of_a_model and SENTENCE not in named and _looks_like_unit(rows, SENTENCE):
         named.append(SENTENCE)
     if not named and not found:
         found = _distinct(
             rows, [n for n in (SENTENCE, *_TARGET_WORDS) if _looks_like_unit(rows, n)]
         )
-    found = [name for name in found if not any(are_alike(rows, name, each) for each in named)]
+    found = [name for name in found if not any(adds_nothing(rows, name, each) for each in named)]
     names = named if stated else named + found
     is_detected = bool(found) and not stated
     with_gaps = [
@@ -93,7 +96,7 @@ def find_units(rows: pd.DataFrame, plan: AnalysisPlan, formula: Formula) -> Unit
         and _repeats(rows, name)
         and not _is_annotation(rows, name)
         and not _is_form(rows, name, [*names, *found])
-        and not any(are_alike(rows, name, each) for each in found if each != name)
+        and (name in found or not any(adds_nothing(rows, name, each) for each in found))
     ]
     return Units(
         names,
@@ -127,13 +130,31 @@ def _is_nested(rows: pd.DataFrame, name: str) -> bool:
 
 
 def _repeats(rows: pd.DataFrame, name: str) -> bool:
-    """Whether the column groups the rows of a cell. One with fractions is a measure."""
     values = rows[name].dropna()
-    if not 1 < values.nunique() <= MOST_DISTINCT * len(values):
+    is_grouping = 1 < values.nunique() <= MOST_DISTINCT * len(values)
+    return is_grouping and not is_constant_by_condition(rows, name)
+
+
+def _is_seen_often(rows: pd.DataFrame, name: str) -> bool:
+    """Within a condition, as a sentence is that several people read."""
+    return name in rows and levels_of(rows, [CONDITION, name]) <= MOST_DISTINCT * len(rows)
+
+
+def _gives_response(rows: pd.DataFrame, name: str, units: Sequence[str], formula: Formula) -> bool:
+    """As a rating gives its z-score within a participant, or an answer its accuracy for an item."""
+    responses = response_columns(formula)
+    if _LIKE_A_UNIT.search(name) or name == SENTENCE or not set(responses) <= set(rows):
         return False
-    if is_number(values) and (values.astype(float) % 1).any() and not _LIKE_A_UNIT.search(name):
-        return False
-    return not is_constant_by_condition(rows, name)
+    if not is_number(rows[name]):
+        is_candidate = rows[name].nunique() < FEW_ANSWERS
+    else:
+        ranks = rows[[name, responses[0]]].rank()
+        is_candidate = ranks.std().all() and abs(ranks.corr().iloc[0, 1]) > 0.5
+    for other in [CONDITION, *units] if is_candidate else ():
+        levels = levels_of(rows, keys := [CONDITION, name, other])
+        if levels + FEW_ANSWERS <= len(rows) and levels_of(rows, [*keys, *responses]) == levels:
+            return True
+    return False
 
 
 def _looks_like_unit(rows: pd.DataFrame, name: str) -> bool:
@@ -147,18 +168,21 @@ def _looks_like_unit(rows: pd.DataFrame, name: str) -> bool:
 
 
 def _is_orderly(rows: pd.DataFrame, name: str) -> bool:
-    """Whether whole numbers are ids, as a design deals them out more evenly than chance would.
+    """Whether numbers are ids, as a design deals them out more evenly than chance would.
 
     They are about equally frequent; or each keeps to one condition; or none meets a level of
     another column twice, as a participant sees an item once.
     """
     counts = rows[name].value_counts().to_numpy()
-    if special.chdtr(len(counts) - 1, len(counts) * counts.var() / counts.mean()) < BY_CHANCE:
+    # Chance would give Poisson's counts, of which we cannot see those that are 0.
+    mean = counts.mean()
+    variance = mean * (1 + special.lambertw(-mean * np.exp(-mean)).real)
+    if special.chdtr(len(counts) - 1, len(counts) * counts.var() / variance) < BY_CHANCE:
         return True
     is_nested = levels_of(rows, [CONDITION, name]) == levels_of(rows, [name])
     if is_nested and len(counts) >= 2 * FEWEST_NUMBERS and rows[CONDITION].nunique() > 1:
         return True
-    chance_of_a_tie = np.sum((counts / counts.sum()) ** 2)
+    chance_of_a_tie = counts @ (counts - 1) / (counts.sum() * (counts.sum() - 1))
 
     def never_meets_twice(other: str) -> bool:
         sizes = np.bincount(codes_of(rows, [CONDITION, other]))
@@ -178,16 +202,25 @@ def _is_form(rows: pd.DataFrame, name: str, units: Sequence[str]) -> bool:
     )
 
 
-def are_alike(rows: pd.DataFrame, first: str, second: str) -> bool:
-    return levels_of(rows, [first, second]) == levels_of(rows, [first]) == levels_of(rows, [second])
+def adds_nothing(rows: pd.DataFrame, name: str, unit: str) -> bool:
+    """Whether the column is the unit under another name, or stands for its pairs with the
+    conditions, as a sentence does for an item's."""
+    levels, with_condition = levels_of(rows, [name, unit]), levels_of(rows, [CONDITION, unit])
+    is_finer = levels == levels_of(rows, [name])
+    return is_finer and levels_of(rows, [CONDITION, name, unit]) == with_condition
 
 
 def _distinct(rows: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    """Of two that say the same, the one with fewer levels, or with the more usual name."""
     kept: list[str] = []
-    for name in sorted(names, key=lambda name: not _LIKE_A_UNIT.search(name)):
-        if not any(are_alike(rows, name, each) for each in kept):
+    for name in sorted(names, key=lambda n: (levels_of(rows, [n]), _rank_of_name(n))):
+        if not any(adds_nothing(rows, name, each) for each in kept):
             kept.append(name)
-    return kept
+    return sorted(kept, key=lambda name: (_rank_of_name(name), names.index(name)))
+
+
+def _rank_of_name(name: str) -> int:
+    return 0 if _LIKE_A_UNIT.search(name) else 1
 
 
 def _is_sometimes_blank(rows: pd.DataFrame, name: str) -> bool:

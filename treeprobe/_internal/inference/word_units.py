@@ -1,5 +1,6 @@
 """The words that a suite's items share, which make those items less than independent."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import zip_longest
@@ -19,13 +20,14 @@ from treeprobe._internal.language.words import word_spans
 
 RECURS_FROM = 1.25  # how many items have an item's word, on average and with itself
 NAMES = {WORD_BEFORE: "word_before", CRITICAL: "critical_words"}  # in a formula
+_MARK = re.compile(r"\[ ?\w+ ?: ?([^\[\]]*)\]")
 
 
 def with_region_words(
     rows: pd.DataFrame, text: str = REGION_TEXT, start: str = REGION_START
 ) -> pd.DataFrame:
     """Takes each row's region as its critical words. `start` counts the words before it."""
-    places = zip(rows[SENTENCE].astype(str), rows[start].astype(int), strict=True)
+    places = zip(rows[SENTENCE].astype(str).fillna(""), rows[start].astype(int), strict=True)
     before = ["".join(_words(sentence)[max(0, at - 1) : at]) for sentence, at in places]
     return rows.assign(**{WORD_BEFORE: before, CRITICAL: rows[text].fillna("")})
 
@@ -41,7 +43,7 @@ def shared_words(rows: pd.DataFrame, item: str) -> dict[str, pd.Series]:
         or levels_of(rows, [item, CONDITION, SENTENCE]) > levels_of(rows, [item, CONDITION])
     ):
         return {}
-    columns = [rows[name].astype(str) for name in (NAMES if has_region else [SENTENCE])]
+    columns = [rows[name].astype(str).fillna("") for name in (NAMES if has_region else [SENTENCE])]
     by_item: dict[object, list[tuple[str, ...]]] = {}
     for level, *texts in zip(rows[item], *columns, strict=True):
         by_item.setdefault(level, []).append(tuple(texts))
@@ -72,6 +74,7 @@ def _first_difference(sentences: Sequence[tuple[str, ...]]) -> list[tuple[str, .
 
 @lru_cache(100_000)
 def _words(text: str) -> list[str]:
+    text = _MARK.sub(r"\1", text)
     return [text[start:stop] for start, stop in word_spans(text)]
 
 

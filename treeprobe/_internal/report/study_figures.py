@@ -15,7 +15,14 @@ from treeprobe._internal.findings.analyses import FittedMean
 from treeprobe._internal.findings.differences import Decision, Difference
 from treeprobe._internal.findings.fits import Agreement
 from treeprobe._internal.report.style import COLOURS, GOLD, PREDICTED, legend_above, series_style
-from treeprobe._internal.report.wording import capitalised, claim_text, difference, number
+from treeprobe._internal.report.wording import (
+    capitalised,
+    claim_text,
+    difference,
+    interval_heading,
+    level_of,
+    number,
+)
 
 MOST_PANELS, PANELS_IN_A_ROW = 9, 3
 _COLOURS = {"supported": COLOURS[1], "differs": COLOURS[1], "contradicted": COLOURS[2]}
@@ -120,6 +127,7 @@ def verdict_figure(claims: Sequence[Decision], label: str) -> Figure:
     figure = Figure(figsize=(5.4, 0.8 + step * len(claims)))
     axes = figure.add_subplot()
     axes.axvline(0, color="grey", linewidth=0.7)
+    heading = interval_heading(claims)
     if size := next((row.smallest_effect for row in claims if row.smallest_effect), None):
         axes.axvspan(-size, size, color="#ececec", zorder=0)
     for place, row in enumerate(claims):
@@ -134,11 +142,16 @@ def verdict_figure(claims: Sequence[Decision], label: str) -> Figure:
                 markerfacecolor=colour if row.direction else "white", linewidth=1.8,
             )  # fmt: skip
         word = row.reason if row.reason in ("untestable", "negligible") else row.verdict
+        if row.is_testable and heading == "Interval":  # the levels differ
+            word += f" ({level_of(row)})"
         axes.text(
             1.02, place, word, color=colour, va="center", transform=axes.get_yaxis_transform()
         )
     axes.set_yticks(range(len(claims)), names)
-    axes.set(ylim=(len(claims) - 0.5, -0.5), xlabel=fill(f"Difference in {label}", 45))
+    axes.set(
+        ylim=(len(claims) - 0.5, -0.5),
+        xlabel=fill(f"Difference in {label}, with its {heading.lower()}", 45),
+    )
     axes.use_sticky_edges = False
     axes.xaxis.set_major_locator(MaxNLocator(5))
     return figure

@@ -20,7 +20,7 @@ from treeprobe._internal.running.warnings import joined
 
 OBSTACLES = {
     "no rows": "they have no fitted rows that match",
-    "too few groups": "their rows come from too few levels of the grouping factors",
+    "too few groups": "a side has too few items, or too few levels of some other unit",
     "aliased": "the rows cannot separate their difference from the model's other terms",
     "no variation": "every item has the same difference, which leaves nothing to test it against",
     "alike through the region": (

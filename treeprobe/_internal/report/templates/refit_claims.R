@@ -91,6 +91,10 @@ by_model <- function(rows, formula, nested, padding) {
   is_zero <- getME(fit, "theta") < 1e-3
   is_nested <- sub("^condition:", "", names(getME(fit, "cnms"))) %in% nested
   if (any(is_zero & is_nested)) found[3] <- expected_df(fit, L, c(!is_zero | is_nested, TRUE))
+  # The precisions were estimated too, so the df are at most Welch's for the residual variances.
+  parts <- tapply(rows$weight^2 / rows$`row precision`, rows$condition, sum) * sigma(fit)^2
+  dfs <- pmax(1, tapply(rows$weight != 0, rows$condition, sum) - 1)
+  found[3] <- min(found[3], max(found[2]^2, sum(parts))^2 / sum(parts^2 / dfs))
   found
 }
 
@@ -139,8 +143,9 @@ claims <- rbind(
 )
 claims <- setNames(data.frame(c({{ for_r.claims|map(attribute="name")|map("r")|join(", ") }}), claims),
                    c("claim", "estimate", "se", "df"))
-claims$p <- 2 * pt(-abs(claims$estimate / claims$se), claims$df)  # before Holm's correction
+claims$p <- 2 * pt(-abs(claims$estimate / claims$se), claims$df)
 {% if seeds > 1 %}
 # The rows are means over {{ seeds }} seeds, whose variation the report adds to each standard error.
 {% endif %}
+cat("p is not yet corrected for the other claims.\n")
 print(claims, row.names = FALSE)
