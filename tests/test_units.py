@@ -149,3 +149,18 @@ def test_one_shared_item_does_not_pool_the_df_of_two_groups():
     table["condition"] = ["A"] * 4 + ["B"] * 40
     welch = stats.ttest_ind(small, large, equal_var=False)
     assert judge(table, "A > B", "item", "y").power["df"][0] < 1.5 * welch.df
+
+
+def test_the_controls_know_items_that_only_one_claim_has():
+    """A and B are compared within each noun and verb. No such pair recurs in C."""
+    table = grid(noun=range(5), verb=range(4), condition=[*"ABC"])
+    table = table[(table["condition"] != "C") | (table["verb"] == 0)]
+    extra = grid(noun=range(5, 40), verb=range(4, 8), condition=["C"])
+    table, draw = pd.concat([table, extra], ignore_index=True), np.random.default_rng(0)
+    table = table.assign(
+        squared_distance=draw.normal(5, 1, len(table)),
+        placebo_squared_distance=draw.normal(5, 1, len(table)),
+        placebo_words="the … " + table["noun"].astype(str) + table["condition"],
+    )
+    controls = judge(table, "A > B", ["noun", "verb"]).controls.set_index("control")
+    assert "The placebo's words differ" in controls["warning"]["placebo"]

@@ -89,9 +89,9 @@ def _flags(tester: ClaimTester, claim: Contrast, row: Decision, verdict: Decisio
         return
     rows = tester.kept[tester.kept[CONDITION].isin(claim.weights)].dropna(subset=PLACEBO_WORDS)
     design = tester.rows.loc[tester.rows[CONDITION].isin(claim.weights)]
-    item = [tester.item_of(claim)] if tester.item_of(claim) else []
+    item = [] if (items := tester.items_of(claim)) is None else [items.reindex(design.index)]
 
-    def conditions_with_the_same(keys: list[str]) -> pd.Series:
+    def conditions_with_the_same(keys: list[str | pd.Series]) -> pd.Series:
         sets = design.groupby(keys, observed=True) if keys else design.groupby(lambda _: 0)
         return sets[CONDITION].transform("nunique").reindex(rows.index)
 

@@ -12,6 +12,7 @@ from treeprobe._internal.design.columns import ALIKE, CONDITION, SURPRISAL
 from treeprobe._internal.design.contrasts import Contrast
 
 ALIKE_THROUGHOUT = "alike through the region"  # an obstacle
+_ITEM = "its item"  # no column of the user's has a space in its name
 
 
 class Evened(NamedTuple):
@@ -28,15 +29,16 @@ class Evened(NamedTuple):
         )
 
 
-def evened(rows: pd.DataFrame, claim: Contrast, item: str = "") -> Evened | None:
-    """None if no two of the claim's conditions are ever alike. `item` keeps the items apart."""
+def evened(rows: pd.DataFrame, claim: Contrast, items: pd.Series | None = None) -> Evened | None:
+    """None if no two of the claim's conditions are ever alike. `items` has each row's item."""
     if ALIKE not in rows:
         return None
     own = rows[rows[CONDITION].isin(claim.weights)]
-    if item:  # an item that lacks a condition is not compared
-        present = own.groupby(item, observed=True)[CONDITION].transform("nunique")
+    keys = [ALIKE]
+    if items is not None:  # an item that lacks a condition is not compared
+        own, keys = own.assign(**{_ITEM: items}), [ALIKE, _ITEM]
+        present = own.groupby(_ITEM, observed=True)[CONDITION].transform("nunique")
         own = own[present == len(claim.weights)]
-    keys = [ALIKE, *filter(None, [item])]
     groups = own.groupby(keys, observed=True)
     if not (sentences := int((groups[CONDITION].transform("nunique") > 1).sum())):
         return None

@@ -75,9 +75,9 @@ class DerivedTester(ClaimTester):
     ) -> "DerivedEstimator":
         return DerivedEstimator(self, rows, formula or self.formula)
 
-    def item_of(self, claim: Contrast) -> str:
+    def items_of(self, claim: Contrast) -> pd.Series | None:
         model = self.model_of(claim)
-        return model.item if model and model.is_paired else ""
+        return model.rows[model.item] if model and model.is_paired else None
 
     def model_of(self, claim: Contrast) -> ClaimModel | None:
         """From the design before any filter; None if one of its conditions has no rows."""

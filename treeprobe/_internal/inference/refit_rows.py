@@ -66,7 +66,7 @@ def claim_refits(tester: DerivedTester) -> Iterator[ClaimRefit | None]:
         if tester.estimated(estimator, claim).difference.estimate is None:
             yield None
             continue
-        if alike := evened(estimator.rows, claim, tester.item_of(claim)):
+        if alike := evened(estimator.rows, claim, tester.items_of(claim)):
             estimator = tester.estimator_for(alike.rows)
         own = estimator.for_claim(claim)
         assert own

@@ -124,12 +124,12 @@ class ClaimTester:
             row, smallest_effect=smallest.size * (sd or 0), smallest_effect_is=f"{smallest} of {of}"
         )
 
-    def item_of(self, claim: Contrast) -> str:
-        """The column of the items, if the claim is tested on their own differences."""
-        return ""
+    def items_of(self, claim: Contrast) -> pd.Series | None:
+        """Each of its rows' item, if the claim is tested on the items' own differences."""
+        return None
 
     def estimated(self, estimator: Estimator, claim: Contrast) -> Estimated:
-        if not (alike := evened(estimator.rows, claim, self.item_of(claim))):
+        if not (alike := evened(estimator.rows, claim, self.items_of(claim))):
             return estimator.of(claim)
         if alike.is_complete:
             return Estimated(replace(claim_of(claim), obstacle=ALIKE_THROUGHOUT))

@@ -107,7 +107,7 @@ class SurprisalAnalysis(MeasureAnalysis):
     def item_values(self, claim: Contrast, unit: str) -> tuple[pd.DataFrame, Matrix]:
         """With no difference between an item's alike sentences."""
         rows = _with_alike(self._rows_at(claim.site))
-        rows = alike.rows if (alike := evened(rows, claim, unit)) else rows
+        rows = alike.rows if (alike := evened(rows, claim, rows[unit])) else rows
         return rows, rows[SURPRISAL].to_numpy()
 
     def cautions(self, claim: Contrast, source: str) -> list[str]:
