@@ -3,6 +3,7 @@
 import threading
 from contextlib import suppress
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import torch
@@ -39,11 +40,40 @@ class Head:
         if self._pass.own is None or not torch.equal(self._pass.own, output.hidden_states[-1]):
             raise self._refusal("its head does not read the last layer")
         self.size: int = output.logits.shape[-1]
+        self._can_narrow = self._try_narrowing(output.hidden_states[-1][0])
 
     def logits(self, states: torch.Tensor) -> torch.Tensor:
         """From (rows, width) to (rows, size)."""
         logits: torch.Tensor = self._run(states[None].to(self._model.dtype)).logits[0]
         return logits.float()
+
+    def logits_of(self, states: torch.Tensor, pieces: torch.Tensor) -> torch.Tensor:
+        """Only those of some pieces. Most heads then need not compute the others."""
+        if not self._can_narrow:
+            return self.logits(states)[:, pieces]
+        self._pass.pieces = pieces
+        try:
+            return self.logits(states)
+        finally:
+            self._pass.pieces = None
+
+    @torch.inference_mode()
+    def _try_narrowing(self, states: torch.Tensor) -> bool:
+        last = self._model.get_output_embeddings()
+        if type(last) is not torch.nn.Linear:
+            return False
+        last.forward = partial(self._narrowed, last, last.forward)  # type: ignore[method-assign]
+        pieces, self._can_narrow = torch.tensor([2, 1], device=self._device), True
+        with suppress(RuntimeError):  # what follows that layer may need every piece
+            narrow, whole = self.logits_of(states, pieces), self.logits(states)[:, pieces]
+            return narrow.shape == whole.shape and torch.allclose(narrow, whole, 1e-2, 1e-3)
+        return False
+
+    def _narrowed(self, last: Any, whole: Any, rows: torch.Tensor) -> Any:
+        if (pieces := getattr(self._pass, "pieces", None)) is None:
+            return whole(rows)
+        bias = None if last.bias is None else last.bias[pieces]
+        return torch.nn.functional.linear(rows, last.weight[pieces], bias)
 
     def _run(self, states: torch.Tensor | None, **options: bool) -> Any:
         self._pass.states, self._pass.own = states, None

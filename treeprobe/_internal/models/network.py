@@ -54,11 +54,13 @@ class Network:
         more_devices: Sequence[torch.device] = (),
     ) -> None:
         self.name, self.device, self.token_type = encoding.model, device, encoding.token_type
-        self.checkpoint, self._precision = Checkpoint(folder, encoding, remote_code), precision
+        self.checkpoint, self.precision = Checkpoint(folder, encoding, remote_code), precision
+        self.noise = _NOISE[precision]
         self._deepest, self._devices = deepest, [device, *more_devices]
         self.tokenizer, config = self.checkpoint.tokenizer, self.checkpoint.config
         self._pass, self._loading = threading.local(), threading.Lock()
         self._model: Any = None
+        self.blocks: Sequence[torch.nn.Module] = ()  # those of `model`
         self.sharing: Masked | None = None
         self._returns_last = False  # whether the model's own output is its last layer
         self.packed: PackedModel | None = None
@@ -134,7 +136,7 @@ class Network:
     def explaining_own_memory(self, when: str) -> Any:
         kind = "memory" if self.device.type == "cpu" else "GPU memory"
         failure = f"{self.name} runs out of {kind} {when}."
-        return explaining_memory(failure, ways_to_fit(self.device, self._precision))
+        return explaining_memory(failure, ways_to_fit(self.device, self.precision))
 
     def _run(
         self, ids: torch.Tensor, layers: Collection[int], **inputs: torch.Tensor
@@ -176,7 +178,7 @@ class Network:
     def _load(self, blocks: int | None) -> None:
         """With only so many blocks, or all."""
         with_head = self._deepest is None
-        self._model = self.checkpoint.placed(blocks, self._precision, self._devices, with_head)
+        self._model = self.checkpoint.placed(blocks, self.precision, self._devices, with_head)
         if not self._devices[1:]:  # accelerate has its own `forward` on each part
             speed_up(self._model)
         try:
@@ -200,6 +202,7 @@ class Network:
         self.widths = [state.shape[-1] for state in expected]
         if (stack := next(stacks_in(self._model, self.depth), None)) is None:
             return False
+        self.blocks = list(stack)
         for layer, block in enumerate(stack):
             block.register_forward_pre_hook(partial(self._capture, layer), with_kwargs=True)
         self.stops_early = True
@@ -230,7 +233,7 @@ class Network:
     @torch.inference_mode()
     def _try_sharing(self) -> None:
         """A decoder gives a shared beginning the same states, whatever follows it."""
-        sample, noise = sample_sentences(self.vocabulary), _NOISE[self._precision]
+        sample, noise = sample_sentences(self.vocabulary), self.noise
         rounding = max(_NOISE["float32"], noise / 30)  # sentences of one batch are rounded alike
         last = self.depth if self._deepest is None else min(self._deepest, self.depth)
         self.is_causal = False

@@ -7,7 +7,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from threading import Lock
 from typing import Any
 
@@ -55,10 +54,18 @@ class PackedModel(ABC):
         self, sentences: Sequence[Ids], layers: Collection[int], token_type: int
     ) -> Iterator[tuple[int, torch.Tensor]]:
         """Each wanted layer's (pieces, width), for every sentence's pieces in turn."""
+        packing = (PrefixPacking if self.shares_prefixes else Packing)(sentences, self.device)
+        return self.states_from(0, self.embedded(packing, token_type), packing, layers)
+
+    def states_from(
+        self, first: int, state: torch.Tensor, packing: Packing, layers: Collection[int]
+    ) -> Iterator[tuple[int, torch.Tensor]]:
+        """The same, given the `state` of the packed rows at the layer `first`."""
         with self._lock:  # blocks past the deepest layer are never read from disk
             self._blocks += map(self._block, range(len(self._blocks), max(layers)))
-        packing = (PrefixPacking if self.shares_prefixes else Packing)(sentences, self.device)
-        for layer, state in enumerate(islice(self._forward(packing, token_type), max(layers) + 1)):
+        for layer in range(first, max(layers) + 1):
+            if layer > first:
+                state = self._layer(layer, packing, state)
             if layer in layers:
                 yield layer, packing.unpack(state)
 
@@ -73,8 +80,12 @@ class PackedModel(ABC):
     def _block(self, index: int) -> Block: ...
 
     @abstractmethod
-    def _forward(self, packing: Packing, token_type: int) -> Iterator[torch.Tensor]:
-        """`hidden_states`, one at a time."""
+    def embedded(self, packing: Packing, token_type: int) -> torch.Tensor:
+        """`hidden_states[0]`."""
+
+    @abstractmethod
+    def _layer(self, layer: int, packing: Packing, state: torch.Tensor) -> torch.Tensor:
+        """`hidden_states[layer]`, from the `state` before it."""
 
     def _get(self, name: str) -> torch.Tensor:
         tensor = self._weights[name] = self._weights[name].to(self.device, torch.float32)
@@ -139,15 +150,17 @@ class Bert(PackedModel):
             ),
         )
 
-    def _forward(self, packing: Packing, token_type: int) -> Iterator[torch.Tensor]:
+    def embedded(self, packing: Packing, token_type: int) -> torch.Tensor:
         state = self._get("embeddings.word_embeddings.weight")[packing.ids]
         state += self._get("embeddings.token_type_embeddings.weight")[token_type]
         state += self._get("embeddings.position_embeddings.weight")[self._positions(packing)]
-        yield (state := self._norm("embeddings.LayerNorm", self.config.layer_norm_eps)(state))
-        for block in self._blocks:
-            state = block.norms[0](self._attention(block, packing, state).add_(state))
-            hidden = torch.ops.aten.gelu_(block.expand(state))
-            yield (state := block.norms[1](block.contract(hidden).float().add_(state)))
+        return self._norm("embeddings.LayerNorm", self.config.layer_norm_eps)(state)
+
+    def _layer(self, layer: int, packing: Packing, state: torch.Tensor) -> torch.Tensor:
+        block = self._blocks[layer - 1]
+        state = block.norms[0](self._attention(block, packing, state).add_(state))
+        hidden = torch.ops.aten.gelu_(block.expand(state))
+        return block.norms[1](block.contract(hidden).float().add_(state))
 
     def _positions(self, packing: Packing) -> torch.Tensor:
         if self.config.model_type == "bert":
@@ -194,15 +207,16 @@ class Gpt2(PackedModel):
         )
         return Block(mix, merge, expand, contract, (first, second))
 
-    def _forward(self, packing: Packing, token_type: int) -> Iterator[torch.Tensor]:
-        state = self._get("wte.weight")[packing.ids] + self._get("wpe.weight")[packing.positions]
-        yield state
-        for layer, block in enumerate(self._blocks, start=1):
-            state = self._attention(block, packing, block.norms[0](state)).add_(state)
-            hidden = _tanh_gelu(block.expand(block.norms[1](state)))
-            state = block.contract(hidden).float().add_(state)
-            is_last = layer == self.config.n_layer
-            yield self._norm("ln_f", self.config.layer_norm_epsilon)(state) if is_last else state
+    def embedded(self, packing: Packing, token_type: int) -> torch.Tensor:
+        return self._get("wte.weight")[packing.ids] + self._get("wpe.weight")[packing.positions]
+
+    def _layer(self, layer: int, packing: Packing, state: torch.Tensor) -> torch.Tensor:
+        block = self._blocks[layer - 1]
+        state = self._attention(block, packing, block.norms[0](state)).add_(state)
+        hidden = _tanh_gelu(block.expand(block.norms[1](state)))
+        state = block.contract(hidden).float().add_(state)
+        is_last = layer == self.config.n_layer
+        return self._norm("ln_f", self.config.layer_norm_epsilon)(state) if is_last else state
 
 
 def packed_class(config: Any) -> type[PackedModel] | None:

@@ -60,26 +60,34 @@ class PrefixPacking(Packing):
             paths.append([*(paths[-1][:shared] if shared else ()), *own])
             ids += sentence[shared:]
             positions += range(shared, len(sentence))
-        self.ids, self.positions, self._rows = (
+        self.ids, self.positions, self.rows = (
             torch.tensor(values, device=device) for values in (ids, positions, list(chain(*paths)))
         )
-        size = group_rows or (CPU_GROUP_ROWS if device.type == "cpu" else GPU_GROUP_ROWS)
+        size = group_rows or usual_group_rows(device)
         self.groups = [
             (rows, torch.from_numpy(keys).to(device), torch.from_numpy(mask).to(device))
             for rows, keys, mask in groups(paths, np.array(positions), size)
         ]
 
+    def with_earlier(self, own: torch.Tensor, axis: int) -> torch.Tensor:
+        """A block's keys or values, of all the rows that can be attended to."""
+        return own
+
     def attend(self, mixed: torch.Tensor) -> torch.Tensor:
-        results = []
+        results, attended_to = [], self.with_earlier(mixed[:, 1:], 0)
         for rows, visible, mask in self.groups:
             queries = mixed[None, rows, 0].transpose(1, 2)
-            keys, values = mixed[:, 1:].index_select(0, visible)[None].permute(2, 0, 3, 1, 4)
+            keys, values = attended_to.index_select(0, visible)[None].permute(2, 0, 3, 1, 4)
             attended = scaled_dot_product_attention(queries, keys, values, attn_mask=mask)
             results.append(attended[0].transpose(0, 1))
         return torch.cat(results).flatten(1)
 
     def unpack(self, states: torch.Tensor) -> torch.Tensor:
-        return states.index_select(0, self._rows)
+        return states.index_select(0, self.rows)
+
+
+def usual_group_rows(device: torch.device) -> int:
+    return CPU_GROUP_ROWS if device.type == "cpu" else GPU_GROUP_ROWS
 
 
 def groups(

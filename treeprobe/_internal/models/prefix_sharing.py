@@ -73,7 +73,9 @@ class Grouped(Masked):
         self._model.set_attn_implementation(ATTENTION)
 
     def states(self, sentences: Sequence[Ids], layers: Collection[int]) -> States:
-        tree = PrefixPacking(sentences, self._device)
+        return self.states_of(PrefixPacking(sentences, self._device), layers)
+
+    def states_of(self, tree: PrefixPacking, layers: Collection[int]) -> States:
         unused = torch.ones(1, 1, 1, 1, dtype=torch.bool, device=self._device)  # or one is built
         token = _tree.set(tree)
         try:
@@ -93,7 +95,7 @@ def attend_in_groups(
     attend: Callable[..., tuple[torch.Tensor, None]] = transformers.AttentionInterface()["sdpa"]
     if not (tree := _tree.get()):
         return attend(module, query, key, value, attention_mask, **options)
-    parts = []
+    parts, key, value = [], tree.with_earlier(key, 2), tree.with_earlier(value, 2)
     for rows, visible, mask in tree.groups:
         visible, mask = visible.to(query.device), mask.to(query.device)[None, None]
         keys, values = key.index_select(2, visible), value.index_select(2, visible)

@@ -59,16 +59,16 @@ class SurprisalReader:
     ) -> None:
         require_precision(precision, devices[0])
         encoding = replace(encoding, start_token=None if encoding.start_token is None else False)
-        self._embedder = Embedder(
+        self.embedder = Embedder(
             folder, encoding, devices[0], remote_code, precision, None, devices[1:]
         )
-        self.network, self._precision = self._embedder.network, precision
+        self.network, self._precision = self.embedder.network, precision
         self.is_causal = self.network.is_causal
         with self.network.explaining_own_memory("as it loads"):
-            self._head = Head(self.network.checkpoint, self.is_causal, devices[0], precision)
+            self.head = Head(self.network.checkpoint, self.is_causal, devices[0], precision)
         if not self.is_causal and self.network.tokenizer.mask_token_id is None:
             raise TreeprobeError(f"{encoding.model} gives no surprisal, as it has no mask token.")
-        self._most_logits = CPU_LOGITS if devices[0].type == "cpu" else GPU_LOGITS
+        self.most_logits = CPU_LOGITS if devices[0].type == "cpu" else GPU_LOGITS
         if devices[0].type == "cuda":
             self._fit_batches_to(devices)
 
@@ -76,15 +76,15 @@ class SurprisalReader:
         """Of what the weights leave, each thread has half for its states and half for logits."""
         share = min(torch.cuda.mem_get_info(each)[0] for each in gpus) // (2 * GPU_WORKERS)
         pieces = share // (BYTES_PER_UNIT * max(self.network.widths))
-        self._embedder.batch_pieces = max(1, min(self._embedder.batch_pieces, pieces))
-        self._most_logits = min(self._most_logits, share // BYTES_PER_LOGIT)
+        self.embedder.batch_pieces = max(1, min(self.embedder.batch_pieces, pieces))
+        self.most_logits = min(self.most_logits, share // BYTES_PER_LOGIT)
 
     def origin(self, boundaries: bool, start_token: bool) -> SurprisalOrigin:
-        encoding = self._embedder.encoding
+        encoding = self.embedder.encoding
         return SurprisalOrigin(
             model=encoding.model, revision=encoding.revision, is_masked=not self.is_causal,
             boundaries=self._corrects(boundaries), start_token=start_token and self.is_causal,
-            precision=self._precision, made_with=self._embedder.library_versions,
+            precision=self._precision, made_with=self.embedder.library_versions,
             window=self.network.max_length,
         )  # fmt: skip
 
@@ -97,7 +97,7 @@ class SurprisalReader:
         advance: Advance = lambda words: None,
     ) -> list[PieceBits]:
         """Batches run side by side, as in embedding. `advance` is told of the words done."""
-        pieces = self._split(sentences, start_token)
+        pieces = self.split(sentences, start_token)
         run = partial(self._run, workers=workers, advance=advance)
         if self.is_causal:
             corrects = self._corrects(boundaries)
@@ -116,8 +116,9 @@ class SurprisalReader:
             results.append(PieceBits(bits, counts, item.shares_first, is_long))
         return results
 
-    def _split(self, sentences: Sequence[Sentence], start_token: bool) -> list[Pieces]:
-        embedder, network = self._embedder, self.network
+    def split(self, sentences: Sequence[Sentence], start_token: bool) -> list[Pieces]:
+        """The pieces that it reads, however many they are."""
+        embedder, network = self.embedder, self.network
         pieces = as_typed(network.tokenizer, sentences, embedder.encoding.tokenization)
         required_pieces(sentences, pieces, max_length=sys.maxsize)
         if self.is_causal:
@@ -163,7 +164,7 @@ class SurprisalReader:
     @cached_property
     def _is_boundary(self) -> NDArray[np.bool_]:
         """By piece: whether it begins with a space, or ends the text."""
-        tokenizer, marks = self.network.tokenizer, np.zeros(self._head.size, bool)
+        tokenizer, marks = self.network.tokenizer, np.zeros(self.head.size, bool)
         for piece, number in tokenizer.get_vocab().items():
             if number < len(marks):
                 marks[number] = piece.startswith(SPACES) or number == tokenizer.eos_token_id
@@ -172,7 +173,7 @@ class SurprisalReader:
     @cached_property
     def _summing(self) -> torch.Tensor:
         """It sums the probabilities of all pieces, of boundaries, and of those that open a text."""
-        is_end = np.arange(self._head.size) == self.network.tokenizer.eos_token_id
+        is_end = np.arange(self.head.size) == self.network.tokenizer.eos_token_id
         sets = np.stack([np.ones_like(is_end), self._is_boundary, ~self._is_boundary | is_end])
         return torch.tensor(sets, dtype=torch.float32, device=self.network.device)
 
@@ -186,11 +187,11 @@ class SurprisalReader:
 
         def work(batch: list[int]) -> int:
             texts = [windows[index].ids for index in batch]
-            parts = self._embedder.fitting_parts(texts, max(map(len, texts)), predict)
+            parts = self.embedder.fitting_parts(texts, max(map(len, texts)), predict)
             predictions.update(zip(batch, (each for _, own in parts for each in own), strict=True))
             return sum(len(last_of[index].counts) for index in batch if index in last_of)
 
-        run(work, self._embedder.batches({n: Pieces(w.ids, [], []) for n, w in enumerate(windows)}))
+        run(work, self.embedder.batches({n: Pieces(w.ids, [], []) for n, w in enumerate(windows)}))
         found, first = [], 0
         for (last, item), is_corrected in zip(last_of.items(), corrects, strict=True):
             scored = [predictions[n][-windows[n].scored - 1 : -1] for n in range(first, last + 1)]
@@ -250,10 +251,10 @@ class SurprisalReader:
                 for at in range(start, stop)
             ]
             length = min(self.network.max_length, max(len(pieces[index].ids) for index in batch))
-            step = max(1, self._embedder.batch_pieces // length)
+            step = max(1, self.embedder.batch_pieces // length)
             for first in range(0, len(places), step):
                 own = places[first : first + step]
-                for part, bits in self._embedder.fitting_parts(own, length, fill_in):
+                for part, bits in self.embedder.fitting_parts(own, length, fill_in):
                     for (index, at, _), value in zip(part, bits, strict=True):
                         found[index][at] = value
             return sum(len(pieces[index].counts) for index in batch)
@@ -290,11 +291,11 @@ class SurprisalReader:
         """
         network = self.network
         states = network.states(sentences, [network.depth])[network.depth][rows]
-        most = max(1, self._most_logits // self._head.size)
+        most = max(1, self.most_logits // self.head.size)
         step = math.ceil(len(rows) / math.ceil(len(rows) / most))
         chosen, sums = np.empty(len(asked)), []
         for first in range(0, len(rows), step):
-            logits = self._head.logits(states[first : first + step])
+            logits = self.head.logits(states[first : first + step])
             logits -= logits.amax(dim=1, keepdim=True)
             here = (first <= asked) & (asked < first + step)
             chosen[here] = logits[asked[here] - first, pieces[here]].cpu().numpy()
