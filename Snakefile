@@ -42,7 +42,7 @@ include: "rules/probes.smk"
 include: "rules/report.smk"
 
 
-# rules/distance.smk, rules/surprisal.smk, and those of any measure that the config adds
+# Each measure's own, such as rules/surprisal.smk
 for rule_file in plan.rule_files:
 
     include: rule_file

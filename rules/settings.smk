@@ -19,7 +19,7 @@ def design_settings(wildcards):
         conditions=list(own.sources),
         design=stage_settings.design_of(own),
         reading=stage_settings.reading_of(own),
-        measures=[each.plan() for each in own.measures if each.measure.site == "region"],
+        measures=[each.plan() for each in own.measures if each.measure.site != "pair"],
     )
 
 

@@ -13,6 +13,7 @@ set-resources:
     layers_per_job: 1
   train_probe: *gpu_jobs
   measure_surprisal: *gpu_jobs
+  patch_vectors: *gpu_jobs
 # ------------------------------------------------------------------------------------------
 
 executor: slurm
@@ -24,6 +25,7 @@ retries: 2  # each doubles the job's memory and time
 set-threads:
   embed: 4
   measure_surprisal: 4
+  patch_vectors: 4
 
 # Short CPU jobs share an allocation. GPU jobs must not: a group asks for the sum of its GPUs.
 groups:
@@ -34,6 +36,7 @@ groups:
   evaluate_probe: evaluation
   collect_distances: summary
   collect_surprisal: summary
+  collect_patching: summary
   fit_models: summary
   report_study: summary
 group-components:

@@ -1,8 +1,11 @@
 """What `judge` found, and its report."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -15,11 +18,15 @@ from treeprobe._internal.findings.differences import ClaimResult
 from treeprobe._internal.findings.probes import ProbeOrigin
 from treeprobe._internal.findings.thresholds import LEVEL
 from treeprobe._internal.inference.coefficients import coefficient_table, derived_table
+from treeprobe._internal.measures.distance import MEASURE
 from treeprobe._internal.measures.distance.analysis import DistanceAnalysis
 from treeprobe._internal.measures.distance.results import DistanceFits
 from treeprobe._internal.report.verdict_sentences import finding, origin_of_units, scope, unmatched
 from treeprobe._internal.report.wording import claim_text
 from treeprobe._internal.storage.own_files import replacing, require_own
+
+if TYPE_CHECKING:
+    from treeprobe._internal.report.page import Page
 
 
 @dataclass(eq=False, repr=False)
@@ -69,19 +76,9 @@ class Analysis:
         at its `level`, excludes 0 just if `p` is under .05.
         """
         analyses = self._fits.main
-        numbers = ["estimate", "lower", "upper", "p"]
-        corrected = ["level", "corrected_lower", "corrected_upper"]
-        table = pd.DataFrame(
-            [
-                (claim_text(c), c.verdict, c.reason, c.estimate, c.lower, c.upper, c.p_holm, a.site,
-                 " ".join(c.cautions), c.level, c.corrected_lower, c.corrected_upper, c.family)
-                for a in analyses
-                for c in a.claims
-            ],
-            columns=["claim", "verdict", "reason", *numbers, PAIR, "warning", *corrected, "family"],
-        ).astype(dict.fromkeys([*numbers, *corrected], float))  # fmt: skip
-        unused = [name for name in ("warning", "family") if not table[name].any()]
-        return table.drop(columns=unused + [PAIR] * (len(analyses) < 2))
+        sites = [each.site for each in analyses for _ in each.claims]
+        claims = [claim for each in analyses for claim in each.claims]
+        return verdict_table(claims, sites if analyses[1:] else ())
 
     @property
     def controls(self) -> pd.DataFrame:
@@ -167,29 +164,18 @@ class Analysis:
         """
         from treeprobe._internal.measures.distance.report import write_table_report
         from treeprobe._internal.measures.distance.report.sections import DistanceResults
-        from treeprobe._internal.report.page import Page
 
-        if not isinstance(files, str | Path | None):
-            raise TreeprobeError(
-                "'files' names a folder for the figures and tables, such as 'out'."
-            )
-        path, folder = Path(path).expanduser(), Path(files).expanduser() if files else None
-        if path.suffix.lower() not in (".html", ".htm"):
-            raise TreeprobeError(f"{path}: the report is a web page. Name it like report.html.")
-        require_own([path])  # before the controls take their time
-        results = DistanceResults(self._study, self.table, self._in_full, self._probes)
-        rows = results.rows_of(self._fits.main[0])
-        design = DesignCheck(sentences=len(rows))
-        for name in self._plan.conditions:
-            count = int((rows[CONDITION] == name).sum())
-            design.conditions[name] = {"sentences": count, "samples": [], "covariates": []}
-        design.add("warning", self._text_warnings, about_text=True)
-        design.add("warning", self._remarks)
-        folders = [folder / name for name in ("figures", "tables", "paper")] if folder else []
-        page = Page(path, folders[0], folders[1]) if folders else Page(path)
-        with replacing(*folders):
-            write_table_report(page, results, design, *folders[2:])
-        return path
+        with report_files(path, files) as (page, paper):
+            results = DistanceResults(self._study, self.table, self._in_full, self._probes)
+            rows = results.rows_of(self._fits.main[0])
+            design = DesignCheck(sentences=len(rows))
+            for name in self._plan.conditions:
+                count = int((rows[CONDITION] == name).sum())
+                design.conditions[name] = {"sentences": count, "samples": [], "covariates": []}
+            design.add("warning", self._text_warnings, about_text=True)
+            design.add("warning", self._remarks)
+            write_table_report(page, results, design, paper)
+        return page.path
 
     def _analysis(self) -> DistanceAnalysis:
         return DistanceAnalysis.of_table(self.table, self._plan, self._probes)
@@ -207,12 +193,7 @@ class Analysis:
         return self._analysis().own_fits()
 
     def __repr__(self) -> str:
-        shown = self.verdicts.drop(columns="warning", errors="ignore")  # the notes have it
-        if (shown["level"].dropna() == 1 - LEVEL).all():
-            shown = shown.drop(columns=["level", "corrected_lower", "corrected_upper"])
-        else:
-            shown = shown.drop(columns=["lower", "upper"])
-        verdicts = shown.to_string(index=False, float_format="%.4g", na_rep="")
+        verdicts = shown_table(self.verdicts)
         return "\n\n".join([verdicts, *self.notes, *filter(None, [self._plan.model])])
 
     def _repr_html_(self) -> str:
@@ -227,7 +208,53 @@ class Analysis:
                 if each.derived and each.derived.means
             ]
         shown = {"analyses": analyses, "notes": self.notes, "images": images}
-        return rendering.render("notebook_analysis.html", formula=self._plan.model, **shown)
+        return rendering.render(
+            "notebook_analysis.html", formula=self._plan.model, measure=MEASURE, **shown
+        )
+
+
+def verdict_table(claims: Sequence[ClaimResult], pairs: Sequence[str] = ()) -> pd.DataFrame:
+    numbers = ["estimate", "lower", "upper", "p"]
+    corrected = ["level", "corrected_lower", "corrected_upper"]
+    table = pd.DataFrame(
+        [
+            (claim_text(c), c.verdict, c.reason, c.estimate, c.lower, c.upper, c.p_holm,
+             " ".join(c.cautions), c.level, c.corrected_lower, c.corrected_upper, c.family)
+            for c in claims
+        ],
+        columns=["claim", "verdict", "reason", *numbers, "warning", *corrected, "family"],
+    ).astype(dict.fromkeys([*numbers, *corrected], float))  # fmt: skip
+    if pairs:
+        table.insert(table.columns.get_loc("warning"), PAIR, pairs)
+    return table.drop(columns=[name for name in ("warning", "family") if not table[name].any()])
+
+
+def shown_table(verdicts: pd.DataFrame) -> str:
+    """With one interval for each claim. The notes have the warnings."""
+    is_plain = (verdicts["level"].dropna() == 1 - LEVEL).all()
+    unused = ["level", "corrected_lower", "corrected_upper"] if is_plain else ["lower", "upper"]
+    shown = verdicts.drop(columns=["warning", *unused], errors="ignore")
+    return str(shown.to_string(index=False, float_format="%.4g", na_rep=""))
+
+
+@contextmanager
+def report_files(
+    path: str | Path, files: str | Path | None
+) -> Iterator[tuple["Page", Path | None]]:
+    """The page, and any folder for a paper's files."""
+    from treeprobe._internal.report.page import Page
+
+    if not isinstance(files, str | Path | None):
+        raise TreeprobeError("'files' names a folder for the figures and tables, such as 'out'.")
+    if (path := Path(path).expanduser()).suffix.lower() not in (".html", ".htm"):
+        raise TreeprobeError(f"{path}: the report is a web page. Name it like report.html.")
+    require_own([path])  # before the controls take their time
+    if not files:
+        yield Page(path), None
+        return
+    figures, tables, paper = (Path(files).expanduser() / n for n in ("figures", "tables", "paper"))
+    with replacing(figures, tables, paper):
+        yield Page(path, figures, tables), paper
 
 
 def _needs_explaining(claim: ClaimResult) -> bool:

@@ -1,6 +1,7 @@
 """Verdicts on any table: turns the arguments of `judge` into what a study would have said."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from treeprobe._internal.api.cells import (
     with_factors,
     with_probes_apart,
 )
+from treeprobe._internal.api.patch_verdicts import PatchVerdicts, is_of_patches
 from treeprobe._internal.api.remarks import notation_in, remarks_on
 from treeprobe._internal.api.surprisals import with_alike_words, with_critical_words
 from treeprobe._internal.api.tables import PROVENANCE, internal_name, prepared, with_formula_numbers
@@ -40,7 +42,7 @@ from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe._internal.findings.probes import ProbeOrigin
 from treeprobe._internal.language.words import clean_text
 
-Hypothesis = str | Mapping[str, str]
+Hypothesis = str | Mapping[str, Any]
 
 
 def judge(
@@ -60,7 +62,8 @@ def judge(
 
     Args:
         table: A DataFrame with a `condition` column and a numeric or 0/1 response. It may
-            come from a `Prober`, or hold people's data.
+            come from a `Prober`, or hold people's data. A table from `Prober.patch` needs no
+            conditions: its claims are as in {"claim": "effect > 0", "site": "verb", "layer": 3}.
         hypotheses: One claim or a list of them, such as "A > B" or "(A - B) > (C - D)". The
             default is that each condition differs from the reference. For just one of several
             word pairs, write {"claim": "A > B", "pair": "wh-verb"}. With a key such as
@@ -99,6 +102,13 @@ def judge(
         smallest = None if smallest_effect is None else SmallestEffect.read(smallest_effect)
     except ValueError as error:
         raise TreeprobeError(f"'smallest_effect': {error}") from None
+    if is_of_patches(table):
+        if formula or factors or reference or filter or response not in (None, "effect"):
+            raise TreeprobeError(
+                "A table of patches has no conditions, so it takes only hypotheses, items and a "
+                "smallest effect. To analyse it in another way, give it a column 'condition'."
+            )
+        return PatchVerdicts(table, _listed(hypotheses), units, smallest)
     written = parse_formula(formula) if formula else None
     if written:
         _require_agreement(written, response, units)
@@ -152,6 +162,10 @@ def _names(given: str | Iterable[str] | None) -> list[str]:
     return [] if given is None else [given] if isinstance(given, str) else list(map(str, given))
 
 
+def _listed(given: Hypothesis | Iterable[Hypothesis] | None) -> list[Hypothesis]:
+    return [] if given is None else [given] if isinstance(given, str | Mapping) else list(given)
+
+
 def _require_agreement(formula: Formula, response: str | None, units: Sequence[str]) -> None:
     if response and [column_name(response)] != list(map(column_name, formula.response.columns)):
         raise TreeprobeError(f"The formula's response is {formula.response}, and not {response}.")
@@ -196,13 +210,13 @@ def _contrasts(
 ) -> list[Contrast]:
     """A hypothesis that names no pair is about each."""
     stated = []
-    for each in [] if given is None else [given] if isinstance(given, str | Mapping) else given:
+    for each in _listed(given):
         match each:
             case str(text):
                 about, family = pairs, ""
-            case {"claim": str(text), **rest} if rest.keys() <= {PAIR, "family"}:
-                about = [str(rest[PAIR])] if PAIR in rest else pairs
-                family = str(rest.get("family") or "")
+            case {"claim": str(text)} if each.keys() <= {"claim", PAIR, "family"}:
+                about = [str(each[PAIR])] if PAIR in each else pairs
+                family = str(each.get("family") or "")
             case _:
                 raise TreeprobeError(
                     f"{each!r} is no hypothesis. Write it as in 'A > B', or as a dict with "

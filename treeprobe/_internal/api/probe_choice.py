@@ -20,6 +20,7 @@ from treeprobe._internal.project.probes import (
     objective_of,
     read_header,
     shipped_probes,
+    usual_probe,
 )
 from treeprobe._internal.storage.encoding import Device, Encoding, Precision
 from treeprobe._internal.storage.hashes import sha256_of
@@ -75,18 +76,18 @@ def choose(
     for task, header in headers.items():
         model.require_fit(header["encoding"], files[task])
 
-    distance = files.get("distance") or _shipped("distance", model, layer)
+    distance = files.get("distance") or usual_probe("distance", model, layer)
     if not distance:
         message = _no_probe(model, layer)
         raise (
             NoProbeError(message, model) if layer is None and not files else TreeprobeError(message)
         )
-    probe, labels = Probe.load(distance), files.get("labels") or _shipped("labels", model, layer)
+    probe, labels = Probe.load(distance), files.get("labels") or usual_probe("labels", model, layer)
     if score := dev_score_beside(distance):
         probe.provenance.setdefault("dev_score", score.plain())
     # The label probe finds the root more often, but the paper's probes keep the paper's pairing.
     needs_depths = not (labels and objective_of(read_header(distance)).head_weight)
-    depth = files.get("depth") or (_shipped("depth", model, layer) if needs_depths else None)
+    depth = files.get("depth") or (usual_probe("depth", model, layer) if needs_depths else None)
     if layer not in (None, probe.encoding.layer):
         raise TreeprobeError(
             f"{distance} is a probe for layer {probe.encoding.layer}, not {layer}."
@@ -143,18 +144,6 @@ def _key_of(name: str, settings: Config) -> str | None:
     if name.partition("+")[0] in settings.models:
         return name
     return next((key for key, entry in settings.models.items() if entry.source == name), None)
-
-
-def _shipped(task: Task, model: Model, layer: int | None) -> Path | None:
-    """The widest that fits."""
-    fitting = {
-        path: header["rank"]
-        for path, header in shipped_probes().items()
-        if header["task"] == task
-        and layer in (None, header["encoding"].layer)
-        and replace(header["encoding"], layer=0) == model.encoding
-    }
-    return max(fitting, key=fitting.__getitem__, default=None)
 
 
 def _probed(settings: Config) -> list[str]:

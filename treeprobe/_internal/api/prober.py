@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from treeprobe._internal.api.own_columns import as_table, find_targets, own_columns, with_own
 from treeprobe._internal.api.parses import Parse, Parses
+from treeprobe._internal.api.patching import PATCH_ORIGIN, PLACE, read_keys, read_stimuli
 from treeprobe._internal.api.probe_choice import Choice, NoProbeError, choose, fetched, load_model
 from treeprobe._internal.api.stimuli import (
     Pairs,
@@ -37,6 +38,11 @@ from treeprobe._internal.measures.distance.table import (
     joined_origins,
     unknown_targets_in,
 )
+from treeprobe._internal.measures.patching.design import design_of
+from treeprobe._internal.measures.patching.effects import PatchedModel, fill_in, no_values, wanted
+from treeprobe._internal.measures.patching.request import Shape, request_of
+from treeprobe._internal.measures.patching.results import PatchOrigin
+from treeprobe._internal.measures.patching.table import effects_table
 from treeprobe._internal.measures.surprisal.tables import word_table
 from treeprobe._internal.models.vectors import HeldVectors, word_offsets
 from treeprobe._internal.probes.predictions import predict_corpus
@@ -53,13 +59,13 @@ WORDS_AT_A_TIME = 50_000  # their vectors are 200 MB in BERT-large
 
 
 class Prober:
-    """A language model with its probes, loaded once. It measures, parses and gives surprisal.
+    """A language model with its probes, loaded once. It measures, parses and patches words.
 
     Args:
         model: A name such as "gpt2", a Hugging Face id, or a folder. The default is the
             probe's own model, or "bert-large-cased" if no probe is given.
         probe: The file of a distance probe, or the name of one that comes with treeprobe.
-            The default is the model's usual probe. With no probe, only `surprisal` works.
+            The default is the model's usual probe. `surprisal` and most patching need none.
         depth_probe: The file of a depth probe, with which `parse` finds a tree's root.
         label_probe: The file of a label probe, which names each word's relation to its head.
         layer: Chooses among the probes that come with treeprobe. Layer 0 is the embeddings.
@@ -256,6 +262,109 @@ class Prober:
         texts = pa.array([each.text for each in corpus], pa.string()).take(rows)
         table = with_own(words.add_column(1, SENTENCE, texts), own, rows)
         table.attrs[SURPRISAL_ORIGIN] = origin.plain()
+        return table
+
+    def patch(
+        self,
+        stimuli: pd.DataFrame,
+        swaps: Iterable[Sequence[str]] | None = None,
+        sites: str | Iterable[str] | None = None,
+        layers: int | Iterable[int] | None = None,
+        part: str | Iterable[str] = "whole",
+        *,
+        continuation: str | None = None,
+        region: str | None = None,
+        pair: Sequence[str] | None = None,
+        rank: int | None = None,
+        learn_from: Sequence[str] | pd.DataFrame | None = None,
+        items: str | Iterable[str] | None = None,
+        targets: Mapping[str, Mapping[str, Any]] | None = None,
+        start_token: bool = True,
+        spaces: bool = True,
+        remove_notation: bool = False,
+    ) -> pd.DataFrame:
+        """Gives a word the vector that it has in another condition, and measures what that changes.
+
+        The table has a row for each item, swap, layer, site and part. Its `effect` is the patched
+        outcome less the unpatched. Its `total` is the source sentence's outcome less the base's.
+        Give one outcome: `continuation`, `region` or `pair`.
+
+        Args:
+            stimuli: A DataFrame with the columns `item`, `condition` and `sentence`. The sentences
+                have marks, as in "The [subject: dog] near the [noun: cars]".
+            swaps: Pairs of conditions, each a base and then its source. A vector goes from the
+                source into the base. A table of two conditions is swapped both ways by default.
+            sites: The marks to patch at, each at its last piece. The default is all of them.
+            layers: The default is all that come before the outcome. Layer 0 is the embeddings.
+            part: What to take from the source, or a list of these: the "whole" vector, its part
+                in the "probe"'s subspace, the "rest", or the "direction" between the conditions'
+                means. "random" adds 400 random subspaces, to compare the probe or direction with.
+            continuation: The column that has what would rightly come next, such as "is" or "are".
+                The outcome is the odds of the source's continuation against the base's, in bits.
+            region: The mark of some later words. The outcome is their surprisal, in bits.
+            pair: Two marks. The outcome is their squared distance under the probe.
+            rank: How many of the probe's directions make up its subspace. The default is all.
+            learn_from: Another construction to learn the direction from. Give two of the table's
+                conditions, or another DataFrame. By default, half of the items are used for that.
+            items: The columns that say which rows are one item, if that is not `item` alone.
+            targets: Where a word is, if no mark says so, as in {"verb": {"column": "critical"}}.
+            start_token: Whether a decoder reads its start token first. A `pair` is always read as
+                the probe needs it.
+            spaces: False for text that has no spaces, such as Chinese, in which you have put
+                spaces between the words. The model then reads it without them.
+            remove_notation: True drops a linguist's judgement marks, gaps and separators, such
+                as * and __, before the model reads the text.
+
+        Example:
+            >>> import pandas as pd
+            >>> stimuli = pd.DataFrame({
+            ...     "item": [1, 1],
+            ...     "condition": ["one", "many"],
+            ...     "sentence": ["The [subject: dog] near us", "The [subject: dogs] near us"],
+            ...     "next": ["is", "are"],
+            ... })
+            >>> prober = treeprobe.Prober("pythia-70m")
+            >>> table = prober.patch(stimuli, [("one", "many")], layers=0, continuation="next")
+            >>> bool(abs(table["effect"][0] - table["total"][0]) < 0.01)
+            True
+        """
+        reading = {"spaces": spaces, "remove_notation": remove_notation}
+        given = read_stimuli(stimuli, targets or {}, **reading)
+        others = None
+        if isinstance(learn_from, pd.DataFrame):
+            others, learn_from = read_stimuli(learn_from, targets or {}, **reading), None
+        keys = read_keys(
+            given, swaps=swaps, sites=sites, layers=layers, parts=part, continuation=continuation,
+            region=region, pair=pair, rank=rank, learn_from=learn_from, items=items,
+        )  # fmt: skip
+        model, choice = self._chosen.model, self._choice if keys.needs_probe else None
+        probe = choice.distance if choice else None
+        shape = Shape(*model.shape, model.is_decoder)
+        if probe:
+            shape = shape._replace(
+                probe_layer=probe.encoding.layer, probe_rank=probe.projection.shape[1]
+            )
+        request = request_of(keys, shape, given.conditions, PLACE)
+        design = design_of(given.conditions, request, PLACE, others.conditions if others else None)
+        _warn_of_text(design.sentences, needs_words=bool(pair))
+        start_token = bool(start_token) and model.config.start_token is not False
+        if keys.pair and probe:
+            patched = PatchedModel.for_distances(self._model.embedder, probe)
+        else:
+            model.require_head("The model")
+            patched = PatchedModel.for_predictions(self._reader, start_token, probe)
+        values = no_values(design)
+        with redrawn_progress("Patching", int(wanted(design)[:, :-2].sum()), "patches") as bar:
+            fill_in(values, design, patched, advance=bar.update)
+        table = effects_table(design, values, model.name, given.own)
+        table.attrs[PATCH_ORIGIN] = PatchOrigin(
+            revision=patched.patcher.network.checkpoint.encoding.revision,
+            precision=self._precision,
+            start_token=start_token and not keys.pair,
+            made_with=patched.patcher.library_versions,
+            probe=choice.probe_name if choice else "",
+            probe_layer=request.probe_layer,
+        ).plain()
         return table
 
     @cached_property

@@ -8,8 +8,8 @@ from typing import Any
 from tabulate import tabulate
 
 from treeprobe._internal.checks import design_faults
-from treeprobe._internal.checks.regions import region_faults, unseen_differences, unseen_regions
-from treeprobe._internal.design.columns import REGION
+from treeprobe._internal.checks.measure_checks import MeasureChecks
+from treeprobe._internal.checks.regions import unseen_differences
 from treeprobe._internal.design.formula import parse_formula
 from treeprobe._internal.design.materials import Decimal
 from treeprobe._internal.design.plans import MeasurePlan, QuickSample, Reading, StudyDesign
@@ -103,7 +103,7 @@ def check_conditions(
 ) -> DesignCheck:
     """A study's conditions, from files that are `loaded` already."""
     findings = DesignCheck()
-    at_regions = [plan for plan in measures if plan.measure.site == REGION]
+    checks = [plan.measure.part("checks", MeasureChecks)(plan) for plan in measures]
     stimuli = {}
     for name, path in files.items():
         try:
@@ -124,8 +124,8 @@ def check_conditions(
         marked = [mark for pair in pairs if name in having[pair] for mark in pairs[pair]]
         findings.add("error", missing_targets(sentences, marked and [*marked, *design.placebo]))
     if conditions and all(conditions.values()):
-        for plan in at_regions:
-            findings.add("error", list(region_faults(study_file, conditions, plan)))
+        for check in checks:
+            findings.add("error", check.errors(study_file, conditions))
         tables = [name for name, each in stimuli.items() if each.source.templates is None]
         errors, warnings = design_faults.formula_faults(study_file, conditions, design, tables)
         findings.add("error", errors)
@@ -152,8 +152,8 @@ def check_conditions(
         warnings += unseen_differences(having[name], {name: pair}, design.decoders)
         for folder in tokenizers:
             warnings += design_faults.piece_differences(having[name], {name: pair}, folder)
-    for plan in at_regions:
-        warnings += unseen_regions(conditions, plan) if plan.decoder else ()
+    for check in checks:
+        warnings += check.warnings(conditions)
     findings.add("warning", warnings)
     for folder in tokenizers:
         findings.add("warning", design_faults.unknown_targets(conditions, pairs, folder))

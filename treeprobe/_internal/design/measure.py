@@ -3,6 +3,7 @@
 Each measure is a folder. Its `__init__.py` has the `MEASURE`, and these files have the rest:
 
 - `planning.py`: its keys in study.yaml, its rules, and its jobs with their costs
+- `checks.py`: the faults that it can find in the sentences
 - `analysis.py`: any controls of its own
 - `results.py`: what those add to fits.json
 - `report.py`: any figures and text of its own
@@ -28,7 +29,11 @@ from treeprobe._internal.records import Record, replace
 Part = TypeVar("Part")
 Files = Mapping[str, Sequence[Path]]  # a job's inputs, by name
 
-BUILT_IN_MEASURES = ("distance", "surprisal")  # a study reports its measures in this order
+BUILT_IN_MEASURES = (
+    "distance",
+    "surprisal",
+    "patching",
+)  # a study reports its measures in this order
 _LIBRARY = Path(__file__).parents[1]
 
 
@@ -40,6 +45,7 @@ class Measure(Record):
     site: str = REGION  # the column that says where it was taken
     source: str = "model"  # the column that says what gave it
     is_computed: bool = True  # a model gives a sentence one value, and people do not
+    compares_conditions: bool = True  # so that other measures can test the same contrasts
     other_columns: tuple[str, ...] = ()  # those that it fills in, and a formula may use
     text_columns: tuple[str, ...] = ()  # any more that it fills in
     digits: int = 2  # in the report

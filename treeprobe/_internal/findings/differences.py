@@ -95,6 +95,7 @@ class ClaimResult(Decision):
     """One of the study's claims, with its power and how it fared under other choices."""
 
     disagreement: str = ""  # what the choice that it depends on gives instead
+    wording: str = ""  # what was found, where a measure has words of its own for it
     detectable: float | None = None  # the smallest effect that would be decided 80% of the time
     detectable_sd: float | None = None
     survives: int = 0  # of the `controls`

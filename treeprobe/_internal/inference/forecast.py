@@ -46,6 +46,7 @@ def add_forecasts(
     if findings.sentences > MOST_SENTENCES:
         findings.add("warning", [f"Power is not worked out past {MOST_SENTENCES:,} sentences."])
         return
+    measures = [each for each in measures if each.measure.compares_conditions]
     having = [
         {site: _having(each, site, conditions) for site in each.usual_sites} for each in measures
     ]

@@ -172,6 +172,8 @@ def with_counterparts(
     The first measure takes the others' claims, and the usual ones where it still has none. The
     others then take the first one's.
     """
+    if not plans:
+        return []
     first, *others = plans
     first = _with_unclaimed(first, [c for plan in others for c in plan.hypotheses], having[0])
     claimed = dict.fromkeys(claim.site for claim in first.hypotheses)

@@ -24,11 +24,10 @@ LEAST_SPREAD = 1e-4  # of the items' effects; less is rounding
 def analyse_study(measures: Sequence[MeasureAnalysis]) -> Fits:
     # On one thread, as in a job: where a likelihood has a ridge, rounding decides where a fit ends.
     with threadpool_limits(1):
-        having = [
-            {site: each.conditions_at(site) for site in each.usual_sites} for each in measures
-        ]
-        plans = with_counterparts([each.plan for each in measures], having)
-        for each, plan in zip(measures, plans, strict=True):
+        comparing = [each for each in measures if each.measure.compares_conditions]
+        having = [{s: each.conditions_at(s) for s in each.usual_sites} for each in comparing]
+        plans = with_counterparts([each.plan for each in comparing], having)
+        for each, plan in zip(comparing, plans, strict=True):
             each.plan = plan
 
         def other_tests(own: MeasureAnalysis) -> list[Difference]:
@@ -38,7 +37,8 @@ def analyse_study(measures: Sequence[MeasureAnalysis]) -> Fits:
         fits = Fits({first.measure.name: first.analyse(other_tests(first))})
         for each in others:
             found = fits.measures[each.measure.name] = each.analyse(other_tests(each), first)
-            found.agreements = list(_agreements(first, fits.first, each, found))
+            if first in comparing and each in comparing:
+                found.agreements = list(_agreements(first, fits.first, each, found))
     return fits
 
 

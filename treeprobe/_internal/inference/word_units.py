@@ -55,12 +55,15 @@ def shared_words(rows: pd.DataFrame, item: str) -> dict[str, pd.Series]:
         pd.Index(list(by_item), object),
         list(NAMES.values()),
     )
-    counts = {name: words[name].value_counts() for name in words}
     return {
-        name: rows[item].astype(object).map(words[name])
-        for name, own in counts.items()
-        if len(own) > 1 and own @ own >= RECURS_FROM * own.sum()
+        name: rows[item].astype(object).map(words[name]) for name in words if recurs(words[name])
     }
+
+
+def recurs(words: pd.Series) -> bool:
+    """Whether items share their words, and yet do not all have the same."""
+    counts = words.value_counts()
+    return bool(len(counts) > 1 and counts @ counts >= RECURS_FROM * counts.sum())
 
 
 def _first_difference(sentences: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:

@@ -1,8 +1,8 @@
 """A model that stays loaded, and gives word vectors in memory."""
 
 import os
-from collections.abc import Callable, Collection, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,12 +37,9 @@ class LoadedModel:
         remote_code: bool,
     ) -> None:
         # The GPU is not held on to: a notebook stays open for days, and jobs would wait for it.
-        size = weight_bytes_in(folder, max(layers), precision)
-        with claim_devices(device, size) as (claimed, *more):
-            require_precision(precision, claimed)
-            self.embedder = Embedder(
-                folder, encoding, claimed, remote_code, precision, max(layers), more
-            )
+        loading = folder, encoding, device, remote_code, precision
+        with claimed_embedder(*loading, max(layers)) as embedder:
+            self.embedder = embedder
         self._precision, self._libraries = precision, ThreadpoolController()
         self.embed([_FIRST_SENTENCE], self.split([_FIRST_SENTENCE]), layers)  # reads the weights
 
@@ -86,6 +83,20 @@ class LoadedModel:
                 1 if is_one_batch else usable_cores(), advance=advance,
             )  # fmt: skip
         return held
+
+
+@contextmanager
+def claimed_embedder(
+    folder: Path,
+    encoding: Encoding,
+    device: Device,
+    remote_code: bool,
+    precision: Precision,
+    deepest: int,
+) -> Iterator[Embedder]:
+    with claim_devices(device, weight_bytes_in(folder, deepest, precision)) as (claimed, *more):
+        require_precision(precision, claimed)
+        yield Embedder(folder, encoding, claimed, remote_code, precision, deepest, more)
 
 
 def usable_cores() -> int:

@@ -1,4 +1,4 @@
-"""Turns a model's last states into an outcome: a sum of log probabilities, or a probe's distance."""
+"""Turns a model's last states into an outcome: a sum of log probabilities, or a distance."""
 
 import math
 from collections.abc import Callable

@@ -9,7 +9,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.models.devices import keep_freed_memory, single_threaded, tensor_cores
@@ -18,22 +17,12 @@ from treeprobe._internal.models.loaded import usable_cores
 from treeprobe._internal.models.outcomes import Readout, Terms, Values, in_bits, squared_distances
 from treeprobe._internal.models.packing import Ids
 from treeprobe._internal.models.pieces import Pieces
-from treeprobe._internal.models.readings import Reading, Side
+from treeprobe._internal.models.readings import Numbers, Patch, Reading, Side, Vectors
 from treeprobe._internal.models.resuming import Changes, FirstPass, Resumer
 from treeprobe._internal.models.surprisal import SurprisalReader
 
-Vectors = NDArray[np.float32]
-Numbers = NDArray[np.intp]
 # A first pass keeps every layer, so it takes only this share of a batch's pieces.
 FIRST_PASS_SHARE = 0.25
-
-
-class Patch(NamedTuple):
-    layer: int
-    site: str
-    # From some pairs' numbers, and their sources' vectors less their bases', to what is added.
-    part: Callable[[Numbers, Vectors], Vectors]
-    pairs: Numbers  # those that it is wanted for
 
 
 class Patched(NamedTuple):
@@ -51,7 +40,7 @@ class Patcher:
     def __init__(self, embedder: Embedder, last: int, readout: Readout) -> None:
         """The outcome is read at the layer `last`."""
         self._embedder, self.network, self._readout = embedder, embedder.network, readout
-        self.resumer = Resumer(self.network, last)
+        self.resumer, self.library_versions = Resumer(self.network, last), embedder.library_versions
 
     @classmethod
     def of_predictions(cls, reader: SurprisalReader) -> Self:
@@ -168,7 +157,7 @@ class Patcher:
             work = [each for each in work if len(each[1])]
             yield from (work[first : first + step] for first in range(0, len(work), step))
 
-    def _can_move(self, base: Side, source: Side, patch: Patch) -> bool:
+    def _can_move(self, patch: Patch, base: Side, source: Side) -> bool:
         """Or its effect is 0: the vector is the base's own, or nothing that is read follows it."""
         at, there, last = base.sites[patch.site], source.sites[patch.site], self.resumer.last
         ids, other = base.readings[0].ids, source.readings[0].ids
@@ -192,7 +181,7 @@ class Patcher:
         layer, offsets = work[0][0].layer, batch.first.offsets
         is_moved, sides, positions, added = list[bool](), list[Side](), list[int](), []
         for patch, numbers in work:
-            can_move = [self._can_move(*pairs[number], patch) for number in numbers]
+            can_move = [self._can_move(patch, *pairs[number]) for number in numbers]
             is_moved += can_move
             if len(numbers := numbers[can_move]):
                 rows = np.array(

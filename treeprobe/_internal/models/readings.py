@@ -1,6 +1,13 @@
-"""What patching reads from a model, as positions among a sentence's pieces."""
+"""What patching changes in a model and reads from it, as positions among a sentence's pieces."""
 
+from collections.abc import Callable
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]  # (rows, width)
+Numbers = NDArray[np.intp]
 
 
 class Term(NamedTuple):
@@ -26,3 +33,11 @@ class Side(NamedTuple):
 
     readings: tuple[Reading, ...]
     sites: dict[str, int]  # each one's last piece
+
+
+class Patch(NamedTuple):
+    layer: int
+    site: str
+    # From some pairs' numbers, and their sources' vectors less their bases', to what is added.
+    part: Callable[[Numbers, Vectors], Vectors]
+    pairs: Numbers  # those that it is wanted for

@@ -12,15 +12,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.models.memory import is_out_of_memory
 from treeprobe._internal.models.network import Network
 from treeprobe._internal.models.packing import Ids, Packing, PrefixPacking, usual_group_rows
 from treeprobe._internal.models.prefix_sharing import GROWN_NOISE, Grouped, sample_sentences
+from treeprobe._internal.models.readings import Numbers
 
-Numbers = NDArray[np.intp]
 TRIAL_PIECES = 6
 
 
@@ -134,7 +133,7 @@ class Resumer:
         if not network.packed:
             for layer, block in enumerate(network.blocks):
                 if not isinstance(block.forward, _Startable):
-                    block.forward = _Startable(layer, block.forward)  # type: ignore[method-assign]
+                    block.forward = _Startable(layer, block.forward)
             self._choose_shortcuts()
 
     @torch.inference_mode()
@@ -184,7 +183,9 @@ class Resumer:
         with self._starting(layer, state):
             return {n: own.float() for n, own in sharing.states_of(packing, layers).items()}
 
-    def _of_whole_texts(self, texts: Sequence[Ids], layer: int, state: torch.Tensor) -> torch.Tensor:
+    def _of_whole_texts(
+        self, texts: Sequence[Ids], layer: int, state: torch.Tensor
+    ) -> torch.Tensor:
         batches, found = [torch.tensor(list(own)) for _, own in groupby(texts, key=len)], []
         for ids, own in zip(batches, state.split([b.numel() for b in batches]), strict=True):
             with self._starting(layer, own):

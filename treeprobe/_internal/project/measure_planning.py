@@ -14,8 +14,9 @@ from treeprobe._internal.design.plans import MeasurePlan, OwnColumns, StudyDesig
 from treeprobe._internal.design.suites import ITEM
 from treeprobe._internal.project import paths
 from treeprobe._internal.project.job_kind import JobKind
-from treeprobe._internal.project.probes import ProbeSpec
+from treeprobe._internal.project.probes import ProbeSpec, StudyProbe
 from treeprobe._internal.project.stage_settings import stated_analysis
+from treeprobe._internal.project.study_keys import Hypothesis
 from treeprobe._internal.records import replace
 from treeprobe._internal.settings import Settings
 
@@ -31,6 +32,7 @@ class MeasurePlanning:
     """A subclass needs only its `jobs`. It must import neither NumPy nor torch."""
 
     keys: ClassVar[type[Settings]] = Settings  # its own, in study.yaml
+    claim_keys: ClassVar[type[Settings]] = Settings  # its own, in a hypothesis
     jobs: ClassVar[Mapping[str, JobKind]] = {}  # by rule
 
     def __init__(self, measure: Measure, study: "Study") -> None:
@@ -72,10 +74,14 @@ class MeasurePlanning:
         return [WHOLE_SENTENCE]
 
     @property
-    def hypotheses(self) -> list[Stated]:
+    def own_hypotheses(self) -> list[tuple[str, Hypothesis]]:
+        """Each with its place in the file."""
         by_measure = self.study.hypotheses_by_measure
         own = [*by_measure.get(self.measure.name, ()), *by_measure.get(None, []) * self.is_first]
-        own.sort(key=lambda each: self.study.file.hypotheses.index(each[1]))
+        return sorted(own, key=lambda each: self.study.file.hypotheses.index(each[1]))
+
+    @property
+    def hypotheses(self) -> list[Stated]:
         return [
             Stated(
                 each.claim,
@@ -83,7 +89,7 @@ class MeasurePlanning:
                 place,
                 each.family,
             )
-            for place, each in own
+            for place, each in self.own_hypotheses
         ]
 
     @cached_property
@@ -128,6 +134,11 @@ class MeasurePlanning:
         for model, _, layer in self.vectors:
             deepest[model] = max(layer, deepest.get(model, 0))
         return deepest
+
+    @property
+    def first_probe(self) -> StudyProbe | None:
+        """The one that its verdicts rest on, if it has one that is known beforehand."""
+        return None
 
     @property
     def probes_to_train(self) -> list[ProbeSpec]:

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from treeprobe._internal.design.objectives import Objective, Training, has_rank
+from treeprobe._internal.design.objectives import Objective, Task, Training, has_rank
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.findings.scores import DevScore, dev_score_beside
 from treeprobe._internal.project import paths
@@ -81,6 +81,18 @@ def read_header(path: Path) -> dict[str, Any]:
 def shipped_probes() -> dict[Path, dict[str, Any]]:
     files = sorted((paths.WORKFLOW / "probes").glob("*.safetensors"))
     return {path: read_header(path) for path in files}
+
+
+def usual_probe(task: Task, model: Model, layer: int | None) -> Path | None:
+    """The widest of those that ship for the model."""
+    fitting = {
+        path: header["rank"]
+        for path, header in shipped_probes().items()
+        if header["task"] == task
+        and layer in (None, header["encoding"].layer)
+        and replace(header["encoding"], layer=0) == model.encoding
+    }
+    return max(fitting, key=fitting.__getitem__, default=None)
 
 
 def objective_of(header: Mapping[str, Any]) -> Objective:

@@ -2,12 +2,12 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from pydantic import create_model
 
@@ -33,10 +33,13 @@ from treeprobe._internal.project.config import Config
 from treeprobe._internal.project.measure_planning import MeasurePlanning
 from treeprobe._internal.project.models import Model
 from treeprobe._internal.project.probes import ProbeSpec
-from treeprobe._internal.project.study_keys import Condition, Hypothesis, StudyKeys
+from treeprobe._internal.project.study_keys import Condition, Hypotheses, Hypothesis, StudyKeys
 from treeprobe._internal.project.suites import find_suite, listed_suites
+from treeprobe._internal.running.warnings import joined
 from treeprobe._internal.settings import Settings, validate
 from treeprobe._internal.storage.encoding import split_checkpoint
+
+Keys = TypeVar("Keys", bound=Settings)
 
 
 @dataclass
@@ -110,18 +113,22 @@ class Study:
     def hypotheses_by_measure(self) -> dict[str | None, list[tuple[str, Hypothesis]]]:
         """Each with its place in the file. Those that do not say their measure are under None."""
         found: dict[str | None, list[tuple[str, Hypothesis]]] = {}
-        sites = {each.name: each.site for each in self._known}
+        keys = {
+            name: [own.measure.site, *own.claim_keys.model_fields]
+            for name, own in self.plannings.items()
+        }
+        every = {key for own in keys.values() for key in own}
         for number, each in enumerate(self.file.hypotheses, start=1):
             place = f"{self.path}, key hypotheses[{number}]"
-            name = each.measure or next((n for n in sites if sites[n] in each.sites), None)
-            if name and name not in sites:
+            given = {key for key, value in each if key in every and value not in ("", None)}
+            name = each.measure or next((n for n in keys if given.intersection(keys[n])), None)
+            if name and name not in keys:
                 raise TreeprobeError(
-                    f"{place}: there is no measure '{name}'. {suggest(name, sites)}"
+                    f"{place}: there is no measure '{name}'. {suggest(name, keys)}"
                 )
-            if name and (wrong := each.sites.keys() - {sites[name]}):
-                raise TreeprobeError(
-                    f"{place}: {name} takes a '{sites[name]}', and no '{min(wrong)}'."
-                )
+            if name and (wrong := given.difference(keys[name])):
+                taken = joined([f"'{key}'" for key in keys[name] if hasattr(each, key)])
+                raise TreeprobeError(f"{place}: {name} takes a {taken}, and no '{min(wrong)}'.")
             found.setdefault(name, []).append((place, each))
         return found
 
@@ -263,12 +270,20 @@ class Study:
 
 def study_file_keys(measures: Iterable[Measure]) -> type[StudyKeys]:
     """All that study.yaml may have."""
-    return _joined(*(each.part("planning", MeasurePlanning).keys for each in measures))
+    plannings = [each.part("planning", MeasurePlanning) for each in measures]
+    return _joined(tuple(p.keys for p in plannings), tuple(p.claim_keys for p in plannings))
 
 
 @cache
-def _joined(*keys: type[Settings]) -> type[StudyKeys]:
-    names = Counter(chain(StudyKeys.model_fields, *(each.model_fields for each in keys)))
+def _joined(
+    keys: Sequence[type[Settings]], claim_keys: Sequence[type[Settings]]
+) -> type[StudyKeys]:
+    claim = _with_keys(Hypothesis, claim_keys)
+    return _with_keys(StudyKeys, keys, hypotheses=(Hypotheses[claim], []))  # type: ignore[valid-type]
+
+
+def _with_keys(base: type[Keys], keys: Sequence[type[Settings]], **fields: Any) -> type[Keys]:
+    names = Counter(chain(base.model_fields, *(each.model_fields for each in keys)))
     if taken := [name for name, count in names.items() if count > 1]:
         raise TreeprobeError(
             f"config.yaml, key measures: a measure adds the key '{taken[0]}' to study.yaml, which "
@@ -276,9 +291,9 @@ def _joined(*keys: type[Settings]) -> type[StudyKeys]:
         )
     bases: tuple[type[Settings], ...] = (
         *(each for each in reversed(keys) if each is not Settings),
-        StudyKeys,
+        base,
     )
-    return cast(type[StudyKeys], create_model("StudyFile", __base__=bases))
+    return cast(type[Keys], create_model(base.__name__, __base__=bases, **fields))
 
 
 def _with_inherited(

@@ -1,6 +1,6 @@
 """The keys of study.yaml, to which each measure adds its own. See docs/study-format.md."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -146,6 +146,10 @@ def _claim(value: Any) -> Any:
     return {"claim": value} if isinstance(value, str) else value
 
 
+Kind = TypeVar("Kind", bound=Hypothesis)
+Hypotheses = OneOrMore[Annotated[Kind, BeforeValidator(_claim)]]
+
+
 class Quick(Settings):
     per_cell: Count = 20
     cells: OneOrMore[_Column] = ["length"]
@@ -163,7 +167,7 @@ class StudyKeys(Settings):
     layout: Layout | None = None
     targets: dict[_Column, TargetKeys] = {}
     analysis: AnalysisKeys = AnalysisKeys()
-    hypotheses: OneOrMore[Annotated[Hypothesis, BeforeValidator(_claim)]] = []
+    hypotheses: Hypotheses[Hypothesis] = []
     spaces: bool = True
     final_punctuation: bool = True
     remove_notation: bool = False

@@ -50,12 +50,18 @@ def finding(row: Decision, response: str, label: str) -> str:
 
 def plainly(row: Decision, response: str, label: str) -> str:
     """Without the numbers."""
-    if row.reason == "too uncertain":
+    if row.reason == "too uncertain" and not _own_words(row):
         return f"The data cannot tell whether {row.condition} and {row.baseline} differ."
     return f"{_in_words(row, response, label)}."
 
 
+def _own_words(row: Decision) -> str:
+    return row.wording if isinstance(row, ClaimResult) else ""
+
+
 def _in_words(row: Decision, response: str, label: str) -> str:
+    if words := _own_words(row):
+        return words
     condition, baseline = row.condition, row.baseline
     disagreement = row.disagreement if isinstance(row, ClaimResult) else ""
     if row.obstacle:

@@ -88,7 +88,7 @@ _SHARED = {
     "fetch_model": JobKind("Fetching {model}", version=_PINNED),
     "fetch_treebank": JobKind("Fetching a treebank", version=_PINNED),
     "fetch_suite": JobKind("Fetching a suite", version=_PINNED),
-    "check_design": JobKind("Checking the design of {study}"),
+    "check_design": JobKind("Checking the design of {study}", measure_parts=("checks",)),
     "make_stimuli": JobKind("Making the sentences of {study}/{condition}", _stimuli_cost),
     "read_treebank": JobKind("Reading {treebank}/{split}", version=f"version-{TREEBANK_VERSION}"),
     "embed": JobKind(

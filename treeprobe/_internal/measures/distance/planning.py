@@ -105,7 +105,8 @@ class DistancePlanning(MeasurePlanning):
         )
         if not study.measures:
             raise TreeprobeError(
-                f"{study.path}, key pairs: this key is required, unless there is 'surprisal'."
+                f"{study.path}, key pairs: this key is required, unless there is 'surprisal' or "
+                "'patching'."
             )
         if not pairs and "probes" in self._keys.model_fields_set:
             raise TreeprobeError(f"{study.path}, key probes: they need 'pairs' to measure.")
@@ -193,6 +194,10 @@ class DistancePlanning(MeasurePlanning):
         return [
             (p.model, corpus, p.layer) for p in self.probes.by_name.values() for corpus in corpora
         ]
+
+    @property
+    def first_probe(self) -> StudyProbe | None:
+        return None if self.probes.candidates else next(iter(self.probes.by_name.values()))
 
     @property
     def probes_to_train(self) -> list[ProbeSpec]:

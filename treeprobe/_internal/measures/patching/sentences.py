@@ -1,0 +1,76 @@
+"""A verdict on patching in words. It says that the output shifts, and not what the model uses."""
+
+from collections.abc import Sequence
+
+from treeprobe._internal.findings.differences import ClaimResult
+from treeprobe._internal.measures.patching import EFFECT
+from treeprobe._internal.measures.patching.claims import ZERO, PatchClaim
+from treeprobe._internal.measures.patching.request import DIRECTION, ISOTROPIC, PROBE, SHAPED
+from treeprobe._internal.measures.patching.results import PatchingFits, RandomRank, SwapTotal
+from treeprobe._internal.report.wording import interval, number, percent
+from treeprobe._internal.running.warnings import counted, joined
+
+AMONG_RANDOM = "like random subspaces"  # a reason to leave a claim undecided
+KINDS = {ISOTROPIC: "isotropic", SHAPED: "shaped like the data"}
+_SUBSPACES = {PROBE: "the probe's subspace", DIRECTION: "the learnt direction"}
+
+
+def in_words(row: ClaimResult, claim: PatchClaim, outcome: str, ranks: Sequence[RandomRank]) -> str:
+    """Nothing, where the words of any other measure will do."""
+    if row.obstacle == "no variation" and row.baseline == ZERO:
+        return "Patching here gives every item the same effect, which leaves nothing to test"
+    if not row.is_testable or row.reason == "negligible":
+        return ""
+    if subspace := claim.subspace:
+        return _of_a_subspace(row, _SUBSPACES[subspace.part], ranks)
+    if row.baseline == ZERO:
+        here = "here" if row.condition == EFFECT else f"here ({row.condition})"
+        if not row.direction:
+            return f"The data cannot tell whether patching {here} shifts the output"
+        return f"Patching {here} shifts the output {_way(outcome, row.direction)}"
+    if not row.direction:
+        return f"The data cannot tell whether {row.condition} and {row.baseline} differ in effect"
+    side = "larger" if row.direction > 0 else "smaller"
+    return f"The effect of patching is {side} for {row.condition} than for {row.baseline}"
+
+
+def _way(outcome: str, direction: int) -> str:
+    if outcome.startswith("odds"):
+        return f"{'towards' if direction > 0 else 'away from'} the source's continuation"
+    return f"to a {'higher' if direction > 0 else 'lower'} {outcome}"
+
+
+def _of_a_subspace(row: ClaimResult, subspace: str, ranks: Sequence[RandomRank]) -> str:
+    counts = joined([f"{r.below} of {len(r.draws)} that are {KINDS[r.kind]}" for r in ranks])
+    if not row.direction:
+        start = f"The data cannot tell whether {subspace} is special. Its effect"
+    else:
+        is_first = row.condition in _SUBSPACES
+        side = "larger" if (row.direction > 0) == is_first else "smaller"
+        start = f"Patching {subspace} has a {side} effect than patching a random one. It"
+    return f"{start} is above {counts}"
+
+
+def of_a_grid(rows: Sequence[ClaimResult], clearest: ClaimResult) -> str:
+    """The words of its clearest cell, and how many cells agree with it."""
+    tested = counted(sum(row.is_testable for row in rows), "tested cell")
+    if not clearest.direction:
+        return f"None of the grid's {tested} is decided. This one comes closest"
+    same, opposite = (
+        sum(row.direction == sign * clearest.direction for row in rows) for sign in (1, -1)
+    )
+    text = f"{clearest.wording}. That holds in {same} of the grid's {tested}, most clearly this one"
+    return text + f", and the opposite holds in {opposite}" * bool(opposite)
+
+
+def describe_total(own: SwapTotal, found: PatchingFits) -> str:
+    total = own.total
+    text = f"Over {counted(own.items, 'item')}, the total is {number(total.estimate, 2)}"
+    text += " bits" * (found.unit == "bits")
+    text += f" (95% interval {interval(total, 2)})." if total.is_testable else "."
+    if own.accuracy is None:
+        return f"{text} It has that sign in {percent(own.agreeing, 0)}% of them."
+    return (
+        f"{text} Unpatched, the model prefers the right continuation in "
+        f"{percent(own.accuracy, 0)}% of the sentences."
+    )
