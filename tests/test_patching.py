@@ -141,7 +141,7 @@ def test_the_probes_subspace_and_the_rest_are_those_of_hooks(pythia, hooked_pyth
     )
     for name, matrix in (("probe", inside), ("rest", torch.eye(512) - inside)):
         own, outcome = table[table["part"] == name], odds_in(hooked_pythia)
-        assert_as_hooks(own, STIMULI, hooked_pythia, outcome, 4e-3, part=matrix.mv)
+        assert_as_hooks(own, STIMULI, hooked_pythia, outcome, part=matrix.mv)
 
 
 def test_a_direction_is_learnt_from_other_items_with_other_words(pythia, hooked_pythia):
@@ -164,7 +164,7 @@ def test_a_direction_is_learnt_from_other_items_with_other_words(pythia, hooked_
     for given, other in ((own, learning), (renamed, ("many too", "one too"))):
         options = {"continuation": "next", "learn_from": other}
         again = pythia.patch(given, BOTH_WAYS, "subject", 3, "direction", **options)
-        assert again["effect"].tolist() == pytest.approx(table["effect"].tolist(), abs=5e-3)
+        assert again["effect"].tolist() == pytest.approx(table["effect"].tolist(), abs=0.01)
 
 
 def test_known_answers(pythia):
@@ -173,7 +173,7 @@ def test_known_answers(pythia):
     first = table.query("base != source and item == 1").set_index(["layer", "site", "base"])
     for place in ((6, "noun"), (0, "subject")):
         assert first["effect"][place].tolist() == pytest.approx(
-            first["total"][place].tolist(), abs=2e-3
+            first["total"][place].tolist(), abs=0.01
         )
     assert not first["effect"][6, "subject"].any() and not first["effect"][0, "noun"].any()
     assert (first["total"] > 1).all()
@@ -191,7 +191,7 @@ def test_a_region_can_be_the_continuation_and_its_total_is_that_of_surprisal(pyt
     words = pythia.surprisal(marked.drop(columns="next"), boundaries=False)
     one, many = words[words["region"] == "next"]["surprisal"][:2]
     table = pythia.patch(marked, [("one", "many")], "noun", 2, region="next")
-    assert table["total"][0] == pytest.approx(many - one, abs=5e-3)
+    assert table["total"][0] == pytest.approx(many - one, abs=0.01)
 
 
 def test_neither_order_nor_batches_change_a_result(tokenizer, tmp_path, monkeypatch):

@@ -117,6 +117,7 @@ class AnalysisPlan(Record):
     unit_labels: dict[str, str] = {}
     model: str = ""  # a formula in its place
     smallest_effect: SmallestEffect | None = None
+    is_continuous: bool = False  # so that rows that are all 0 are not taken for a 0/1 response
 
     sites: list[str] = []  # those that are analysed even if no claim names them
     absent: dict[str, list[str]] = {}  # by site, the conditions that lack it

@@ -61,8 +61,7 @@ class ClaimEstimator:
         self._has_scores = formula.random == model.formula.random and bool(model.item)
         self._has_scores &= not (is_assumed and model.outer_units)
         self.formula, self.is_assumed = supported_by(rows, formula), is_assumed
-        self.values = values_of(rows, formula)
-        self.is_binary = is_binary or bool(np.isin(self.values, (0, 1)).all())
+        self.values, self.is_binary = values_of(rows, formula), is_binary
         self._converged = True
         self.cells = rows[CELL.column].to_numpy(int)
         self._sizes = np.bincount(self.cells, minlength=len(model.cells))

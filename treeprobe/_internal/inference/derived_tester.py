@@ -141,8 +141,11 @@ class DerivedEstimator(Estimator):
         rows = complete_rows(rows.assign(**model.rows.loc[rows.index, model.own_columns]), formula)
         if rows.empty:
             return None
+        is_binary = not tester.plan.is_continuous and (
+            tester.is_binary or bool(np.isin(values_of(rows, formula), (0, 1)).all())
+        )
         self._last = ClaimEstimator(
-            claim, model, rows, formula, is_binary=tester.is_binary, is_assumed=tester.is_assumed
+            claim, model, rows, formula, is_binary=is_binary, is_assumed=tester.is_assumed
         )
         return self._last
 

@@ -142,7 +142,8 @@ def tester_for(
     model = DerivedModel(rows, find_units(rows, plan, formula), formula)
     return DerivedTester(
         model.rows, model.formula, **shared, model=model, given_rows=rows.loc[model.rows.index],
-        given_formula=formula, plan=plan, is_binary=_is_binary(seeds[0], formula),
+        given_formula=formula, plan=plan,
+        is_binary=not plan.is_continuous and _is_binary(seeds[0], formula),
     )  # fmt: skip
 
 

@@ -59,6 +59,7 @@ class PatchingAnalysis(MeasureAnalysis):
             self.plan,
             conditions=list(dict.fromkeys(name for each in self._claims for name in each.places)),
             hypotheses=[each.contrast for each in self._claims],
+            is_continuous=True,
             units=self._scores.units,
             unit_labels=self._scores.unit_labels,
         )
