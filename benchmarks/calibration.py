@@ -11,6 +11,7 @@ from pathlib import Path
 import null_splits as nulls
 import numpy as np
 import pandas as pd
+import patch_nulls
 from measuring import CORES, Options, show
 from null_splits import SLOTS, Draw, Split, table_of
 from scipy import stats
@@ -150,9 +151,12 @@ def _outcomes(options: Options, works: dict[str, Callable[[int], object]]) -> It
 
 
 def _splits(group: str, options: Options) -> None:
-    show("", "tests   false  t test   power  t test  stated ", "10%; within 10 points; 80%")
     kinds = _kinds(group, options.results)
-    works = {kind: partial(one_split, options.results, group, kind) for kind in kinds}
+    _show(options, {kind: partial(one_split, options.results, group, kind) for kind in kinds})
+
+
+def _show(options: Options, works: dict[str, Callable[[int], object]]) -> None:
+    show("", "tests   false  t test   power  t test  stated ", "10%; within 10 points; 80%")
     show("pooled", _rates(np.concatenate(list(_outcomes(options, works)))), "6%")
 
 
@@ -166,6 +170,15 @@ def surprisal_splits(options: Options) -> None:
 
 def people_splits(options: Options) -> None:
     _splits("people", options)
+
+
+def patch_splits(options: Options) -> None:
+    results = options.results
+    works = {
+        kind: partial(patch_nulls.one_split, results, kind) for kind in patch_nulls.kinds(results)
+    }
+    stand_in = partial(patch_nulls.stand_in, results, "patch-agreement")
+    _show(options, works | {"agreement, a random subspace as the probe's": stand_in})
 
 
 @cache

@@ -20,6 +20,7 @@ BENCHMARKS = {
     "scaling": "workflow", "precision": "accuracy", "float16": "accuracy",
     "workflow": "workflow", "null": "stages", "splits": "calibration", "analysis": "verdicts",
     "page": "browser", "tutorial": "tutorial",
+    "patching": "patching", "patch_memory": "patching", "patch_splits": "calibration",
 }  # fmt: skip
 LONG = (
     "scaling",
@@ -36,6 +37,7 @@ LONG = (
     "surprisal_splits",
     "people_splits",
     "ticks",
+    "patch_splits",
 )
 
 

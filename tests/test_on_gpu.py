@@ -4,11 +4,13 @@ import gc
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 import transformers
 from pretend_gpu import pretend_gpu
 
+from treeprobe import Prober
 from treeprobe._internal.design.objectives import Recipe
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.models import head
@@ -169,3 +171,28 @@ def test_surprisal_sizes_its_batches_to_the_free_memory(tmp_path):
         assert not gpu.refusals
         largest.append(max(gpu.rows))
     assert 2 * largest[0] < largest[1]
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "llama", pytest.param("bloom", marks=pytest.mark.slow)])
+def test_patches_equal_the_cpus(tmp_path, kind):
+    save(tmp_path, kind)
+    texts = [
+        "ba [a: de] fo [b: gi]",
+        "ba ba [a: dedu] [b: gi]",
+        "ko [a: la] [b: mu]",
+        "[a: na] [b: mu]",
+    ]
+    stimuli = pd.DataFrame(
+        {
+            "item": [1, 1, 2, 2],
+            "condition": [*"xyxy"],
+            "sentence": texts,
+            "next": ["pa", "rore"] * 2,
+        }
+    )
+    options = {"part": ["whole", "direction"], "continuation": "next"}
+    with pretend_gpu() as gpu:
+        found = Prober(tmp_path).patch(stimuli, **options)
+    expected = Prober(tmp_path, device="cpu").patch(stimuli, **options)
+    assert gpu.rows and found.attrs["treeprobe patching"]["made_with"]["device"] == "cuda"
+    assert np.allclose(found["effect"], expected["effect"], atol=1e-4) and found["effect"].any()

@@ -27,6 +27,10 @@ def patches(seed=0, outcome="odds of next", **places):
     )  # fmt: skip
 
 
+def at(site, layer):
+    return f"site == {site!r} and layer == {layer}"
+
+
 def scores(table, query, column="effect"):
     return table.query(query).groupby("item")[column].mean()
 
@@ -42,18 +46,18 @@ def assert_as_t_test(result, values, number=0):
 @pytest.mark.parametrize(
     ("hypothesis", "first", "second"),
     [
-        ({"claim": "effect > 0", "site": "subject", "layer": 1}, "site == 'subject' and layer == 1", ""),
-        ({"claim": "0 < subject & layer=1"}, "site == 'subject' and layer == 1", ""),
-        ({"claim": "subject > noun", "layer": 2}, "site == 'subject' and layer == 2", "site == 'noun' and layer == 2"),
-        ({"claim": "layer 1 > layer 2", "site": "Subject"}, "site == 'subject' and layer == 1", "site == 'subject' and layer == 2"),
-        ("subject & layer 1 > noun & layer 2", "site == 'subject' and layer == 1", "site == 'noun' and layer == 2"),
+        ({"claim": "effect > 0", "site": "subject", "layer": 1}, at("subject", 1), ""),
+        ({"claim": "0 < subject & layer=1"}, at("subject", 1), ""),
+        ({"claim": "subject > noun", "layer": 2}, at("subject", 2), at("noun", 2)),
+        ({"claim": "layer 1 > layer 2", "site": "Subject"}, at("subject", 1), at("subject", 2)),
+        ("subject & layer 1 > noun & layer 2", at("subject", 1), at("noun", 2)),
         (
             {"claim": "many into one > one into many", "site": "noun", "layer": 1},
-            "site == 'noun' and layer == 1 and base == 'one'",
-            "site == 'noun' and layer == 1 and base == 'many'",
+            at("noun", 1) + " and base == 'one'",
+            at("noun", 1) + " and base == 'many'",
         ),
     ],
-)  # fmt: skip
+)
 def test_a_claim_is_a_t_test_on_one_score_for_each_item(hypothesis, first, second):
     result = judge(table := patches(), hypothesis)
     assert isinstance(result, Analysis) and len(result.verdicts) == 1
@@ -71,7 +75,7 @@ def test_a_reversed_swap_counts_with_the_other_sign_unless_the_outcome_is_odds()
 
 def test_a_grid_is_one_family_without_its_cells_that_cannot_move():
     table = patches()
-    table.loc[table.eval("site == 'noun' and layer == 2"), "effect"] = 0
+    table.loc[table.eval(at("noun", 2)), "effect"] = 0
     named = {"claim": "subject > noun", "layer": 2}
     found = judge(table, ["effect > 0", named]).verdicts
     cells = found[found["family"] == "grid"].set_index(["site", "layer"])
@@ -89,9 +93,7 @@ def test_items_that_share_their_manipulated_words_are_not_independent():
     table["manipulated_words"] = "noun" + (table["item"] % 4).astype(str)
     table["effect"] += 3 * (table["item"] % 4)
     result = judge(table, claim)
-    assert_as_t_test(
-        result, scores(table, "site == 'noun' and layer == 1").groupby(lambda n: n % 4).mean()
-    )
+    assert_as_t_test(result, scores(table, at("noun", 1)).groupby(lambda n: n % 4).mean())
     assert "4 different sets of manipulated words" in " ".join(result.notes)
 
 
@@ -160,9 +162,7 @@ def test_the_report_has_the_map_the_accuracy_and_fiellers_interval(tmp_path):
     assert "right continuation in 75%" in page and "<b>," not in page
     assert (tmp_path / "figures/patching-map.pdf").is_file() and "<img" in result._repr_html_()
 
-    effects, totals = (
-        scores(table, "site == 'subject' and layer == 1", c) for c in ("effect", "total")
-    )
+    effects, totals = (scores(table, at("subject", 1), c) for c in ("effect", "total"))
     [share] = pd.read_csv(tmp_path / "tables/patching_shares.csv").itertuples()
     ends = [
         optimize.brentq(

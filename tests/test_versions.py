@@ -12,17 +12,20 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 import transformers
 from planted import planted
 from support import ROOT
 
+from treeprobe import Prober
 from treeprobe._internal.design.materials import Choosing
 from treeprobe._internal.design.objectives import Recipe
 from treeprobe._internal.inputs.markup import parse_sentence
 from treeprobe._internal.inputs.treebank import read_treebank
 from treeprobe._internal.inputs.treebank_selection import choose
+from treeprobe._internal.measures.patching import PATCHING_VERSION
 from treeprobe._internal.measures.surprisal import SURPRISAL_VERSION
 from treeprobe._internal.models import embedder
 from treeprobe._internal.models.embed import embed_corpus
@@ -43,6 +46,7 @@ from treeprobe._internal.storage.versions import (
 STORED = ROOT / f"tests/data/embedding-{EMBEDDING_VERSION}.npz"
 TRAINED = ROOT / f"tests/data/training-{TRAINING_VERSION}.npz"
 SURPRISALS = ROOT / f"tests/data/surprisal-{SURPRISAL_VERSION}.npz"
+PATCHES = ROOT / f"tests/data/patching-{PATCHING_VERSION}.npz"
 TREES = ROOT / f"tests/data/treebank-{TREEBANK_VERSION}.json"
 SENTENCES = [
     parse_sentence(text)
@@ -181,6 +185,25 @@ def test_this_version_still_gives_its_stored_surprisals(tmp_path):
         assert bits == pytest.approx(stored[case], abs=1e-3, nan_ok=True), (case, __doc__)
 
 
+def patches(folder):
+    """The effects of each kind of outcome that needs no probe, and of each such part."""
+    save_models(folder, ["gpt2"], transformers.AutoModelForCausalLM)
+    stimuli = pd.read_csv(ROOT / "tests/data/patch-items.csv")
+    options = {"sites": "subject", "layers": 1, "part": ["whole", "direction", "random"]}
+    prober = Prober(folder / "gpt2")
+    tables = {
+        key: prober.patch(stimuli, **options, **{key: name}).query("draw < 3")
+        for key, name in (("continuation", "next"), ("region", "noun"))
+    }
+    return {key: own[["effect", "total"]].to_numpy() for key, own in tables.items()}
+
+
+def test_this_version_still_gives_its_stored_patches(tmp_path):
+    stored = np.load(PATCHES)
+    for case, effects in patches(tmp_path).items():
+        assert effects == pytest.approx(stored[case], abs=1e-4), (case, __doc__)
+
+
 def trees():
     """The file is model-written. It has a contraction, an empty node, and text without spaces."""
     sentences = read_treebank(ROOT / "tests/data/versions.conllu")
@@ -195,6 +218,8 @@ def test_this_version_still_reads_its_stored_trees():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
+        if not PATCHES.exists():
+            np.savez_compressed(PATCHES, **patches(folder / "patches"))
         if not STORED.exists():
             saved = save_models(folder)
             np.savez_compressed(STORED, **{case: vectors_of(case, saved) for case in CASES})

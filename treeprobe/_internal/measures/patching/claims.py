@@ -124,7 +124,7 @@ def _claims_of(
     fixed = _fixed(hypothesis, grid, levels)
     for left, relation, right in steps_of(_LAYER.sub(r"layer \1", hypothesis.claim)):
         contrast, compared = _contrast(f"{left} {relation} {right}", hypothesis, levels, fixed)
-        usual = {"part": grid.parts[:1], "swaps": [swaps or grid.both_ways[0]]}
+        usual: dict[str, Any] = {"part": grid.parts[:1], "swaps": [swaps or grid.both_ways[0]]}
         choices = {
             key: [fixed[key]] if key in fixed else usual.get(key, list(own.values()))
             for key, own in levels.items()
@@ -162,8 +162,8 @@ def _fixed(
             raise ValueError(f"the {key} {value} is not patched. Choose from: {', '.join(known)}.")
     if swap := hypothesis.swap:
         if swap not in grid.swaps:
-            known = (f"[{base}, {source}]" for base, source in grid.swaps)
-            raise ValueError(f"that swap is not patched. Choose from: {', '.join(known)}.")
+            swaps = ", ".join(f"[{base}, {source}]" for base, source in grid.swaps)
+            raise ValueError(f"that swap is not patched. Choose from: {swaps}.")
         fixed["swaps"] = tuple(dict.fromkeys(s for s in (swap, swap[::-1]) if s in grid.swaps))
     return fixed
 
@@ -175,7 +175,8 @@ def _contrast(
     [(left, _, right)] = steps_of(text)
     free = [key for key in levels if key not in fixed]
     for keys in chain(*(combinations(free, count) for count in range(len(free) + 1))):
-        cells = {cell_name(names) or EFFECT: names for names in product(*map(levels.get, keys))}  # type: ignore[call-overload]
+        every = product(*(levels[key] for key in keys))
+        cells = {cell_name(names) or EFFECT: names for names in every}
         factors = {
             key.removesuffix("s"): {cell: names[at] for cell, names in cells.items()}
             for at, key in enumerate(keys)

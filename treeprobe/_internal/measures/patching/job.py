@@ -1,7 +1,6 @@
 """The workflow's patching job. It passes through the model only what no earlier run has."""
 
 from contextlib import ExitStack, suppress
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
