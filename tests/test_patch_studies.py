@@ -33,7 +33,8 @@ def study_in(folder, stimuli=AGREEMENT, patching=(), **keys):
 
 @pytest.mark.parametrize("name", ["patch-agreement", "patch-filler-gap"])
 def test_the_shipped_studies_pass_their_check(name, cli):
-    assert "80 sentences" in cli("check", ROOT / "studies" / name)
+    printed = cli("check", ROOT / "studies" / name)
+    assert "Patching has 40 items" in printed and "Warning" not in printed
 
 
 @pytest.mark.parametrize(
@@ -52,6 +53,10 @@ def test_the_shipped_studies_pass_their_check(name, cli):
             "key hypotheses[1]: 'one' is no site, layer, part or swap",
         ),
         ({"hypotheses": [{"claim": "effect > 0", "layer": 1, "region": "noun"}]}, "and no 'layer'"),
+        (
+            {"surprisal": True, "hypotheses": ["effect > 0"]},
+            "{claim: effect > 0, measure: patching}",
+        ),
         ({"analysis": {"formula": "effect ~ condition"}}, "this study has only patching"),
     ],
 )

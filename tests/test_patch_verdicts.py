@@ -21,6 +21,7 @@ def patches(seed=0, outcome="odds of next", **places):
     effect = (table["site"] == "subject") * (5 - 2 * table["layer"]) + draw.normal(size=len(table))
     return table.assign(
         source=table["base"].map({"one": "many", "many": "one"}),
+        reversed=table["base"] == "many",
         effect=sign * (effect + draw.normal(size=ITEMS)[table["item"]] / 2),
         total=sign * (4 + draw.normal(size=ITEMS)[table["item"]]),
         unpatched=np.where(table["item"] < 12, -1.0, 1.0), rank=8, model="a model", outcome=outcome,
@@ -69,8 +70,14 @@ def test_a_reversed_swap_counts_with_the_other_sign_unless_the_outcome_is_odds()
     odds, bits = (judge(patches(outcome=o), claim) for o in ("odds of next", "surprisal of verb"))
     pd.testing.assert_frame_equal(odds.verdicts, bits.verdicts)
     assert "shifts the output to a higher surprisal of verb" in bits.notes[0]
-    other = judge(patches(outcome="surprisal of verb"), claim | {"swap": ("many", "one")})
-    assert other.verdicts["verdict"][0] == "contradicted"
+    table = patches(outcome="surprisal of verb")
+    assert_as_t_test(judge(table[::-1], claim), scores(patches(), at("subject", 1)))
+    one_way = scores(table, at("subject", 1) + " and base == 'many'")
+    assert_as_t_test(judge(table, claim | {"swap": ("many", "one")}), one_way)
+    asymmetry = claim | {"claim": "one into many > many into one"}
+    pd.testing.assert_frame_equal(*(judge(each, asymmetry).verdicts for each in (table, patches())))
+    with pytest.raises(TreeprobeError, match="does not say which way"):
+        judge(table.assign(reversed=False), claim)
 
 
 def test_a_grid_is_one_family_without_its_cells_that_cannot_move():
@@ -139,6 +146,7 @@ def test_a_part_that_is_tested_against_zero_gets_a_warning():
         ({"claim": "effect > 0", "layer": 9}, "the layer 9 is not patched. Choose from: 1, 2"),
         ({"claim": "subject > noun", "site": "noun"}, "so does the key 'site'"),
         ({"claim": "effect > 0", "sit": "noun"}, "unknown key. Did you mean 'site'"),
+        ("effect > 1", "compare the effect with 0"),
         ("probe > random", "needs one 'site' and one 'layer'"),
         ({"claim": "whole > random", "site": "noun", "layer": 1}, "Write 'probe > random'"),
         ({"claim": "probe > random", "site": "noun", "layer": 1}, "has no random subspaces"),

@@ -7,7 +7,7 @@ import torch
 import transformers
 from hooks import Hooked
 from small_models import small
-from support import ROOT
+from support import ROOT, warning
 
 from treeprobe import Prober, TreeprobeError
 from treeprobe._internal.models import embedder
@@ -259,6 +259,23 @@ def test_bad_input_is_refused_before_any_model_time(pythia, monkeypatch, stimuli
     usual = {"swaps": BOTH_WAYS, "sites": "subject", "continuation": "next"}
     with pytest.raises(TreeprobeError, match=message):
         pythia.patch(stimuli, **usual | options)
+
+
+@pytest.mark.parametrize(
+    ("stimuli", "options", "message"),
+    [
+        (WHOLE[:2], {"continuation": "next"}, "has ended before its continuation"),
+        (edited(1, next="*is")[:2], {"continuation": "next"}, "Remove any mark or judgement"),
+        (
+            STIMULI[:2].replace("dogs] near the .noun: cars", "dogs] by [noun: us", regex=True),
+            {"region": "noun"},
+            "has other words",
+        ),
+    ],
+)
+def test_an_outcome_that_may_not_be_meant_gets_a_warning(pythia, stimuli, options, message):
+    with warning(message):
+        pythia.patch(stimuli, BOTH_WAYS, "subject", 5, **options)
 
 
 def test_headings_ids_and_own_columns_as_people_have_them(pythia):

@@ -189,7 +189,12 @@ def patches(folder):
     """The effects of each kind of outcome that needs no probe, and of each such part."""
     save_models(folder, ["gpt2"], transformers.AutoModelForCausalLM)
     stimuli = pd.read_csv(ROOT / "tests/data/patch-items.csv")
-    options = {"sites": "subject", "layers": 1, "part": ["whole", "direction", "random"]}
+    options = {
+        "swaps": [("one", "many"), ("many", "one")],
+        "sites": "subject",
+        "layers": 1,
+        "part": ["whole", "direction", "random"],
+    }
     prober = Prober(folder / "gpt2")
     tables = {
         key: prober.patch(stimuli, **options, **{key: name}).query("draw < 3")

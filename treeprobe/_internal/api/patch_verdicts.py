@@ -24,10 +24,18 @@ from treeprobe._internal.findings.fits import Fits
 from treeprobe._internal.inference.coefficients import coefficient_table, derived_table
 from treeprobe._internal.measures.patching import EFFECT, MEASURE
 from treeprobe._internal.measures.patching.analysis import PatchingAnalysis
-from treeprobe._internal.measures.patching.claims import PatchHypothesis
+from treeprobe._internal.measures.patching.claims import GivenHypothesis, PatchHypothesis
 from treeprobe._internal.measures.patching.results import PatchOrigin
 from treeprobe._internal.measures.patching.sentences import describe_total
-from treeprobe._internal.measures.patching.table import COLUMNS, KEYS, MODEL, OUTCOME, SWAP, TOTAL
+from treeprobe._internal.measures.patching.table import (
+    COLUMNS,
+    KEYS,
+    MODEL,
+    OUTCOME,
+    REVERSED,
+    SWAP,
+    TOTAL,
+)
 from treeprobe._internal.mixed.column_values import is_number
 from treeprobe._internal.report.verdict_sentences import plainly, scope
 from treeprobe._internal.settings import validate
@@ -156,14 +164,15 @@ class PatchVerdicts(Analysis):
         return rendering.render("notebook_analysis.html", formula="", measure=MEASURE, **shown)
 
 
-def _hypothesis(given: object) -> PatchHypothesis:
-    keys = dict(given) if isinstance(given, Mapping) else {"claim": given}
+def _hypothesis(stated: object) -> PatchHypothesis:
+    keys = dict(stated) if isinstance(stated, Mapping) else {"claim": stated}
     place = f"The hypothesis {keys.get('claim')!r}"
-    return validate(PatchHypothesis, keys | {"place": place}, place)
+    given = validate(GivenHypothesis, keys, place).model_dump(exclude_unset=True)
+    return PatchHypothesis(**given, place=place)
 
 
 def _prepared(given: pd.DataFrame, units: Sequence[str]) -> pd.DataFrame:
-    for name in (*KEYS, EFFECT, TOTAL, OUTCOME, MODEL, "rank", "draw", *units):
+    for name in (*KEYS, EFFECT, TOTAL, OUTCOME, MODEL, REVERSED, "rank", "draw", *units):
         required_column(name, given)
     table = given.rename(columns=lambda name: column_name(str(name)))
     if table.empty:
@@ -175,7 +184,7 @@ def _prepared(given: pd.DataFrame, units: Sequence[str]) -> pd.DataFrame:
         if not is_number(table[name]):
             raise TreeprobeError(f"The column {name} must hold numbers.")
     faults = {
-        "a cell is empty": table[[*KEYS, EFFECT, TOTAL]].isna().any(axis=1),
+        **{f"its {name} is missing": table[name].isna() for name in (*KEYS, EFFECT, TOTAL)},
         "an earlier row has the same patch": table.duplicated([*KEYS, "rank", "draw"]),
     }
     for cause, is_faulty in faults.items():

@@ -15,7 +15,6 @@ from treeprobe._internal.errors import TreeprobeError, raise_if_any
 from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.language.words import clean_text
 from treeprobe._internal.measures.patching.request import RequestKeys
-from treeprobe._internal.mixed.column_values import as_labels
 from treeprobe._internal.settings import validate
 
 PLACE = "patch"  # it begins a message
@@ -58,18 +57,17 @@ def read_stimuli(given: object, targets: Mapping[str, Any], **reading: bool) -> 
 
 
 def _texts(values: pd.Series) -> list[str]:
-    if values.dtype == object:  # whose cells may be of any kind
-        values = values.map(lambda v: int(v) if isinstance(v, float) and v.is_integer() else v)
-        values = values.map(str, na_action="ignore")
-    labels = zip(as_labels(values), values.isna(), strict=True)
-    return ["" if is_missing else clean_text(str(text)) for text, is_missing in labels]
+    """A whole number has no point, though a blank cell has made its column one of floats."""
+    cells = (int(v) if isinstance(v, float) and v.is_integer() else v for v in values.tolist())
+    return ["" if gap else clean_text(str(v)) for v, gap in zip(cells, values.isna(), strict=True)]
 
 
 def read_keys(stimuli: Stimuli, **given: Any) -> RequestKeys:
     """With the usual swaps and sites, where none are given."""
     keys = {name: _plain(value) for name, value in given.items() if value is not None}
     if "swaps" not in keys:
-        if len(names := list(stimuli.conditions)) != 2:
+        # Under another outcome, the order of the two ways sets the sign of a claim.
+        if len(names := list(stimuli.conditions)) != 2 or "continuation" not in keys:
             raise TreeprobeError(
                 f"{PLACE}: say which conditions to swap, each as a base and its source, as in "
                 f"swaps=[({names[0]!r}, {names[-1]!r})]."

@@ -40,6 +40,7 @@ from treeprobe._internal.measures.distance.table import (
 )
 from treeprobe._internal.measures.patching.design import design_of
 from treeprobe._internal.measures.patching.effects import PatchedModel, fill_in, no_values, wanted
+from treeprobe._internal.measures.patching.items import outcome_warnings
 from treeprobe._internal.measures.patching.request import Shape, request_of
 from treeprobe._internal.measures.patching.results import PatchOrigin
 from treeprobe._internal.measures.patching.table import effects_table
@@ -293,7 +294,8 @@ class Prober:
             stimuli: A DataFrame with the columns `item`, `condition` and `sentence`. The sentences
                 have marks, as in "The [subject: dog] near the [noun: cars]".
             swaps: Pairs of conditions, each a base and then its source. A vector goes from the
-                source into the base. A table of two conditions is swapped both ways by default.
+                source into the base. With a `continuation`, a table of two conditions is swapped
+                both ways by default.
             sites: The marks to patch at, each at its last piece. The default is all of them.
             layers: The default is all that come before the outcome. Layer 0 is the embeddings.
             part: What to take from the source, or a list of these: the "whole" vector, its part
@@ -347,6 +349,8 @@ class Prober:
         request = request_of(keys, shape, given.conditions, PLACE)
         design = design_of(given.conditions, request, PLACE, others.conditions if others else None)
         _warn_of_text(design.sentences, needs_words=bool(pair))
+        for message in outcome_warnings(design.swaps, request):
+            warn(message)
         start_token = bool(start_token) and model.config.start_token is not False
         if keys.pair and probe:
             patched = PatchedModel.for_distances(self._model.embedder, probe)

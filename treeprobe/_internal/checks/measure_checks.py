@@ -17,3 +17,7 @@ class MeasureChecks:
         """It is called only if there is no error."""
         is_seen_in_order = self._has_regions and self.plan.decoder
         return list(unseen_regions(conditions, self.plan)) if is_seen_in_order else []
+
+    def notes(self) -> list[str]:
+        """Likewise. They say how the study was understood."""
+        return []

@@ -146,7 +146,7 @@ def check_conditions(
     for name, cells in () if design.is_factorial else findings.cells.items():
         findings.add("warning", design_faults.cell_faults(name, cells))
     numbers = [c for text in design.formulas for c in parse_formula(text).value_columns]
-    findings.add("warning", design_faults.nested_factors(conditions, numbers))
+    findings.add("warning", design_faults.nested_factors(conditions, numbers + design.outcomes))
     warnings = []
     for name, pair in pairs.items():
         warnings += unseen_differences(having[name], {name: pair}, design.decoders)
@@ -154,6 +154,7 @@ def check_conditions(
             warnings += design_faults.piece_differences(having[name], {name: pair}, folder)
     for check in checks:
         warnings += check.warnings(conditions)
+        findings.notes += check.notes()
     findings.add("warning", warnings)
     for folder in tokenizers:
         findings.add("warning", design_faults.unknown_targets(conditions, pairs, folder))

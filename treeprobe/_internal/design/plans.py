@@ -58,6 +58,7 @@ class StudyDesign(Record):
     labelled: list[str] = []  # the keys of `unit_labels`
     is_factorial: bool = False
     decoders: list[str] = []  # among the models
+    outcomes: list[str] = []  # the columns of what is read, which are meant to differ by condition
     absent: dict[str, list[str]] = {}  # by word pair, the conditions that lack it
     columns: tuple[str, ...] = BUILT_IN  # those of the first measure, which a formula may use
 

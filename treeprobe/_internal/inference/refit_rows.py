@@ -113,7 +113,9 @@ def _in_words(own: ClaimEstimator) -> str:
     if own.method == "model":
         return model.shown(own.formula).spelled()
     if own.method == "rows":
-        return "Welch's t test on the rows"
+        return (
+            "Welch's t test on the rows" if len(own.claim.weights) > 1 else "A t test on the items"
+        )
     if model.outer_units:
         terms = "".join(f" + (1 | {name})" for name in model.outer_units)
         return f"score ~ 1{terms}, with one score for each {model.item}"

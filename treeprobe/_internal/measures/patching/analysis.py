@@ -77,18 +77,21 @@ class PatchingAnalysis(MeasureAnalysis):
         scores = {}
         for claim in self._at[site]:
             for name, place in claim.places.items():
-                is_random = place.part == RANDOM
-                scores[name] = self._rival(claim) if is_random else self._scores.at(place)
+                if claim.subspace and place.part == RANDOM:
+                    draws = self._scores.random(claim.subspace)[self._harder_kind(claim)]
+                    scores[name] = draws.mean(axis=1)
+                else:
+                    scores[name] = self._scores.at(place)
         return self._scores.rows(scores)
 
-    def _rival(self, claim: PatchClaim) -> pd.Series:
-        """Each item's mean under the kind of random subspace that is the harder to beat."""
+    def _harder_kind(self, claim: PatchClaim) -> str:
+        """The kind of random subspace that is the harder to beat."""
         assert claim.subspace
         [weight] = (w for n, w in claim.contrast.weights.items() if claim.places[n].part != RANDOM)
         total = self._scores.at(claim.subspace, TOTAL).mean()
         side = claim.contrast.sign * weight or np.sign(total)
-        means = (own.mean(axis=1) for own in self._scores.random(claim.subspace).values())
-        return max(means, key=lambda own: side * own.mean())
+        kinds = self._scores.random(claim.subspace)
+        return max(kinds, key=lambda kind: side * kinds[kind].mean(axis=None))
 
     def _ranks(self, claim: PatchClaim) -> list[RandomRank]:
         if not (place := claim.subspace):
@@ -99,6 +102,7 @@ class PatchingAnalysis(MeasureAnalysis):
                 patch=claim.contrast.site,
                 part=place.part,
                 kind=kind,
+                is_tested=kind == self._harder_kind(claim),
                 effect=own.mean(),
                 rank=self._scores.rank_of(place.part),
                 draws=draws.reindex(own.index).mean().tolist(),
@@ -183,7 +187,7 @@ class PatchingAnalysis(MeasureAnalysis):
             response=EFFECT,
             response_label=f"{self.measure.label}, in {unit_of(self._scores.outcome)}",
             claims=rows,
-            derived=describe_model(tester, self.plan, [model], with_fits=True),
+            derived=replace(describe_model(tester, self.plan, [model], with_fits=True), fits=[]),
         )
 
     def _places(self, shown: dict[str, list[tuple[PatchClaim, ClaimResult]]]) -> dict[Place, str]:
@@ -194,12 +198,12 @@ class PatchingAnalysis(MeasureAnalysis):
     def _mean(self, scores: pd.Series) -> Difference:
         claim = Contrast(EFFECT, ZERO, weights={EFFECT: 1})
         tester = tester_for([self._scores.rows({EFFECT: scores})], self.plan, [claim])
-        return tester.differences(tester.main)[0]
+        [found] = tester.differences(tester.main)
+        return replace(found, estimate=scores.mean()) if found.estimate is None else found
 
     def _share(self, place: Place, name: str) -> Share:
         effects, totals = self._scores.at(place), self._scores.at(place, TOTAL)
-        tests = map(self._mean, (effects, totals, effects - totals))
-        return share_of(name, effects.mean(), totals.mean(), *tests)
+        return share_of(name, *map(self._mean, (effects, totals, effects - totals)))
 
     def _totals(self) -> Iterator[SwapTotal]:
         for swaps in self._scores.grid.both_ways:
@@ -208,8 +212,6 @@ class PatchingAnalysis(MeasureAnalysis):
                 swap=swap_name(swaps), total=self._mean(totals), items=len(totals),
                 agreeing=(np.sign(totals) == np.sign(totals.mean())).mean(),
             )  # fmt: skip
-            if found.total.estimate is None:
-                found.total.estimate = totals.mean()
             if self._scores.has_odds and UNPATCHED in self.table:
                 found.accuracy = (self._scores.of_swaps(swaps)[UNPATCHED] < 0).mean()
             yield found
@@ -236,7 +238,7 @@ def _require_rank(
 def _with_one_cell_of_each_grid(
     found: Sequence[tuple[PatchClaim, ClaimResult]],
 ) -> Iterator[tuple[PatchClaim, ClaimResult]]:
-    """That is the cell that is most clearly decided, and if possible as it was claimed."""
+    """Of the decided cells, that is the largest, if possible as it was claimed."""
     done = set()
     for claim, row in found:
         if not claim.grid:
@@ -244,19 +246,17 @@ def _with_one_cell_of_each_grid(
         elif (key := (claim.grid, row.condition, row.baseline)) not in done:
             done.add(key)
             cells = [(c, r) for c, r in found if (c.grid, r.condition, r.baseline) == key]
-            cell, clearest = min(
-                cells, key=lambda c: (c[1].verdict != "supported", _p_of(c[1]), -abs(c[1].t or 0))
-            )
-            words = sentences.of_a_grid([row for _, row in cells], clearest)
-            yield cell, replace(clearest, wording=words)
+            cell, shown = max(cells, key=lambda each: _prominence(each[1]))
+            yield cell, replace(shown, wording=sentences.of_a_grid([r for _, r in cells], shown))
 
 
-def _p_of(row: ClaimResult) -> float:
-    return row.p if row.p is not None and row.is_testable else 2
+def _prominence(row: ClaimResult) -> tuple[bool, float, float]:
+    p = row.p if row.p is not None and row.is_testable else 2
+    return row.verdict == "supported", abs((row.estimate or 0) * row.direction), -p
 
 
 def _placed(claim: PatchClaim, row: ClaimResult) -> PlacedClaim:
-    site, layer, part, swaps = (
+    site, layer, part, swaps, _ = (
         values[0] if len(set(values)) == 1 else None
         for values in zip(*claim.places.values(), strict=True)
     )

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, combinations, product
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BeforeValidator
 
 from treeprobe._internal.design.contrasts import Contrast, Stated, read_hypotheses, steps_of
 from treeprobe._internal.design.factors import cell_name
@@ -14,13 +16,13 @@ from treeprobe._internal.language.words import clean_text
 from treeprobe._internal.measures.patching import EFFECT
 from treeprobe._internal.measures.patching.request import (
     DIRECTION,
+    PARTS,
     PROBE,
     RANDOM,
     WHOLE,
     Name,
     Part,
     Swap,
-    SwapKey,
 )
 from treeprobe._internal.project.config import Index
 from treeprobe._internal.settings import Settings
@@ -29,18 +31,27 @@ ZERO, GRID = "0", "grid"
 _LAYER = re.compile(r"\blayer\s*=?\s*(\d+)", re.IGNORECASE)
 
 
+def _swap_name(value: Any) -> Any:
+    """A base and a source stand for that one direction."""
+    is_pair = isinstance(value, list | tuple) and len(value) == 2
+    return swap_name([(clean_text(str(value[0])), clean_text(str(value[1])))]) if is_pair else value
+
+
 class ClaimKeys(Settings):
     """Those that a hypothesis has beside its `claim`."""
 
     site: Name | None = None
     layer: Index | None = None
     part: Part | None = None
-    swap: SwapKey | None = None
+    swap: Annotated[str | None, BeforeValidator(_swap_name)] = None
 
 
-class PatchHypothesis(ClaimKeys):
+class GivenHypothesis(ClaimKeys):
     claim: str
     family: str = ""
+
+
+class PatchHypothesis(GivenHypothesis):
     place: str = ""  # for an error
 
 
@@ -49,6 +60,7 @@ class Place(NamedTuple):
     layer: int
     part: str
     swaps: tuple[Swap, ...]  # one, or one and its reverse
+    is_turned: bool = False  # to have the sign of its reverse, which a claim compares it with
 
 
 class Grid(NamedTuple):
@@ -124,7 +136,10 @@ def _claims_of(
     fixed = _fixed(hypothesis, grid, levels)
     for left, relation, right in steps_of(_LAYER.sub(r"layer \1", hypothesis.claim)):
         contrast, compared = _contrast(f"{left} {relation} {right}", hypothesis, levels, fixed)
-        usual: dict[str, Any] = {"part": grid.parts[:1], "swaps": [swaps or grid.both_ways[0]]}
+        usual: dict[str, Any] = {
+            "part": [min(grid.parts, key=_rank_of_part)],
+            "swaps": [swaps or grid.both_ways[0]],
+        }
         choices = {
             key: [fixed[key]] if key in fixed else usual.get(key, list(own.values()))
             for key, own in levels.items()
@@ -134,7 +149,26 @@ def _claims_of(
         for values in common:
             places = {name: Place(**values, **compared[name]) for name in contrast.weights}
             claim = PatchClaim(replace(contrast, site=_in_words(values, grid)), places)
-            yield _with_random_checked(claim, is_grid=len(common) > 1)
+            yield _with_random_checked(_with_one_sign(claim, grid), is_grid=len(common) > 1)
+
+
+def _rank_of_part(name: str) -> int:
+    return (*PARTS, name).index(name)
+
+
+def _with_one_sign(claim: PatchClaim, grid: Grid) -> PatchClaim:
+    """Where it compares a swap with its reverse, which moves a surprisal the other way."""
+    used = {place.swaps for place in claim.places.values()}
+    seconds = [both[1:] for both in grid.both_ways if both[1:] and both[:1] in used]
+    turned = {name: f"{name}, turned" for name, own in claim.places.items() if own.swaps in seconds}
+    places = {name: own._replace(is_turned=name in turned) for name, own in claim.places.items()}
+    return _renamed(PatchClaim(claim.contrast, places), turned)
+
+
+def _renamed(claim: PatchClaim, names: dict[str, str]) -> PatchClaim:
+    weights = {names.get(name, name): weight for name, weight in claim.contrast.weights.items()}
+    places = {names.get(name, name): place for name, place in claim.places.items()}
+    return PatchClaim(replace(claim.contrast, weights=weights), places)
 
 
 def _levels(grid: Grid) -> dict[str, dict[str, Any]]:
@@ -152,7 +186,7 @@ def _levels(grid: Grid) -> dict[str, dict[str, Any]]:
 def _fixed(
     hypothesis: PatchHypothesis, grid: Grid, levels: dict[str, dict[str, Any]]
 ) -> dict[str, Any]:
-    """What its keys settle. A `swap` brings its reverse with it."""
+    """What its keys settle."""
     fixed: dict[str, Any] = hypothesis.model_dump(
         include={"site", "layer", "part"}, exclude_none=True
     )
@@ -161,10 +195,9 @@ def _fixed(
             known = map(str, grid.parts if key == "part" else levels[key].values())
             raise ValueError(f"the {key} {value} is not patched. Choose from: {', '.join(known)}.")
     if swap := hypothesis.swap:
-        if swap not in grid.swaps:
-            swaps = ", ".join(f"[{base}, {source}]" for base, source in grid.swaps)
-            raise ValueError(f"that swap is not patched. Choose from: {swaps}.")
-        fixed["swaps"] = tuple(dict.fromkeys(s for s in (swap, swap[::-1]) if s in grid.swaps))
+        if swap not in levels["swaps"]:
+            raise ValueError(f"the swap '{swap}' is not patched. {suggest(swap, levels['swaps'])}")
+        fixed["swaps"] = levels["swaps"][swap]
     return fixed
 
 
@@ -199,6 +232,11 @@ def _contrast(
 
 
 def _explained(fault: str, levels: dict[str, dict[str, Any]], fixed: dict[str, Any]) -> str:
+    if re.search(r"there is no condition '(effect|[-−]?[\d.]+)'", fault):
+        return (
+            "compare the effect with 0, as in 'effect > 0', or one patch with another, as in "
+            "'layer 3 > layer 9'. For a size that would matter, give a smallest effect."
+        )
     if not (match := re.match("there is no condition '(.*?)'\\. ", fault)):
         return fault
     for key in (key for key in fixed if match[1] in levels[key]):
@@ -225,7 +263,7 @@ def _with_random_checked(claim: PatchClaim, is_grid: bool) -> PatchClaim:
     random = [name for name, place in claim.places.items() if place.part == RANDOM]
     if not random:
         return claim
-    subspace, contrast = claim.subspace, claim.contrast
+    subspace = claim.subspace
     matches = subspace and {subspace, subspace._replace(part=RANDOM)}
     if not subspace or matches != set(claim.places.values()) or len(claim.places) != 2:
         raise ValueError(
@@ -237,7 +275,4 @@ def _with_random_checked(claim: PatchClaim, is_grid: bool) -> PatchClaim:
             "a claim about random subspaces needs one 'site' and one 'layer', as 200 of them "
             "cannot give a p that is small enough for a whole grid."
         )
-    names = {random[0]: f"{RANDOM} for {subspace.part}"}
-    weights = {names.get(name, name): weight for name, weight in contrast.weights.items()}
-    places = {names.get(name, name): place for name, place in claim.places.items()}
-    return PatchClaim(replace(contrast, weights=weights), places)
+    return _renamed(claim, {random[0]: f"{RANDOM} for {subspace.part}"})

@@ -1,5 +1,6 @@
 """Finds each item's base and source sentence, and refuses what cannot be patched."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
@@ -14,6 +15,8 @@ from treeprobe._internal.measures.patching.request import CONTINUATION, PAIR, RE
 from treeprobe._internal.running.warnings import joined
 
 Conditions = Mapping[str, Sequence[Sentence]]
+_ENDS = ".", "?", "!", "。", "？", "！"
+_NOTATION = re.compile(r"^ ?[*#%?]+ ?\w|\[\w+ ?:")
 
 
 @dataclass
@@ -24,6 +27,9 @@ class Stimulus:
 
     def last_word_of(self, site: str) -> int:
         return (self.sentence.span_of(site) or (0, 0))[1] - 1
+
+    def text_of(self, name: str) -> str:
+        return "".join(self.sentence.parts[slice(*self.sentence.span_of(name) or (0, 0))]).strip()
 
 
 @dataclass
@@ -68,7 +74,7 @@ def item_swaps(
         for own, others, lacking in ((bases, sources, swap[1]), (sources, bases, swap[0])):
             faults += [
                 f"{each.sentence.place}: item {item} has no sentence in the condition {lacking} "
-                "to swap with. Add one, or remove the item."
+                "to swap with. Check its spelling, add one, or remove the item."
                 for item, each in own.items()
                 if item not in others
             ]
@@ -172,7 +178,10 @@ def _faults(swap: ItemSwap, request: Request) -> Iterator[str]:
                 yield f"{start} has no word in '{name}'{before}. Choose words that every item has."
         for name in names * (kind == PAIR):
             if name not in sentence.targets:
-                yield f"{start} has no single word marked '{name}'. Write [{name}: word]."
+                yield (
+                    f"{start} has no single word marked '{name}'. Mark one word, or say under "
+                    f"'targets' whose vector it has, as in {name}: {{vector: last}}."
+                )
         if kind == CONTINUATION and not each.continuation:
             yield f"{start} has no continuation in '{names[0]}'. Give what would rightly come next."
     text, conditions = swap.base.continuation, sorted(set(swap.swap))
@@ -183,6 +192,31 @@ def _faults(swap: ItemSwap, request: Request) -> Iterator[str]:
             f"{joined(conditions)}, so its odds cannot move. Give each condition its own, or take "
             "the surprisal of a 'region' as the outcome."
         )
+
+
+def outcome_warnings(swaps: Sequence[ItemSwap], request: Request) -> Iterator[str]:
+    stimuli = [each for swap in swaps for each in (swap.base, swap.source)]
+    if request.outcome.kind == CONTINUATION:
+        for each in [own for own in stimuli if own.sentence.words[-1] in _ENDS][:1]:
+            yield (
+                f"{each.sentence.place}: the sentence has ended before its continuation, so the "
+                f"model reads '{each.sentence.text}{each.continuation}'. End each sentence just "
+                "before the critical word, or give that word's mark as the continuation."
+            )
+        for each in [own for own in stimuli if _NOTATION.search(own.continuation)][:1]:
+            yield (
+                f"{each.sentence.place}: the model reads the continuation "
+                f"'{each.continuation.strip()}' as it is. Remove any mark or judgement from it."
+            )
+    elif request.outcome.kind == REGION:
+        [name] = request.outcome.names
+        for swap in [s for s in swaps if s.base.text_of(name) != s.source.text_of(name)][:1]:
+            yield (
+                f"{swap.base.sentence.place}: '{name}' has other words in the base than in the "
+                "source. The total is then partly a difference between those words, which no "
+                "patch can bring about. To set two words against each other, give the region as "
+                "the 'continuation'."
+            )
 
 
 def can_reach(base: Stimulus, layer: int, site: str, request: Request) -> bool:

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import cast
 
 from treeprobe._internal.design import defaults
-from treeprobe._internal.design.plans import MeasurePlan, SmallestEffect
+from treeprobe._internal.design.plans import MeasurePlan, SmallestEffect, StudyDesign
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.measures.patching import EFFECT, MEASURE, PATCHING_VERSION
 from treeprobe._internal.measures.patching.claims import (
+    ZERO,
     ClaimKeys,
     Grid,
     PatchHypothesis,
@@ -117,6 +118,13 @@ class PatchingPlanning(MeasurePlanning):
                 f"{self._place}.parts: leave out '{RANDOM}'. A study patches random subspaces "
                 "wherever a hypothesis such as 'probe > random' needs them."
             )
+        for place, each in () if self.is_first else self.study.hypotheses_by_measure.get(None, ()):
+            sides = {side for left, _, right in each.steps for side in (left, right)}
+            if sides & ({EFFECT, ZERO} - self.study.conditions.keys()):
+                raise TreeprobeError(
+                    f"{place}: the study has several measures, so say that this claim is about "
+                    f"patching: {{claim: {each.claim}, measure: patching}}."
+                )
         unused = self.study.file.analysis.model_fields_set & {"formula", "model", "compare"}
         if unused and self.is_first:
             raise TreeprobeError(
@@ -201,6 +209,9 @@ class PatchingPlanning(MeasurePlanning):
         hypotheses = [each.model_dump(exclude_unset=True) for each in self.patch_hypotheses]
         options = {"request": self.request.plain(), "hypotheses": hypotheses}
         return MeasurePlan(measure=self.measure, analysis=analysis, usual_sites=[], options=options)
+
+    def design(self, design: StudyDesign) -> StudyDesign:
+        return replace(design, outcomes=[self.options.continuation or ""])
 
     @property
     def deepest_layers(self) -> dict[str, int]:

@@ -87,7 +87,7 @@ class Outcome(Record):
 
     def __str__(self) -> str:
         what = {CONTINUATION: "odds", REGION: "surprisal", PAIR: "distance"}[self.kind]
-        return f"{what} of {'-'.join(self.names)}"
+        return f"{what} of {'region ' * self.names[0].isdecimal()}{'-'.join(self.names)}"
 
 
 class Cell(NamedTuple):

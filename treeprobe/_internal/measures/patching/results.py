@@ -56,6 +56,7 @@ class RandomRank(Record):
     rank: int  # of the subspaces
     effect: float
     draws: list[float]
+    is_tested: bool  # whether the test over items is against this kind
 
     @property
     def below(self) -> int:
@@ -76,7 +77,7 @@ class MeanEffect(Record):
 
 
 class PatchingFits(MeasureFits):
-    """Of a grid, `analyses` has only the clearest cell. `claims` has them all."""
+    """Of a grid, `analyses` has only one cell. `claims` has them all."""
 
     model: str
     outcome: str  # as in "odds of next"

@@ -18,6 +18,7 @@ from treeprobe._internal.measures.patching.table import (
     COLUMNS,
     MODEL,
     OUTCOME,
+    REVERSED,
     SHARED_WORDS,
     SITE_WORDS,
     SWAP,
@@ -35,8 +36,7 @@ class ItemScores:
         if self._usual.empty:
             raise TreeprobeError("The table has only random subspaces. Patch another part too.")
         sites, layers, parts = (self._usual[n].unique().tolist() for n in ("site", "layer", "part"))
-        swaps = list(table[SWAP].drop_duplicates().itertuples(index=False, name=None))
-        self.grid = Grid(sites, layers, parts, swaps)
+        self.grid = Grid(sites, sorted(layers), parts, _swaps_in(table, self.has_odds))
         own = [n for n in table if n not in COLUMNS or n in (ITEM, *SHARED_WORDS)]
         self._items = _of_items(table[own].drop_duplicates())
         # A template's slots already stand for its words.
@@ -57,7 +57,8 @@ class ItemScores:
         ]
 
     def at(self, place: Place, column: str = EFFECT) -> pd.Series:
-        return self.by_item(self._rows_at(place), place.swaps, column)
+        scores = self.by_item(self._rows_at(place), place.swaps, column)
+        return -scores if place.is_turned and not self.has_odds else scores
 
     def _rows_at(self, place: Place) -> pd.DataFrame:
         return self._table.iloc[self._by_place.get(place[:3], [])]
@@ -109,7 +110,8 @@ class ItemScores:
             *[f"part {place.part}"] * (place.part != WHOLE),
         ]
         is_usual = [place.swaps] == self.grid.both_ways
-        return ", ".join(words + [swap_name(place.swaps)] * (not is_usual))
+        words += [swap_name(place.swaps)] * (not is_usual)
+        return ", ".join(words + ["sign turned"] * (place.is_turned and not self.has_odds))
 
     def means(self) -> list[MeanEffect]:
         rows = self._usual
@@ -128,6 +130,19 @@ class ItemScores:
             rows = rows[rows[ITEM] == rows[ITEM].iloc[0]]
             found[swap_name(swaps)] = dict(zip(rows["site"], rows[SITE_WORDS], strict=True))
         return found
+
+
+def _swaps_in(table: pd.DataFrame, has_odds: bool) -> list[Swap]:
+    """Each before its reverse, whatever the order of the rows."""
+    rows = table[[*SWAP, REVERSED]].drop_duplicates().sort_values(REVERSED, kind="stable")
+    listed = list(rows.itertuples(index=False, name=None))
+    for base, source, is_reversed in () if has_odds else listed:
+        if base != source and (source, base, is_reversed) in listed:
+            raise TreeprobeError(
+                f"The table swaps {base} and {source} both ways, and does not say which way gives "
+                f"the effect its sign. Set '{REVERSED}' to True in the rows of the other way."
+            )
+    return list(dict.fromkeys((base, source) for base, source, _ in listed))
 
 
 def _of_items(rows: pd.DataFrame) -> pd.DataFrame:

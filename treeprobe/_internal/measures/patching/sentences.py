@@ -41,25 +41,29 @@ def _way(outcome: str, direction: int) -> str:
 
 
 def _of_a_subspace(row: ClaimResult, subspace: str, ranks: Sequence[RandomRank]) -> str:
-    counts = joined([f"{r.below} of {len(r.draws)} that are {KINDS[r.kind]}" for r in ranks])
+    counts = joined([f"{r.below} of the {len(r.draws)} that are {KINDS[r.kind]}" for r in ranks])
     if not row.direction:
         start = f"The data cannot tell whether {subspace} is special. Its effect"
     else:
         is_first = row.condition in _SUBSPACES
         side = "larger" if (row.direction > 0) == is_first else "smaller"
-        start = f"Patching {subspace} has a {side} effect than patching a random one. It"
-    return f"{start} is above {counts}"
+        [rival] = (KINDS[each.kind] for each in ranks if each.is_tested)
+        kinds = f" that are {rival}" * (row.verdict != "supported")
+        start = (
+            f"Patching {subspace} has a {side} effect than patching random ones{kinds}. Its effect"
+        )
+    return f"{start} is above those of {counts}"
 
 
-def of_a_grid(rows: Sequence[ClaimResult], clearest: ClaimResult) -> str:
-    """The words of its clearest cell, and how many cells agree with it."""
+def of_a_grid(rows: Sequence[ClaimResult], shown: ClaimResult) -> str:
+    """The words of the cell that is shown, and how many cells agree with it."""
     tested = counted(sum(row.is_testable for row in rows), "tested cell")
-    if not clearest.direction:
+    if not shown.direction:
         return f"None of the grid's {tested} is decided. This one comes closest"
     same, opposite = (
-        sum(row.direction == sign * clearest.direction for row in rows) for sign in (1, -1)
+        sum(row.direction == sign * shown.direction for row in rows) for sign in (1, -1)
     )
-    text = f"{clearest.wording}. That holds in {same} of the grid's {tested}, most clearly this one"
+    text = f"{shown.wording}. That holds in {same} of the grid's {tested}, of which this is the largest"
     return text + f", and the opposite holds in {opposite}" * bool(opposite)
 
 

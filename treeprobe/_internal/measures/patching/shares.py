@@ -8,9 +8,10 @@ from treeprobe._internal.findings.thresholds import LEVEL
 from treeprobe._internal.measures.patching.results import Share
 
 
-def share_of(patch: str, effect: float, total: float, *tests: Difference) -> Share:
+def share_of(patch: str, *tests: Difference) -> Share:
     """With Fieller's interval. `tests` are those of the mean effect, of the mean total, and of
     their difference, which between them give the covariance."""
+    effect, total = (each.estimate or 0 for each in tests[:2])
     found, of_total = Share(patch=patch, effect=effect, total=total), tests[1]
     if of_total.p is None or not of_total.is_testable or of_total.p >= LEVEL:
         return found

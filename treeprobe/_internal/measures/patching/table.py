@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from treeprobe._internal.design.columns import CONDITION, SENTENCE, SENTENCE_ID, column_name
+from treeprobe._internal.design.columns import (
+    CONDITION,
+    SENTENCE,
+    SENTENCE_ID,
+    WHOLE_SENTENCE,
+    column_name,
+)
 from treeprobe._internal.design.suites import ITEM
 from treeprobe._internal.inference.own_columns import sentence_rows
 from treeprobe._internal.measures.patching import EFFECT, MEASURE, stored
@@ -26,10 +32,11 @@ TOTAL, UNPATCHED, OUTCOME, MODEL, SITE_WORDS = (
     "model",
     "site_words",
 )
+REVERSED = "reversed"  # whether the swap is the reverse of one that was listed before it
 # The words that items may share, which make them less than independent.
 SHARED_WORDS = "manipulated_words", "outcome_words", "word_before_outcome"
 COLUMNS = [
-    *KEYS, EFFECT, TOTAL, UNPATCHED, "rank", "draw", MODEL, OUTCOME, "base_sentence",
+    *KEYS, EFFECT, TOTAL, UNPATCHED, REVERSED, "rank", "draw", MODEL, OUTCOME, "base_sentence",
     "source_sentence", SITE_WORDS, *SHARED_WORDS,
 ]  # fmt: skip
 
@@ -44,15 +51,18 @@ def effects_table(
         columns=[ITEM, *SWAP, "base_sentence", "source_sentence", *SHARED_WORDS],
     )
     by_swap[UNPATCHED], by_swap[TOTAL] = values[:, stored.UNPATCHED], values[:, stored.TOTAL]
+    by_swap[REVERSED] = [
+        s.swap[::-1] in request.swaps[: request.swaps.index(s.swap)] for s in swaps
+    ]
     shared = _columns_of_items(swaps, own)
     if request.items in ([], [ITEM]) and ITEM in shared:  # as the user has them, perhaps as numbers
         by_swap[ITEM] = shared.pop(ITEM)
-    shared = shared.rename(
-        columns=lambda n: f"my_{str(n).strip()}" if column_name(str(n)) in COLUMNS else n
-    )
+    shared = _with_free_names(shared)
     rows, columns = np.nonzero(~np.isnan(values[:, : stored.UNPATCHED]))
     cells = pd.DataFrame(request.cells).iloc[columns].reset_index(drop=True)
-    site_words = np.array([[_text(s.base, name) for name in request.sites] for s in swaps], object)
+    site_words = np.array(
+        [[_site_text(s.base, name) for name in request.sites] for s in swaps], object
+    )
     table = by_swap.join(shared).iloc[rows].reset_index(drop=True).join(cells)
     table[SITE_WORDS] = site_words[rows, pd.Index(request.sites).get_indexer(cells["site"])]
     table[EFFECT], table[MODEL], table[OUTCOME] = values[rows, columns], model, str(request.outcome)
@@ -72,6 +82,16 @@ def write_study_table(
     write_table(path, table, MEASURE.name, {"origin": effects.origin.plain()})
 
 
+def _with_free_names(columns: pd.DataFrame) -> pd.DataFrame:
+    taken, names = set(COLUMNS), []
+    for name in columns:
+        while column_name(str(name)) in taken:
+            name = f"my_{str(name).strip()}"
+        taken.add(column_name(str(name)))
+        names.append(name)
+    return columns.set_axis(names, axis=1)
+
+
 def _columns_of_items(swaps: list[ItemSwap], own: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """Those that have the same value in each base and its source."""
     starts = dict(zip(own, np.cumsum([0, *map(len, own.values())]), strict=False))
@@ -85,10 +105,8 @@ def _columns_of_items(swaps: list[ItemSwap], own: Mapping[str, pd.DataFrame]) ->
     return bases[[name for name in bases if bases[name].equals(sources[name])]]
 
 
-def _text(stimulus: Stimulus, name: str) -> str:
-    return "".join(
-        stimulus.sentence.parts[slice(*stimulus.sentence.span_of(name) or (0, 0))]
-    ).strip()
+def _site_text(stimulus: Stimulus, site: str) -> str:
+    return stimulus.sentence.words[-1] if site == WHOLE_SENTENCE else stimulus.text_of(site)
 
 
 def _described(swap: ItemSwap, outcome: Outcome) -> list[str]:
@@ -100,7 +118,7 @@ def _described(swap: ItemSwap, outcome: Outcome) -> list[str]:
             read.append(each.continuation.strip())
             start = len(words)
         else:
-            read += [_text(each, name) for name in outcome.names]
+            read += [each.text_of(name) for name in outcome.names]
             start = max((each.sentence.span_of(name) or (0, 0))[0] for name in outcome.names)
         before += words[max(0, start - 1) : start]
     texts, shared = (
