@@ -92,7 +92,7 @@ def test_a_grid_is_one_family_without_its_cells_that_cannot_move():
         assert cells["p"][key] == pytest.approx(factor * p[key])
     assert cells["reason"]["noun", 2] == "untestable"
     assert found["p"].iloc[-1] == judge(table, named).verdicts["p"][0]
-    assert "2 of the grid's 3 tested cells" in judge(table).notes[0]
+    assert "2 such effects in the grid's 3 tested cells" in judge(table).notes[0]
 
 
 def test_items_that_share_their_manipulated_words_are_not_independent():
@@ -133,6 +133,15 @@ def test_a_special_subspace_needs_the_test_over_items_and_both_ranks(
     assert (row.verdict, row.reason) == (verdict, reason) and (row.p < 0.05) == bool(effect)
     assert result.controls["control"].tolist() == ["isotropic", "shaped"]
     assert judge(with_random(effect, shaped), "random < probe").verdicts["verdict"][0] == verdict
+
+
+@pytest.mark.parametrize(("whole", "is_warned"), [(5, True), (10, False)])
+def test_shaped_subspaces_that_carry_everything_get_a_warning(whole, is_warned):
+    own = patches(part=["whole"], layer=[1], site=["noun"])
+    table = pd.concat([with_random(1, 5), own.assign(effect=own["effect"] + whole)])
+    assert (
+        "nearly all of the whole" in " ".join(judge(table, "probe > random").notes)
+    ) == is_warned
 
 
 def test_a_part_that_is_tested_against_zero_gets_a_warning():

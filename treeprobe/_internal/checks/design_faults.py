@@ -89,8 +89,11 @@ def _levels(conditions: Conditions) -> dict[str, dict[str, Counter[str]]]:
     return levels
 
 
-def nested_factors(conditions: Conditions, numbers: Collection[str] = ()) -> list[str]:
-    """`numbers` are the columns that the formulas take as they are."""
+def nested_factors(
+    conditions: Conditions, numbers: Collection[str] = (), meant: Collection[str] = ()
+) -> list[str]:
+    """`numbers` are the columns that the formulas take as they are. Those `meant` to be nested
+    get no warning."""
     warnings = []
     for name, by_condition in _levels(conditions).items():
         totals = sum(by_condition.values(), Counter())
@@ -99,7 +102,11 @@ def nested_factors(conditions: Conditions, numbers: Collection[str] = ()) -> lis
             and min(map(len, by_condition.values())) > 1
             and (all(map(str.isdigit, totals)) or are_labels(totals))
         )
-        if max(totals.values()) == 1 or (holds_numbers(totals) and not is_numbered):
+        if (
+            name in meant
+            or max(totals.values()) == 1
+            or (holds_numbers(totals) and not is_numbered)
+        ):
             continue  # an identifier or a measure, not a factor
         if max(map(len, by_condition.values())) == 1 and (
             len(totals) < len(by_condition)

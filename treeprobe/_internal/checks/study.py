@@ -146,7 +146,7 @@ def check_conditions(
     for name, cells in () if design.is_factorial else findings.cells.items():
         findings.add("warning", design_faults.cell_faults(name, cells))
     numbers = [c for text in design.formulas for c in parse_formula(text).value_columns]
-    findings.add("warning", design_faults.nested_factors(conditions, numbers + design.outcomes))
+    findings.add("warning", design_faults.nested_factors(conditions, numbers, design.outcomes))
     warnings = []
     for name, pair in pairs.items():
         warnings += unseen_differences(having[name], {name: pair}, design.decoders)

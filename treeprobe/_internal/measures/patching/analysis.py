@@ -27,7 +27,7 @@ from treeprobe._internal.measures.patching.claims import (
     read_claims,
     swap_name,
 )
-from treeprobe._internal.measures.patching.request import PROBE, RANDOM, REST, WHOLE
+from treeprobe._internal.measures.patching.request import PROBE, RANDOM, REST, SHAPED, WHOLE
 from treeprobe._internal.measures.patching.results import (
     PatchingFits,
     PatchOrigin,
@@ -44,6 +44,8 @@ from treeprobe._internal.mixed.fit import holm
 from treeprobe._internal.records import replace
 from treeprobe._internal.running.warnings import warn
 from treeprobe._internal.storage.parquet import read_table
+
+NEARLY_ALL = 0.9
 
 
 class PatchingAnalysis(MeasureAnalysis):
@@ -127,6 +129,14 @@ class PatchingAnalysis(MeasureAnalysis):
                 f"The distance is read at layer {layer}, so a patch there only shows the vector "
                 "that was put in. It says nothing about what the model does with it."
             )
+        if (place := claim.subspace) and WHOLE in self._scores.grid.parts:
+            whole = self._scores.at(place._replace(part=WHOLE)).mean()
+            if self._scores.random(place)[SHAPED].mean(axis=None) / (whole or 1) > NEARLY_ALL:
+                yield (
+                    "Subspaces that are shaped like these sentences carry nearly all of the whole "
+                    "vector's effect, so hardly any subspace could beat them. Look at the "
+                    "isotropic ones too. More varied items, or a lower rank, would leave more room."
+                )
         yield from self._scores.cautions
 
     def analyse(

@@ -63,8 +63,9 @@ def of_a_grid(rows: Sequence[ClaimResult], shown: ClaimResult) -> str:
     same, opposite = (
         sum(row.direction == sign * shown.direction for row in rows) for sign in (1, -1)
     )
-    text = f"{shown.wording}. That holds in {same} of the grid's {tested}, of which this is the largest"
-    return text + f", and the opposite holds in {opposite}" * bool(opposite)
+    alike = counted(same, "such effect")
+    text = f"{shown.wording}. This is the largest of {alike} in the grid's {tested}"
+    return text + f". The opposite holds in {opposite}" * bool(opposite)
 
 
 def describe_total(own: SwapTotal, found: PatchingFits) -> str:

@@ -9,7 +9,7 @@ from treeprobe._internal.measures.patching.results import PatchingFits
 from treeprobe._internal.measures.patching.sentences import KINDS, describe_total
 from treeprobe._internal.records import replace
 from treeprobe._internal.report.measure_report import MeasureReport, verdict_rows
-from treeprobe._internal.report.page import Page
+from treeprobe._internal.report.page import Page, address_of
 from treeprobe._internal.report.sections import Section
 from treeprobe._internal.running.warnings import joined
 
@@ -35,6 +35,7 @@ class PatchingReport(MeasureReport):
         for number, swap in enumerate(self.totals, start=1):
             name = "patching-map" + f"-{number}" * (number > 1)
             self.images[swap] = page.figure(name, map_figure(self.found, swap))
+        self._lead = address_of(map_figure(self.found, next(iter(self.totals)), most_parts=1))
         if self.found.ranks:
             self.images["random"] = page.figure("patching-random", ranks_figure(self.found))
         self.export(page)
@@ -57,7 +58,7 @@ class PatchingReport(MeasureReport):
     @property
     def lead_figure(self) -> tuple[str, str] | None:
         swap = next(iter(self.totals))
-        return self.images[swap], f"{MAP_CAPTION} {self.totals[swap]}"
+        return self._lead, f"{MAP_CAPTION} {self.totals[swap]}"
 
     @property
     def software(self) -> dict[str, str]:

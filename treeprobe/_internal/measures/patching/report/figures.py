@@ -1,5 +1,6 @@
 """The map of layers by words, and a subspace among random ones."""
 
+import math
 from textwrap import fill, shorten
 
 import numpy as np
@@ -22,19 +23,19 @@ TITLES = {
     REST: "All but that subspace",
     DIRECTION: "The learnt direction",
 }
-INCHES_A_SITE, INCHES_A_LAYER, WIDEST = 0.62, 0.2, 8
+INCHES_A_SITE, INCHES_A_LAYER, WIDEST = 0.68, 0.2, 8.4
 
 
-def map_figure(found: PatchingFits, swap: str) -> Figure:
+def map_figure(found: PatchingFits, swap: str, most_parts: int | None = None) -> Figure:
     """A panel for each part, all on one scale, which reaches at least to the total."""
     means = {(m.part, m.layer, m.site): m.effect for m in found.means if m.swap == swap}
     parts, layers, sites = (list(dict.fromkeys(each)) for each in zip(*means, strict=True))
-    layers.sort()
+    parts, layers = parts[:most_parts], sorted(layers)
     [total] = (each.total.estimate or 0 for each in found.totals if each.swap == swap)
     limit = max(abs(total), *map(abs, means.values())) or 1
     width = max(1.8, INCHES_A_SITE * len(sites))
-    columns = max(1, min(len(parts), int(WIDEST / width)))
-    rows = -(-len(parts) // columns)
+    rows = math.ceil(len(parts) / max(1, int(WIDEST / width)))
+    columns = math.ceil(len(parts) / rows)
     size = 1.4 + columns * width, rows * (1.1 + max(0.8, INCHES_A_LAYER * len(layers)))
     figure = Figure(figsize=size)
     panels = figure.subplots(rows, columns, squeeze=False, sharey=True).ravel()
@@ -45,7 +46,7 @@ def map_figure(found: PatchingFits, swap: str) -> Figure:
     }
     words = found.examples.get(swap, {})
     labels = [
-        fill(site, 9) + f"\n“{shorten(words[site], 10, placeholder='…')}”"
+        fill(site, 12) + f"\n“{shorten(words[site], 12, placeholder='…')}”"
         if site in words
         else site
         for site in sites
