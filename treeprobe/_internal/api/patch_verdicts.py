@@ -25,6 +25,7 @@ from treeprobe._internal.inference.coefficients import coefficient_table, derive
 from treeprobe._internal.measures.patching import EFFECT, MEASURE
 from treeprobe._internal.measures.patching.analysis import PatchingAnalysis
 from treeprobe._internal.measures.patching.claims import GivenHypothesis, PatchHypothesis
+from treeprobe._internal.measures.patching.request import PROBE, REST
 from treeprobe._internal.measures.patching.results import PatchOrigin
 from treeprobe._internal.measures.patching.sentences import describe_total
 from treeprobe._internal.measures.patching.table import (
@@ -180,6 +181,10 @@ def _prepared(given: pd.DataFrame, units: Sequence[str]) -> pd.DataFrame:
     for name in (MODEL, OUTCOME):
         if table[name].nunique() > 1:
             raise TreeprobeError(f"The table has more than one {name}. Judge each by itself.")
+    if table.loc[table["part"].isin([PROBE, REST]), "rank"].nunique() > 1:
+        raise TreeprobeError(
+            "The table has the probe's subspace at several ranks. Judge each apart."
+        )
     for name in (EFFECT, TOTAL, "layer"):
         if not is_number(table[name]):
             raise TreeprobeError(f"The column {name} must hold numbers.")

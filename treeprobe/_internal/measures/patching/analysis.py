@@ -174,6 +174,7 @@ class PatchingAnalysis(MeasureAnalysis):
             model_rows=model_rows(testers),
             model=model,
             outcome=self._scores.outcome,
+            rank=max(self.table.loc[self.table["part"].isin([PROBE, REST]), "rank"], default=0),
             origin=self._origin,
             claims=[_placed(claim, row) for claim, row in found],
             totals=list(self._totals()),

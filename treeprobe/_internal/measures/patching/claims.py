@@ -232,13 +232,15 @@ def _contrast(
 
 
 def _explained(fault: str, levels: dict[str, dict[str, Any]], fixed: dict[str, Any]) -> str:
-    if re.search(r"there is no condition '(effect|[-−]?[\d.]+)'", fault):
+    if re.search(r"there is no condition '(effect|total|[-−]?[\d.]+)'", fault):
         return (
             "compare the effect with 0, as in 'effect > 0', or one patch with another, as in "
             "'layer 3 > layer 9'. For a size that would matter, give a smallest effect."
         )
     if not (match := re.match("there is no condition '(.*?)'\\. ", fault)):
         return fault
+    if match[1] in PARTS and "part" not in fixed:
+        return f"the part '{match[1]}' is not patched. Add it to the parts."
     for key in (key for key in fixed if match[1] in levels[key]):
         key = key.removesuffix("s")
         return f"the claim names a {key}, and so does the key '{key}'. Remove one."

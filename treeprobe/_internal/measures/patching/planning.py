@@ -120,7 +120,11 @@ class PatchingPlanning(MeasurePlanning):
             )
         for place, each in () if self.is_first else self.study.hypotheses_by_measure.get(None, ()):
             sides = {side for left, _, right in each.steps for side in (left, right)}
-            if sides & ({EFFECT, ZERO} - self.study.conditions.keys()):
+            levels = {level for own in self.study.factors.values() for level in own.values()}
+            if (sides - levels) & (
+                {EFFECT, ZERO, RANDOM, *self.options.sites, *self.options.parts}
+                - self.study.conditions.keys()
+            ):
                 raise TreeprobeError(
                     f"{place}: the study has several measures, so say that this claim is about "
                     f"patching: {{claim: {each.claim}, measure: patching}}."

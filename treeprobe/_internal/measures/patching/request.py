@@ -96,7 +96,7 @@ class Cell(NamedTuple):
     layer: int
     site: str
     part: str  # of a random subspace, its kind
-    rank: int = 0  # of the part, unless that is the whole or the rest
+    rank: int = 0  # of the subspace that it takes, or leaves out
     draw: int = 0  # of a random subspace, from 1
 
 
@@ -125,7 +125,7 @@ class Request(Record):
     items: list[str] = []  # the columns that say which rows are one item
 
     def rank_of(self, part: str) -> int:
-        return {PROBE: self.rank, DIRECTION: 1}.get(part, 0)
+        return {PROBE: self.rank, REST: self.rank, DIRECTION: 1}.get(part, 0)
 
     @property
     def cells(self) -> list[Cell]:

@@ -81,6 +81,7 @@ class PatchingFits(MeasureFits):
 
     model: str
     outcome: str  # as in "odds of next"
+    rank: int = 0  # of the probe's subspace, if it or the rest was patched
     origin: PatchOrigin
     claims: list[PlacedClaim]
     totals: list[SwapTotal]

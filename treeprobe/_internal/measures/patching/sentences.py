@@ -29,9 +29,9 @@ def in_words(row: ClaimResult, claim: PatchClaim, outcome: str, ranks: Sequence[
             return f"The data cannot tell whether patching {here} shifts the output"
         return f"Patching {here} shifts the output {_way(outcome, row.direction)}"
     if not row.direction:
-        return f"The data cannot tell whether {row.condition} and {row.baseline} differ in effect"
+        return f"The data cannot tell whether “{row.condition}” and “{row.baseline}” differ"
     side = "larger" if row.direction > 0 else "smaller"
-    return f"The effect of patching is {side} for {row.condition} than for {row.baseline}"
+    return f"The effect of patching is {side} for “{row.condition}” than for “{row.baseline}”"
 
 
 def _way(outcome: str, direction: int) -> str:
@@ -70,11 +70,11 @@ def of_a_grid(rows: Sequence[ClaimResult], shown: ClaimResult) -> str:
 
 def describe_total(own: SwapTotal, found: PatchingFits) -> str:
     total = own.total
-    text = f"Over {counted(own.items, 'item')}, the total is {number(total.estimate, 2)}"
+    text = f"Over {total.rests_on or counted(own.items, 'item')}, the total is {number(total.estimate, 2)}"
     text += " bits" * (found.unit == "bits")
     text += f" (95% interval {interval(total, 2)})." if total.is_testable else "."
     if own.accuracy is None:
-        return f"{text} It has that sign in {percent(own.agreeing, 0)}% of them."
+        return f"{text} It goes that way in {percent(own.agreeing, 0)}% of the items."
     return (
         f"{text} Unpatched, the model prefers the right continuation in "
         f"{percent(own.accuracy, 0)}% of the sentences."

@@ -14,8 +14,8 @@ from treeprobe._internal.report.sections import Section
 from treeprobe._internal.running.warnings import joined
 
 MAP_CAPTION = (
-    "Each cell is the mean effect of patching one word at one layer. A frame marks a cell whose "
-    "effect is decided."
+    "Each cell is the effect of patching one word at one layer, as a plain mean over the items. A "
+    "frame marks a cell in which a claim has found an effect."
 )
 
 

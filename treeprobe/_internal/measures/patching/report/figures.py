@@ -64,8 +64,15 @@ def map_figure(found: PatchingFits, swap: str, most_parts: int | None = None) ->
         axes.set_visible(False)
     for axes in panels[::columns]:
         axes.set_ylabel("Layer")
-    bar = figure.colorbar(image, ax=panels, label=f"Effect, in {found.unit}; the line is the total")
-    bar.ax.axhline(total, color="black", linewidth=2.5)
+    bar = figure.colorbar(image, ax=panels, pad=0.08, label=fill(f"Effect, in {found.unit}", 18))
+    bar.ax.annotate(
+        "total ▸",
+        (0, total),
+        ha="right",
+        va="center",
+        fontsize=8,
+        xycoords=("axes fraction", "data"),
+    )
     return figure
 
 
