@@ -70,7 +70,8 @@ def of_a_grid(rows: Sequence[ClaimResult], shown: ClaimResult) -> str:
 
 def describe_total(own: SwapTotal, found: PatchingFits) -> str:
     total = own.total
-    text = f"Over {total.rests_on or counted(own.items, 'item')}, the total is {number(total.estimate, 2)}"
+    units = total.rests_on or counted(own.items, "item")
+    text = f"Over {units}, the total is {number(total.estimate, 2)}"
     text += " bits" * (found.unit == "bits")
     text += f" (95% interval {interval(total, 2)})." if total.is_testable else "."
     if own.accuracy is None:
