@@ -112,7 +112,7 @@ def test_shipped_studies_are_sound_and_only_the_wider_wh_studies_train(cli, name
     found = cli("check", ROOT / "studies" / name, "--json")
     assert found["sentences"] > 0
     trains = name.startswith(("wh-robustness", "wh-no-question-mark", "wh-many-verbs"))
-    assert bool(found["estimate"]["probes_to_train"]) == trains
+    assert bool((found["estimate"] or {}).get("probes_to_train")) == trains
 
 
 def test_the_wh_trees_have_the_papers_node_counts():

@@ -192,10 +192,11 @@ def test_the_report_has_the_map_the_accuracy_and_fiellers_interval(tmp_path):
     )
 
 
-def test_there_is_no_share_of_a_total_that_is_not_decided():
+def test_there_is_no_share_of_a_total_that_is_not_decided(tmp_path):
     table = patches()
     result = judge(table.assign(total=table["total"] - table["total"].mean() + 0.01))
-    assert [each.share for each in result._found.shares] == [None]
+    result.report(tmp_path / "report.html", tmp_path)
+    assert pd.read_csv(tmp_path / "tables/patching_shares.csv")["share"].isna().tolist() == [True]
 
 
 @pytest.mark.slow

@@ -11,8 +11,10 @@ from support import ROOT, warning
 
 from treeprobe import Prober, TreeprobeError
 from treeprobe._internal.models import embedder
+from treeprobe._internal.models.network import Network
 from treeprobe._internal.models.resuming import Resumer
 from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.storage.encoding import Encoding
 
 # With pairs of unequal length, and with sites and continuations of several pieces.
 STIMULI = pd.DataFrame(
@@ -62,12 +64,12 @@ def hooked_pythia(hub_model):
 @pytest.fixture(scope="module")
 def tokenizer(tmp_path_factory):
     """A small one of the usual kind, so that the heads are small too."""
-    from tokenizers import ByteLevelBPETokenizer
+    from tokenizers import ByteLevelBPETokenizer, Tokenizer
 
     core = ByteLevelBPETokenizer()
     core.train_from_iterator([*WHOLE["sentence"], " is are"] * 2, 330, special_tokens=["<s>"])
     wrapped = transformers.PreTrainedTokenizerFast(
-        tokenizer_object=core._tokenizer, bos_token="<s>"
+        tokenizer_object=Tokenizer.from_str(core.to_str()), bos_token="<s>"
     )
     wrapped.save_pretrained(folder := tmp_path_factory.mktemp("tokenizer"))
     return folder
@@ -103,7 +105,7 @@ def test_effects_equal_those_of_hooks_in_each_family(family, tokenizer, tmp_path
     assert_as_hooks(table, STIMULI, hooked, odds_in(hooked), 1e-3)
     table = prober.patch(WHOLE, [("many", "one")], ["subject", "noun", "end"], [1, 3], region="end")
     assert_as_hooks(table, WHOLE, hooked, lambda text, *_: hooked.surprisal(text, "end"), 1e-3)
-    network = prober._reader.network
+    network = Network(folder, Encoding("random", ""), torch.device("cpu"))
     resumer = Resumer(network, network.depth)
     assert (resumer.skips_blocks, resumer.skips_pieces) == shortcuts
 
@@ -171,6 +173,7 @@ def test_known_answers(pythia):
     table = pythia.patch(AGREEMENT[:8], [("one", "one"), *BOTH_WAYS], continuation="next")
     assert not table.query("base == source")[["effect", "total"]].any(axis=None)
     first = table.query("base != source and item == 1").set_index(["layer", "site", "base"])
+    first = first.sort_index()
     for place in ((6, "noun"), (0, "subject")):
         assert first["effect"][place].tolist() == pytest.approx(
             first["total"][place].tolist(), abs=0.01

@@ -181,8 +181,7 @@ class Patcher:
         layer, offsets = work[0][0].layer, batch.first.offsets
         is_moved, sides, positions, added = list[bool](), list[Side](), list[int](), []
         for patch, numbers in work:
-            can_move = [self._can_move(patch, *pairs[number]) for number in numbers]
-            is_moved += can_move
+            can_move = np.array([self._can_move(patch, *pairs[number]) for number in numbers])
             if len(numbers := numbers[can_move]):
                 rows = np.array(
                     [
@@ -192,9 +191,13 @@ class Patcher:
                     ]
                 )
                 states = batch.first.states[layer][rows].cpu().numpy()
-                added.append(patch.part(numbers, states[1::2] - states[::2]))
-                sides += [pairs[number][0] for number in numbers]
-                positions += [pairs[number][0].sites[patch.site] for number in numbers]
+                change = patch.part(numbers, states[1::2] - states[::2])
+                # Adding nothing must give exactly 0, and a second pass would round differently.
+                can_move[np.flatnonzero(can_move)] = differs = change.any(axis=1)
+                added.append(change[differs])
+                sides += [pairs[number][0] for number in numbers[differs]]
+                positions += [pairs[number][0].sites[patch.site] for number in numbers[differs]]
+            is_moved += can_move.tolist()
         if not sides:
             return is_moved, np.zeros(0)
         counts = [len(side.readings) for side in sides]

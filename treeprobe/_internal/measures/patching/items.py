@@ -113,9 +113,11 @@ def _item_columns(conditions: Conditions, swap: Swap, request: Request, place: s
     own, other = ({n: None for each in conditions[c] for n in each.covariates} for c in swap)
     if request.items or ITEM in own | other:
         return request.items or [ITEM]
+    # An item's continuation differs between its conditions, so it cannot identify the item.
+    continuations = set(request.outcome.names if request.outcome.kind == CONTINUATION else ())
     varying = [
         name
-        for name in sorted(own.keys() & other.keys() - set(request.outcome.names))
+        for name in sorted(own.keys() & other.keys() - continuations)
         if any(len({each.covariates.get(name) for each in conditions[c]}) > 1 for c in swap)
     ]
     if not varying:
