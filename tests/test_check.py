@@ -10,6 +10,7 @@ from treeprobe._internal.design.plans import Published, PublishedEffect
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.inputs import template_keys as template_schema
 from treeprobe._internal.language.constituency_trees import parse_brackets
+from treeprobe._internal.measures.distance.planning import distance_of
 from treeprobe._internal.project import config, study_keys
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.project.study import known_studies
@@ -116,7 +117,7 @@ def test_shipped_studies_are_sound_and_only_the_wider_wh_studies_train(cli, name
 
 
 def test_the_wh_trees_have_the_papers_node_counts():
-    counts = Project({}).study("wh-complements").node_counts
+    counts = distance_of(Project({}).study("wh-complements")).node_counts
     assert [each["wh-verb"] for each in counts.values()] == [11, 13, 15, 18, 22]
     tree = parse_brackets("(S (NP [s: dogs]) (VP (V [v: bark]) loudly))")
     assert [node.label for node in tree.between("s", "v")] == ["NP", "S", "VP", "V"]
@@ -149,7 +150,7 @@ def test_config_mistakes_are_named(given, error):
     "change", [{"models": {"bert-large-cased": {"pooling": "first"}}}, {"training": {"epochs": 3}}]
 )
 def test_a_shipped_probe_stands_in_only_for_its_own_settings(change):
-    probes = Project(change).study("wh-complements").probes.values()
+    probes = distance_of(Project(change).study("wh-complements")).probes.by_name.values()
     assert [probe.file for probe in probes] == [None] * 7
 
 

@@ -13,6 +13,7 @@ from treeprobe._internal.design.contrasts import Contrast
 from treeprobe._internal.design.plans import AnalysisPlan
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.measures.distance.analysis import DistanceAnalysis
+from treeprobe._internal.measures.distance.planning import distance_of
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.project.stage_settings import outline_of
 
@@ -33,7 +34,9 @@ def test_revisions_keep_the_models_settings_and_the_last_comes_first(tmp_path, m
     choice = {"model": "pythia-70m", "layers": 3, "revisions": ["step0", "step1000", "refs/pr/1"]}
     project = planned(tmp_path, monkeypatch, choice)
     names = outline_of(project.study("s")).checkpoints
-    assert [probe.model for probe in project.study("s").probes.values()] == names[::-1]
+    assert [
+        probe.model for probe in distance_of(project.study("s")).probes.by_name.values()
+    ] == names[::-1]
     encodings = [project.model(name).encoding for name in names]
     assert [each.revision for each in encodings] == choice["revisions"]
     assert all(each.start_token and each.model == "EleutherAI/pythia-70m" for each in encodings)

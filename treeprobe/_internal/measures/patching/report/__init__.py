@@ -45,7 +45,7 @@ class PatchingReport(MeasureReport):
         page.table(self.name, self.table[~self.table["part"].isin(RANDOM_KINDS)])
         page.table("patching_verdicts", verdict_rows(self.measure, found))
         page.table("patching_means", [each.plain() for each in found.means])
-        page.table("patching_shares", [each.plain() for each in found.shares])
+        page.table("patching_shares", [each.model_dump() for each in found.shares])
         page.table(
             "patching_random",
             [
