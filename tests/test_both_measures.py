@@ -93,7 +93,7 @@ def test_an_edit_passes_only_its_sentences_through_the_model(suites, tmp_path):
 
 
 @pytest.mark.slow
-def test_both_measures_are_one_family_and_stand_side_by_side(project):
+def test_both_measures_are_corrected_together_and_stand_side_by_side(project):
     rows = [f"{n},The old {noun},near it,behind it,sees,the cat." for n, noun in enumerate(NOUNS)]
     project.write("studies/toy/s.csv", "\n".join(["item,np,near,behind,verb,end", *rows]))
     columns = {name: ["np", name.lower(), "verb", "end"] for name in ("Near", "Behind")}
@@ -136,8 +136,10 @@ def test_both_measures_are_one_family_and_stand_side_by_side(project):
     )
 
     claims = [claim for each in fits["analyses"] + fits["by_region"] for claim in each["claims"]]
-    corrected = multipletests([claim["p"] for claim in claims], method="holm")[1]
-    assert [claim["p_holm"] for claim in claims] == pytest.approx(corrected)
+    families = pd.DataFrame(claims).fillna({"family": ""}).groupby("family")
+    assert list(families.groups) == ["", "unclaimed"]
+    for _, own in families:
+        assert own["p_holm"].tolist() == pytest.approx(multipletests(own["p"], method="holm")[1])
     compared = {
         (c["distance"]["pair"], c["distance"]["condition"], c["surprisal"]["pair"]): c
         for c in fits["surprisal"]["comparisons"]

@@ -74,7 +74,7 @@ def test_a_measure_alone_gets_its_verdict_and_its_figure(tmp_path):
 
 
 @pytest.mark.slow
-def test_beside_distance_it_joins_the_family_and_is_compared_by_item(project):
+def test_beside_distance_it_has_a_counterpart_and_is_compared_by_item(project):
     add_measure(project)
     project.study(stimuli="items.csv", conditions=["Short", "Long"], hypotheses=[CLAIM])
     project.study(analysis={"items": "item", "filter": False})
@@ -82,7 +82,8 @@ def test_beside_distance_it_joins_the_family_and_is_compared_by_item(project):
     tables = project.folder / "results/studies/toy/tables"
     both = pd.concat(pd.read_csv(tables / f"{name}verdicts.csv") for name in ("", "letters_"))
     assert both["sign"].tolist() == [0, 1]
-    assert both["p_holm"].min() == pytest.approx(2 * both["p"].min())
+    assert both["family"].fillna("").tolist() == ["unclaimed", ""]
+    assert both["p_holm"].tolist() == pytest.approx(both["p"].tolist())
     effects = pd.read_csv(tables / "item_effects.csv")
     assert effects["letters"].tolist() == [len(long) - len(short) for short, long in LONGER.items()]
     assert (tables.parent / "figures/means-letters.pdf").is_file()

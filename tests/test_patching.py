@@ -124,9 +124,11 @@ def test_the_distance_of_a_pair_is_that_of_hooks_and_of_measure(name, layers, hu
     prober, pair = Prober(name), ("subject", "noun")
     hooked = Hooked(hub_model(name)[0], is_decoder="bert" not in name)
     probe = Probe.load(next((ROOT / "probes").glob(f"{name}.ewt.distance-*.safetensors")))
-    table = prober.patch(WHOLE, [("one", "many")], ["subject", "end"], layers, pair=pair)
-    assert_as_hooks(table, WHOLE, hooked, lambda text, *_: hooked.distance(text, pair, probe), 2e-3)
-    measured = prober.measure(WHOLE.query("condition == 'one'"), [pair])["squared_distance"]
+    # For a distance, no piece spans two words. Pythia's own tokenizer makes one piece of `",`.
+    whole = WHOLE.replace({"sentence": {'"': ""}}, regex=True)
+    table = prober.patch(whole, [("one", "many")], ["subject", "end"], layers, pair=pair)
+    assert_as_hooks(table, whole, hooked, lambda text, *_: hooked.distance(text, pair, probe), 2e-3)
+    measured = prober.measure(whole.query("condition == 'one'"), [pair])["squared_distance"]
     assert table.groupby("item")["unpatched"].first().tolist() == pytest.approx(
         measured.tolist(), 2e-3
     )

@@ -90,7 +90,7 @@ MODULES = {
     "report.tree_figures": ["report.tree_figures"],
     "report.tree_text": ["report.tree_text"],
     "report.verdicts": ["records", "_compat.report"],
-    "report.wording": ["report.wording", "_compat.wording"],
+    "report.wording": ["findings.numbers", "report.wording", "_compat.wording"],
     "scoring.batches": ["probes.spanning", "probes.predictions"],
     "scoring.evaluation": ["probes.evaluation", "_compat.scoring"],
     "scoring.metrics": ["probes.metrics"],

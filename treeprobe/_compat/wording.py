@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from treeprobe._internal.design import defaults
+from treeprobe._internal.findings import numbers as _numbers
 from treeprobe._internal.findings.differences import Decision, LabelledResult
 from treeprobe._internal.findings.fitted_models import FixedEffect
 from treeprobe._internal.findings.thresholds import FEW_ROWS
@@ -19,7 +20,7 @@ def as_result(row: Mapping[str, Any]) -> LabelledResult:
 
 
 def interval(row: Mapping[str, Any], digits: int = 3) -> str:
-    return _wording.interval(FixedEffect(lower=row.get("lower"), upper=row.get("upper")), digits)
+    return _numbers.interval(FixedEffect(lower=row.get("lower"), upper=row.get("upper")), digits)
 
 
 def difference(row: Mapping[str, Any]) -> str:

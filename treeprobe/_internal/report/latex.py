@@ -3,16 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from treeprobe._internal.findings.differences import ControlResult, NullResult
+from treeprobe._internal.findings.numbers import interval, number, p_value, percent
 from treeprobe._internal.report.sections import Cell, Section
 from treeprobe._internal.report.wording import (
     claim_text,
     difference,
-    interval,
     interval_cell,
     interval_heading,
-    number,
-    p_value,
-    percent,
 )
 
 _ESCAPES = str.maketrans(

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from treeprobe._internal.design.plans import StudyOutline
-from treeprobe._internal.findings import thresholds
 from treeprobe._internal.findings.design_check import DesignCheck
 from treeprobe._internal.findings.fitted_models import RefitInR
 from treeprobe._internal.report import latex
@@ -26,7 +25,7 @@ CITATIONS = {
 def methods_paragraph(
     study: StudyOutline, design: DesignCheck, parts: Sequence[MeasureReport]
 ) -> str:
-    run = {"study": study, "design": design, "parts": parts, "rule": thresholds, "cite": CITATIONS}
+    run = {"study": study, "design": design, "parts": parts, "cite": CITATIONS}
     return " ".join(render("methods.txt", [part.measure for part in parts], **run).split())
 
 

@@ -11,6 +11,7 @@ import jinja2
 
 from treeprobe import __version__
 from treeprobe._internal.design.measure import Measure
+from treeprobe._internal.findings import thresholds
 from treeprobe._internal.report import verdict_sentences, wording
 from treeprobe._internal.storage.identity import running_job
 
@@ -52,6 +53,7 @@ def _environment(is_html: bool, measures: tuple[tuple[str, Path], ...]) -> jinja
     # A JSON string is also an R string, so a user's text cannot become code.
     environment.filters |= wording.FILTERS | {"r": lambda t: json.dumps(t, ensure_ascii=False)}
     environment.filters |= {name: getattr(verdict_sentences, name) for name in _SENTENCES}
+    environment.globals["rule"] = thresholds  # a global, as imported macros see no other values
     environment.filters["marked"] = wording.marked
     environment.tests["mixed"] = lambda test: "~" in test  # a claim's test, if it is a formula
     return environment

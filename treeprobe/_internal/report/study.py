@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
-from treeprobe._internal.findings import thresholds
 from treeprobe._internal.report.measure_report import MeasureReport
 from treeprobe._internal.report.page import Page
 from treeprobe._internal.report.paper import methods_paragraph, write_paper
@@ -34,7 +33,7 @@ def write_report(
     page.write(
         "study.html", [part.measure for part in parts], title=study.title or study.name,
         study=study, design=design, parts=parts, methods=methods, has_paper=bool(paper),
-        rule=thresholds, software=software,
+        software=software,
     )  # fmt: skip
 
 

@@ -14,6 +14,7 @@ from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.findings.analyses import FittedMean
 from treeprobe._internal.findings.differences import Decision, Difference
 from treeprobe._internal.findings.fits import Agreement
+from treeprobe._internal.findings.numbers import number
 from treeprobe._internal.report.style import COLOURS, GOLD, PREDICTED, legend_above, series_style
 from treeprobe._internal.report.wording import (
     capitalised,
@@ -21,7 +22,6 @@ from treeprobe._internal.report.wording import (
     difference,
     interval_heading,
     level_of,
-    number,
 )
 
 MOST_PANELS, PANELS_IN_A_ROW = 9, 3

@@ -5,17 +5,10 @@ from collections.abc import Sequence
 from treeprobe._internal.design.columns import SQUARED_DISTANCE
 from treeprobe._internal.design.contrasts import UNCLAIMED
 from treeprobe._internal.findings.differences import ClaimResult, Decision
+from treeprobe._internal.findings.numbers import number, p_value, span
 from treeprobe._internal.findings.thresholds import LEVEL
 from treeprobe._internal.findings.verdict_model import Unit, VerdictModel
-from treeprobe._internal.report.wording import (
-    capitalised,
-    claim_text,
-    level_of,
-    number,
-    p_value,
-    shown_interval,
-    span,
-)
+from treeprobe._internal.report.wording import capitalised, claim_text, level_of, shown_interval
 from treeprobe._internal.running.warnings import joined
 
 OBSTACLES = {

@@ -12,13 +12,8 @@ from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.findings.differences import ClaimResult
 from treeprobe._internal.findings.fits import Fits
-from treeprobe._internal.report.wording import (
-    claim_text,
-    interval_cell,
-    interval_heading,
-    number,
-    p_value,
-)
+from treeprobe._internal.findings.numbers import number, p_value
+from treeprobe._internal.report.wording import claim_text, interval_cell, interval_heading
 from treeprobe._internal.workflow.planner import RUNS
 from treeprobe._internal.workflow.run_lock import RUN_LOCKS
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from treeprobe._internal.findings.differences import ClaimResult
+from treeprobe._internal.findings.numbers import interval, number, percent
 from treeprobe._internal.measures.patching import EFFECT
 from treeprobe._internal.measures.patching.claims import ZERO, PatchClaim
 from treeprobe._internal.measures.patching.request import DIRECTION, ISOTROPIC, PROBE, SHAPED
 from treeprobe._internal.measures.patching.results import PatchingFits, RandomRank, SwapTotal
-from treeprobe._internal.report.wording import interval, number, percent
 from treeprobe._internal.running.warnings import counted, joined
 
 AMONG_RANDOM = "like random subspaces"  # a reason to leave a claim undecided

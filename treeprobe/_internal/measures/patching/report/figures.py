@@ -10,12 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 
+from treeprobe._internal.findings.numbers import number
 from treeprobe._internal.measures.patching.claims import ZERO
 from treeprobe._internal.measures.patching.request import DIRECTION, PROBE, REST, WHOLE
 from treeprobe._internal.measures.patching.results import PatchingFits, RandomRank
 from treeprobe._internal.measures.patching.sentences import KINDS
 from treeprobe._internal.report.style import COLOURS, HIGHLIGHT, legend_above
-from treeprobe._internal.report.wording import number
 
 TITLES = {
     WHOLE: "The whole vector",
