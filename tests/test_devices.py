@@ -98,7 +98,7 @@ def test_a_run_with_an_unusable_gpu_warns_at_its_end_and_takes_all_cores(project
 
 def test_check_gpu_passes_on_the_cpu_and_fails_on_wrong_numbers(cli, capsys, monkeypatch):
     output = cli("check-gpu", "--device", "cpu", "--small")
-    assert output.count("  ok\n") == 10
+    assert output.count("  ok\n") == 12
 
     pool, slope = embedder.pooled_words, distance.loss_of_batch
     monkeypatch.setattr(embedder, "pooled_words", lambda *arguments: 1.001 * pool(*arguments))
@@ -106,7 +106,7 @@ def test_check_gpu_passes_on_the_cpu_and_fails_on_wrong_numbers(cli, capsys, mon
     logits = Head.logits
     monkeypatch.setattr(Head, "logits", lambda *arguments: 1.02 * logits(*arguments))
     assert main(["check-gpu", "--device", "cpu", "--small"]) == 1
-    assert capsys.readouterr().out.count("FAILED") == 7
+    assert capsys.readouterr().out.count("FAILED") == 9
 
 
 @pytest.mark.parametrize(

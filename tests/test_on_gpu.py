@@ -147,7 +147,7 @@ def test_check_gpu_passes_in_each_precision(cli):
     with pretend_gpu():
         output = cli("check-gpu", "--small")
     assert output.startswith("Pretend GPU")
-    assert (output.count("  ok\n"), output.count("surprisal, bf16")) == (22, 3)
+    assert (output.count("  ok\n"), output.count("surprisal, bf16")) == (24, 3)
 
 
 @pytest.mark.parametrize("kind", ["bert", "gpt2", "llama"])

@@ -26,6 +26,7 @@ from treeprobe._internal.models.devices import (
 )
 from treeprobe._internal.models.embed import embed_corpus
 from treeprobe._internal.models.embedder import Embedder
+from treeprobe._internal.models.patch_check import patch_error_and_speed
 from treeprobe._internal.models.random_models import STAND_INS, StandIn, random_sentences
 from treeprobe._internal.models.surprisal import SurprisalReader
 from treeprobe._internal.models.vectors import VectorFile
@@ -36,14 +37,14 @@ from treeprobe._internal.storage.encoding import Encoding, Precision
 Vectors = NDArray[np.float32]
 
 CPU = torch.device("cpu")
-COMPARED = 40  # sentences
+COMPARED, COMPARED_PATCHES = 40, 10  # sentences
 STUDY_WORDS, TREEBANK_WORDS = range(7, 13), range(4, 30)
 # Sentences to time: on a GPU, as many as the wh-study and EWT's training set have.
 TIMED = {"small": (64, 100), "cpu": (400, 2000), "gpu": (18_252, 12_544)}
 # A word's error, as a share of how far the words lie from their mean. On a CPU, bf16 gives
 # 0.025, and tf32 has three more bits.
 ALLOWED: dict[Precision, float] = {"float32": 2e-4, "tf32": 0.01, "bf16": 0.08}
-ALLOWED_IN_TRAINING = 2e-3
+ALLOWED_IN_TRAINING, ALLOWED_IN_PATCHING = 2e-3, 5e-3
 # A piece's error in surprisal, in bits.
 ALLOWED_BITS: dict[Precision, float] = {"float32": 1e-3, "tf32": 0.05, "bf16": 0.4}
 MASKED_SHARE = 10  # a masked model reads a sentence once for each piece, so it gets a tenth
@@ -80,6 +81,8 @@ def check_device(name: str, small: bool = False) -> Iterator[Outcome]:
             own = Encoding(model.name, "", model.save(folder := Path(place), small))
             yield from _embedding(model, folder, own, sentences, name, precisions)
             yield from _surprisal(model, folder, sentences, name, precisions)
+            if not model.is_masked:
+                yield _patching(model, folder, sentences[: embedded // 4], name)
     sentences = random_sentences(trained, TREEBANK_WORDS)
     for task in ("distance", "depth"):
         with single_threaded(), claim_device(name) as device:
@@ -135,6 +138,13 @@ def _surprisal(
             ALLOWED_BITS[precision],
             len(timed) / (time.perf_counter() - start),
         )
+
+
+def _patching(model: StandIn, folder: Path, sentences: Sequence[Sentence], name: str) -> Outcome:
+    with claim_device(name) as device:
+        reader = SurprisalReader(folder, Encoding(model.name, start_token=True), [device])
+        error, speed = patch_error_and_speed(reader, folder, sentences, COMPARED_PATCHES)
+    return Outcome(f"{model.name}, patching, float32", error, ALLOWED_IN_PATCHING, speed)
 
 
 @torch.inference_mode()
