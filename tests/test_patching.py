@@ -199,6 +199,14 @@ def test_a_region_can_be_the_continuation_and_its_total_is_that_of_surprisal(pyt
     assert table["total"][0] == pytest.approx(many - one, abs=0.01)
 
 
+@pytest.mark.parametrize("ending", [' "Stop"', " (again)", " ¿no", "'s", ", too", '" twice'])
+def test_a_continuation_in_a_column_is_spaced_as_in_a_sentence(pythia, hooked_pythia, ending):
+    stimuli = STIMULI[:2].assign(next=[ending.strip(), "are"])
+    table = pythia.patch(stimuli, [("one", "many")], "noun", 2, continuation="next")
+    expected = hooked_pythia.odds(stimuli["sentence"][0], " are", ending)
+    assert table["unpatched"][0] == pytest.approx(expected, abs=0.01)
+
+
 def test_neither_order_nor_batches_change_a_result(tokenizer, tmp_path, monkeypatch):
     folder = small(tmp_path, tokenizer, "llama", transformers.AutoModelForCausalLM, bos_token_id=0)
     options = {"layers": 1, "part": ["whole", "direction", "random"], "continuation": "next"}

@@ -16,6 +16,7 @@ from treeprobe._internal.running.warnings import joined
 
 Conditions = Mapping[str, Sequence[Sentence]]
 _ENDS = ".", "?", "!", "。", "？", "！"
+_OPENING_MARK = re.compile(r'[(\["„«¿¡]+\w')  # not ', which also starts 's
 _NOTATION = re.compile(r"^ ?[*#%?]+ ?\w|\[\w+ ?:")
 
 
@@ -150,7 +151,8 @@ def _stimulus(sentence: Sentence, number: int, request: Request) -> Stimulus:
         return Stimulus(sentence, number)
     [name] = request.outcome.names
     if text := clean_text(sentence.covariates.get(name, "")):
-        is_joined = sentence.spacing != "spaced" or is_punctuation(text[0])
+        is_closing = is_punctuation(text[0]) and not _OPENING_MARK.match(text)
+        is_joined = sentence.spacing != "spaced" or is_closing
         return Stimulus(sentence, number, " " * (not is_joined) + text)
     start, stop = sentence.span_of(name) or (0, 0)
     if not 0 < start < stop:
