@@ -88,7 +88,8 @@ def test_an_edit_passes_only_its_sentences_through_the_model(suites, tmp_path):
     output = project.run()
     assert not [job for job in jobs_in(output) if "/one" in job or job.endswith("good")]
     assert re.findall(r"(\d+ of \d+) sentences went through", output) == ["1 of 16"]
-    assert "paired" in (project.folder / "results/studies/one/report.html").read_text()
+    report = (project.folder / "results/studies/one/report.html").read_text()
+    assert "t test on one score for each item" in report
     assert "match - mismatch" in rscript(project.folder / "results/studies/one", "paper/refit.R")
 
 
