@@ -77,17 +77,21 @@ def test_a_table_of_odd_names_and_columns_runs_to_the_report(project):
 @pytest.mark.thorough
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "terms", ["", "+ break + (1 | set)", "+ poly(item, 2) + I(break > 0) + offset(item/50) + kind"]
+    ("terms", "script"),
+    [
+        ("", "refit-formula.R"),
+        ("+ break + (1 | set)", "refit-formula.R"),
+        # The item's number gives away the condition, so no claim has a test to repeat.
+        ("+ poly(item, 2) + I(break > 0) + offset(item/50) + kind", "refit.R"),
+    ],
 )
-def test_the_exported_script_runs_and_agrees(project, terms):
+def test_the_exported_script_runs_and_agrees(project, terms, script):
     stimuli("A", "B").to_csv(project.folder / "studies/toy/s.csv", index=False)
     analysis = {"formula": f"squared_distance ~ condition {terms}", "filter": False}
     project.study(conditions={}, stimuli="s.csv", analysis=analysis)
     project.run()
     results = project.folder / RESULTS
-    rscript(
-        results, "-e", "source('paper/refit-formula.R'); write.csv(coef(summary(fit)), 'r.csv')"
-    )
+    rscript(results, "-e", f"source('paper/{script}'); write.csv(coef(summary(fit)), 'r.csv')")
     theirs, ours = pd.read_csv(results / "r.csv"), project.table("coefficients")
     assert ours["estimate"].tolist() == pytest.approx(theirs["Estimate"].tolist(), rel=1e-4)
     assert ours["se"].tolist() == pytest.approx(theirs["Std. Error"].tolist(), rel=1e-3)
