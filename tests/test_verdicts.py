@@ -140,6 +140,15 @@ def test_the_placebo_is_tested_by_each_rows_difference_from_the_target(study):
     assert placebo["holds"] and "moves the other way" in placebo["cautions"][0]
 
 
+def test_a_difference_exceeds_its_placebo_though_another_layer_opposes_it(study):
+    def rows(effect):
+        frame = probed_rows(effect).drop(columns="in_mst")
+        return frame.assign(placebo_squared_distance=1 + frame["second_pieces"] / 9)
+
+    found = study({5: rows(0.3), 6: rows(-0.3)}, filter=False)
+    assert found["reason"] == "depends on the layer" and placebo_of(found)["holds"]
+
+
 def test_the_placebos_words_are_named_and_flagged_if_they_differ(study):
     frame = probed_rows(0.3)
     same = placebo_of(study(frame.assign(placebo_words="What … did")))

@@ -26,6 +26,7 @@ from treeprobe._internal.inference.description import summary_of
 from treeprobe._internal.inference.responses import response_columns
 from treeprobe._internal.inference.seeds import aligned
 from treeprobe._internal.inference.tester import ClaimTester
+from treeprobe._internal.inference.verdicts import with_verdict
 from treeprobe._internal.mixed.column_values import is_number
 from treeprobe._internal.records import replace
 from treeprobe._internal.running.progress import progress
@@ -55,7 +56,11 @@ class Controls:
     """
 
     def __init__(self, tester: ClaimTester, verdicts: Sequence[Decision]) -> None:
-        self._tester, self._verdicts = tester, verdicts
+        self._tester = tester
+        # A difference can exceed a null's though another probe or the filter undid its verdict.
+        self._verdicts = [
+            row if row.direction else with_verdict(row, row.p_holm) for row in verdicts
+        ]
         self._directions = [
             row.direction or row.sign or int(np.sign(row.estimate or 0)) for row in verdicts
         ]
