@@ -147,6 +147,9 @@ def test_a_difference_exceeds_its_placebo_though_another_layer_opposes_it(study)
 
     found = study({5: rows(0.3), 6: rows(-0.3)}, filter=False)
     assert found["reason"] == "depends on the layer" and placebo_of(found)["holds"]
+    # An undecided claim counts the controls under which it holds, not those of its opposite.
+    found = study({5: rows(-0.3), 6: rows(0.3)}, filter=False)
+    assert found["reason"] == "depends on the layer" and found["survives"] == 0
 
 
 def test_the_placebos_words_are_named_and_flagged_if_they_differ(study):

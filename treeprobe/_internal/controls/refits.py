@@ -56,11 +56,7 @@ class Controls:
     """
 
     def __init__(self, tester: ClaimTester, verdicts: Sequence[Decision]) -> None:
-        self._tester = tester
-        # A difference can exceed a null's though another probe or the filter undid its verdict.
-        self._verdicts = [
-            row if row.direction else with_verdict(row, row.p_holm) for row in verdicts
-        ]
+        self._tester, self._verdicts = tester, list(map(_own_finding, verdicts))
         self._directions = [
             row.direction or row.sign or int(np.sign(row.estimate or 0)) for row in verdicts
         ]
@@ -163,6 +159,15 @@ class Controls:
             )
             for row, direction in zip(rows, self._directions, strict=True)
         ]
+
+
+def _own_finding(row: Decision) -> Decision:
+    """A claim can exceed a null though another probe or the filter left it undecided.
+
+    A finding against it stays undecided, as its ticks would count for the claim.
+    """
+    own = with_verdict(row, row.p_holm)
+    return row if row.direction or own.verdict == "contradicted" else own
 
 
 def _exceeds(own: Decision, null: Difference) -> bool:
