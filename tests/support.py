@@ -190,10 +190,12 @@ def jobs_in(output):
     return set(re.findall(r"^\s+log: results/logs/(.+)\.log$", output, re.MULTILINE))
 
 
-def assert_same_tables(first, second, **tolerance):
+def assert_same_tables(first, second, added=None, **tolerance):
+    """`added` has, by table, the columns that only the first project has."""
     for name in ("distances", "coefficients"):
         options = tolerance or {"check_exact": True}
-        pd.testing.assert_frame_equal(first.table(name), second.table(name), **options)
+        shared = first.table(name).drop(columns=(added or {}).get(name, []))
+        pd.testing.assert_frame_equal(shared, second.table(name), **options)
 
 
 def shared_fault(name):

@@ -6,13 +6,13 @@ import shutil
 import subprocess
 import tarfile
 
-import pandas as pd
 import pytest
-from support import ROOT, Project, jobs_in, toy_treebank
+from support import ROOT, Project, assert_same_tables, jobs_in, toy_treebank
 
 from treeprobe._internal.probes.probe import Probe
 
 RELEASE = "6fe8dc1"
+ADDED_COLUMNS = {"distances": ["placebo_words"]}  # since that release
 pytestmark = [pytest.mark.slow, pytest.mark.thorough, pytest.mark.xdist_group("upgrade")]
 
 
@@ -39,19 +39,12 @@ def earlier(tmp_path_factory):
     return project
 
 
-def assert_keeps_tables(project, earlier):
-    """A later release may add a column."""
-    for name in ("distances", "coefficients"):
-        old = earlier.table(name)
-        pd.testing.assert_frame_equal(project.table(name)[old.columns], old, check_exact=True)
-
-
 def test_it_keeps_its_vectors_and_probes_and_gives_the_same_tables(earlier, tmp_path):
     project = earlier.copy(tmp_path / "project")
     output = project.run()
     assert output.count("Not trained again") == 2
     assert set(re.findall(r"(\d+) of \d+ sentences went through", output)) == {"0"}
-    assert_keeps_tables(project, earlier)
+    assert_same_tables(project, earlier, added=ADDED_COLUMNS)
     assert jobs_in(project.run("--dry-run")) == set()
 
 
@@ -76,5 +69,5 @@ def test_its_commands_still_run_with_their_flags(earlier, tmp_path):
     script = "\n".join(commands).replace(earlier.environment["PYTHONPATH"], str(ROOT))
     assert "--rank 16" in script and "--settings" not in script
     subprocess.run(["bash", "-ec", script], cwd=project.folder, check=True)
-    assert_keeps_tables(project, earlier)
+    assert_same_tables(project, earlier, added=ADDED_COLUMNS)
     assert (project.folder / "results/studies/toy/report.html").is_file()
