@@ -13,6 +13,14 @@ from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.inputs.download import download
 
 VECTORS = "results/vectors/bert-tiny/studies/toy/Near/layer-1.safetensors"
+NO_EARLY_STOPPING = """
+import sys
+
+if "train_probe" in sys.orig_argv:
+    from treeprobe._internal.probes import training
+
+    training.EPOCHS_WITHOUT_IMPROVEMENT = float("inf")
+"""
 
 
 @pytest.mark.thorough
@@ -25,12 +33,15 @@ def test_killed_in_embedding_and_in_training_it_still_ends_with_identical_tables
     kill_when(project, lambda: any(folder.glob(".kept/*/.*.partial")))
     assert not list(folder.rglob("layer-1.safetensors"))
 
-    # An absurd number of tiny steps keeps the job training until it is killed.
-    project.config(training={"epochs": 10**6, "batch_sentences": 1, "learning_rate": 1e-6})
+    # The job must still be training when it logs its progress, however fast the machine is.
+    project.config(training={"epochs": 10**6})
+    (tmp_path / "sitecustomize.py").write_text(NO_EARLY_STOPPING)
+    project.environment = {"PYTHONPATH": str(tmp_path)}
     log = project.folder / "results/logs/train_probe/bert-tiny/toy/distance/1/16/0.log"
     kill_when(project, lambda: log.is_file() and "dev_loss" in log.read_text())
     assert not list(project.folder.glob("results/probes/*.safetensors"))
 
+    project.environment = {}
     shutil.copy(finished.folder / "config.yaml", project.folder)
     assert "The last run was cut off" in project.run("--cores", "1")
     assert_same_tables(project, finished)
