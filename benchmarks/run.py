@@ -21,6 +21,7 @@ BENCHMARKS = {
     "workflow": "workflow", "null": "stages", "splits": "calibration", "analysis": "verdicts",
     "page": "browser", "tutorial": "tutorial",
     "patching": "patching", "patch_memory": "patching", "patch_splits": "calibration",
+    "train": "new_probes", "wh_edges": "new_probes",
 }  # fmt: skip
 LONG = (
     "scaling",
@@ -38,6 +39,8 @@ LONG = (
     "people_splits",
     "ticks",
     "patch_splits",
+    "train",
+    "wh_edges",
 )
 
 

@@ -9,3 +9,5 @@ sweeps:
     {models: bert-large-cased, layers: 17, treebank: ewt-questions, losses: [l1, head],
      tasks: [distance, labels], transfer: childes-questions, baselines: [linear, control]}
   layer: {models: bert-large-cased, layers: [12, 16, 17, 20], losses: head}
+  # The search of `treeprobe train` finds two peaks in RoBERTa, so full probes chose between them.
+  roberta: {models: roberta-base, layers: [3, 8, 9], treebank: ewt-questions, losses: [l1, head]}

@@ -61,13 +61,11 @@ def for_corpora(pattern, corpora):
 
 
 def training_corpora(wildcards):
-    """Train, dev, and the train of each added source."""
     return treebank(wildcards).training_corpora
 
 
 def scored_corpora(wildcards):
-    tested = project.treebank(wildcards.tested)
-    return map(tested.corpus, tested.scored_splits)
+    return [each.corpus for each in project.treebank(wildcards.tested).scored_sets]
 
 
 def scored_probes(w):
@@ -80,7 +78,13 @@ def model(wildcards):
 
 
 def encoding(wildcards):
-    return replace(model(wildcards).encoding, layer=int(wildcards.layer))
+    """A job whose layer has no number yet learns it from the search."""
+    layer = wildcards.get("layer", "")
+    return replace(model(wildcards).encoding, layer=int(layer) if layer.isdecimal() else 0)
+
+
+def search_file(wildcards):
+    return project.search_file(wildcards.model, wildcards.layer)
 
 
 def beside_report(folder):

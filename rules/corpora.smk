@@ -65,7 +65,7 @@ rule read_treebank:
         counts=paths.fill(paths.COUNTS, corpus=paths.TREEBANK_CORPUS),
     params:
         script=plan.script("read_treebank"),
-        settings=plan.settings(treebank_settings),
+        settings=plan.settings(lambda w: treebank(w).reading(w.split)),
     log:
         paths.log("read_treebank", "treebank", "split"),
     resources:

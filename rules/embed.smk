@@ -5,6 +5,7 @@ rule embed:
     input:
         sentences=paths.SENTENCES,
         manifest=lambda w: paths.MODEL.format(model=model(w).base),
+        search=search_file,
         outdated=plan.outdated("embed", manifest=lambda w: plan.fetched_revision(model(w))),
     output:
         vectors=paths.VECTORS,
@@ -30,7 +31,7 @@ rule embed:
         lambda wildcards, params: params.environment
     shell:
         "{params.script} --log {log:q} --settings {params.settings:q}"
-        " --sentences {input.sentences:q} --manifest {input.manifest:q}"
+        " --sentences {input.sentences:q} --manifest {input.manifest:q} --search {input.search:q}"
         " --vectors {output.vectors:q} --label {params.label:q}"
         " --shared-layers {params.shared_layers:q} --device {params.device:q}"
         " --threads {params.threads:q}"

@@ -1,5 +1,6 @@
 """The record of settings that each shared job is told. A measure makes those of its own jobs."""
 
+from treeprobe._internal.design.objectives import TrainSettings
 from treeprobe._internal.models.descriptions import corrections
 
 
@@ -28,14 +29,6 @@ def stimuli_settings(wildcards):
     return job_settings.StimuliSettings(condition=condition(wildcards), reading=reading)
 
 
-def treebank_settings(wildcards):
-    return job_settings.TreebankSettings(
-        sha256=treebank_sha256(wildcards),
-        punctuation=treebank(wildcards).config.punctuation,
-        choosing=treebank(wildcards).choosing(wildcards.split),
-    )
-
-
 def import_settings(wildcards):
     return job_settings.ImportSettings(encoding=encoding(wildcards), storage=project.config.storage)
 
@@ -49,18 +42,30 @@ def embed_settings(wildcards):
     )
 
 
+def search_settings(wildcards):
+    depth, width = model(wildcards).shape
+    dev_sets = len(treebank(wildcards).dev_languages) or 1
+    return job_settings.SearchSettings(
+        **embed_settings(wildcards).given(), depth=depth, width=width, dev_sets=dev_sets
+    )
+
+
 def training_settings(wildcards):
-    return job_settings.TrainSettings(
+    return TrainSettings(
         task=wildcards.task,
         rank=wildcards.rank,
         seed=wildcards.seed,
         recipe=project.config.training,
         treebank=treebank(wildcards).provenance,
+        dev_languages=treebank(wildcards).dev_languages,
     )
 
 
 def evaluation_settings(wildcards):
-    return job_settings.EvaluateSettings(splits=project.treebank(wildcards.tested).scored_splits)
+    sets = project.treebank(wildcards.tested).scored_sets
+    return job_settings.EvaluateSettings(
+        splits=[each.split for each in sets], languages=[each.language for each in sets]
+    )
 
 
 def fit_settings(wildcards):

@@ -1,6 +1,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from treeprobe._internal.findings.scores import LayerSearch
 from treeprobe._internal.language.sentences import read_sentences
 from treeprobe._internal.models.kept_vectors import as_fetched, model_folder, provide_layer
 from treeprobe._internal.records import replace
@@ -16,15 +17,18 @@ def main(
     sentences: Input,
     manifest: Input,
     vectors: Output,
-    shared_layers: list[int],
     device: Device,
     threads: int,
     label: str,
+    shared_layers: list[int] = [],
+    search: Input | None = None,
 ) -> None:
     corpus, storage, precision = read_sentences(sentences), settings.storage, settings.precision
     any_layer = replace(settings.encoding, layer=0).plain()
     kept_as = digest_of([any_layer, storage, precision, EMBEDDING_VERSION, *settings.corrections])
     fetched = as_fetched(settings.encoding, manifest)
+    if search:
+        fetched = replace(fetched, layer=LayerSearch.load(search).best)
 
     def embed(paths: Mapping[int, Path]) -> int:
         # Only now, so that a job that only links skips torch.

@@ -1,4 +1,5 @@
 import json
+from uuid import uuid4
 
 import pytest
 import torch
@@ -24,6 +25,14 @@ def hub_model():
         return download_model(model.config.source, model.config.revision), model.encoding
 
     return fetch
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    """An empty cache folder for `Prober.train`, in place of the user's."""
+    folder = tmp_path_factory.getbasetemp() / f"cache-{uuid4().hex}"
+    monkeypatch.setenv("TREEPROBE_CACHE", str(folder))
+    return folder
 
 
 @pytest.fixture

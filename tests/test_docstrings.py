@@ -13,7 +13,8 @@ def described():
     """Each declared name, and each public method of a declared class."""
     for name in treeprobe.__all__:
         yield name, (thing := getattr(treeprobe, name))
-        for member, own in vars(thing).items() if inspect.isclass(thing) else ():
+        for member in vars(thing) if inspect.isclass(thing) else ():
+            own = getattr(own := getattr(thing, member), "__func__", own)
             if member[0] != "_" and (inspect.isfunction(own) or isinstance(own, property)):
                 yield f"{name}.{member}", own
 
@@ -27,7 +28,7 @@ def test_each_argument_is_explained_and_there_is_an_example(name):
     thing = THINGS[name]
     text = inspect.cleandoc(thing.__doc__ or "")
     parameters = inspect.signature(thing).parameters if callable(thing) else ()
-    arguments = [own for own in parameters if own != "self" and own[0] != "_"]
+    arguments = [own for own in parameters if own not in ("self", "cls") and own[0] != "_"]
     assert text
     assert [own for own in arguments if not re.search(rf"(?m)^    {own}: \w", text)] == []
     assert name in EXAMPLES or ("." in name and not arguments)

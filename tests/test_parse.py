@@ -84,8 +84,8 @@ def test_a_mistyped_probe_is_answered_with_those_that_ship():
 
 def test_a_model_without_probes_is_named(cli, tmp_path):
     (tmp_path / "in.txt").write_text(CHEF)
-    assert "No distance probe ships for roberta-base" in cli(
-        "parse", tmp_path / "in.txt", "--model", "roberta-base", fails=True
+    assert "Train one with treeprobe.Prober.train('bert-tiny')" in cli(
+        "parse", tmp_path / "in.txt", "--model", "bert-tiny", fails=True
     )
 
 
@@ -99,7 +99,7 @@ def test_shipped_probes_carry_their_provenance(path):
     )
     assert re.search("CC BY-SA|LGPL", probe.provenance["treebank"]["credit"])
     assert path.with_suffix(".json").is_file()
-    assert sum(file.stat().st_size for file in path.parent.iterdir()) < 20e6
+    assert sum(file.stat().st_size for file in path.parent.iterdir()) < 35e6
 
 
 def test_a_word_that_the_model_cannot_spell_is_warned_of(capsys):

@@ -11,6 +11,7 @@ set-resources:
     # gres: "gpu:a100:1"  # where the cluster wants --gres; it replaces the two lines above
     # slurm_partition: gpu
     layers_per_job: 1
+  search_layers: *gpu_jobs
   train_probe: *gpu_jobs
   measure_surprisal: *gpu_jobs
   patch_vectors: *gpu_jobs
@@ -24,6 +25,7 @@ retries: 2  # each doubles the job's memory and time
 
 set-threads:
   embed: 4
+  search_layers: 4
   measure_surprisal: 4
   patch_vectors: 4
 

@@ -1,7 +1,9 @@
 """A model and its probes, loaded once."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import sys
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
 
@@ -12,7 +14,21 @@ import pyarrow as pa
 from treeprobe._internal.api.own_columns import as_table, find_targets, own_columns, with_own
 from treeprobe._internal.api.parses import Parse, Parses
 from treeprobe._internal.api.patching import PATCH_ORIGIN, PLACE, read_keys, read_stimuli
-from treeprobe._internal.api.probe_choice import Choice, NoProbeError, choose, fetched, load_model
+from treeprobe._internal.api.probe_choice import (
+    Choice,
+    NoProbeError,
+    choose,
+    fetched,
+    load_layers,
+    load_model,
+)
+from treeprobe._internal.api.probe_scores import (
+    describe_training,
+    figures_of,
+    layers_table,
+    save_probes,
+    scores_table,
+)
 from treeprobe._internal.api.stimuli import (
     Pairs,
     Texts,
@@ -23,11 +39,17 @@ from treeprobe._internal.api.stimuli import (
 )
 from treeprobe._internal.api.surprisals import SURPRISAL_ORIGIN, surprisal_warnings
 from treeprobe._internal.api.tables import PROVENANCE
+from treeprobe._internal.api.training import CachedTraining
+from treeprobe._internal.api.training_request import GivenTreebank, read_request
+from treeprobe._internal.api.word_vectors import VECTOR_COLUMNS, vector_table
 from treeprobe._internal.design.columns import SENTENCE, SENTENCE_ID, TREE_COLUMNS
-from treeprobe._internal.design.objectives import Task
+from treeprobe._internal.design.language_fit import language_warnings
+from treeprobe._internal.design.objectives import Loss, Task
 from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
+from treeprobe._internal.findings.scores import DevScore
 from treeprobe._internal.inputs.typed_text import text_warnings
 from treeprobe._internal.language.labels import LabelScores
+from treeprobe._internal.language.languages import is_written_with_spaces, stated_language
 from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.language.targets import describe_unknown, missing_targets
 from treeprobe._internal.measures.distance.pairs import measure_pairs
@@ -45,7 +67,7 @@ from treeprobe._internal.measures.patching.request import Shape, request_of
 from treeprobe._internal.measures.patching.results import PatchOrigin
 from treeprobe._internal.measures.patching.table import effects_table
 from treeprobe._internal.measures.surprisal.tables import word_table
-from treeprobe._internal.models.vectors import HeldVectors, word_offsets
+from treeprobe._internal.models.vectors import HeldVectors
 from treeprobe._internal.probes.predictions import predict_corpus
 from treeprobe._internal.probes.probe import Probe
 from treeprobe._internal.running.progress import redrawn_progress
@@ -53,10 +75,12 @@ from treeprobe._internal.running.warnings import listed, warn
 from treeprobe._internal.storage.encoding import Device, Precision
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from treeprobe._internal.models.loaded import LoadedModel
     from treeprobe._internal.models.surprisal import SurprisalReader
 
 WORD_COLUMNS = "position", "word", "region", "pieces", "surprisal"
-WORDS_AT_A_TIME = 50_000  # their vectors are 200 MB in BERT-large
 
 
 class Prober:
@@ -70,6 +94,10 @@ class Prober:
         depth_probe: The file of a depth probe, with which `parse` finds a tree's root.
         label_probe: The file of a label probe, which names each word's relation to its head.
         layer: Chooses among the probes that come with treeprobe. Layer 0 is the embeddings.
+        language: That of your sentences, as an ISO 639 code such as "de". It chooses the probe,
+            and the default model is then multilingual BERT for any language but English.
+        loss: Chooses between "l1", the paper's loss and the default, and "head", whose probes
+            find more edges.
         device: One of "auto", "cpu", "cuda" and "mps". "auto" takes any NVIDIA GPU.
         precision: Of the model's arithmetic: "float32", "int8", "bf16" or "tf32". The last
             three are faster, and change the results a little.
@@ -89,26 +117,139 @@ class Prober:
         depth_probe: str | Path | None = None,
         label_probe: str | Path | None = None,
         layer: int | None = None,
+        language: str | None = None,
+        loss: Loss | None = None,
         device: Device = "auto",
         precision: Precision = "float32",
         config: Mapping[str, Any] | None = None,
     ) -> None:
-        for name, value, kind in (("device", device, Device), ("precision", precision, Precision)):
-            if value not in get_args(kind):
-                raise TreeprobeError(
-                    f"There is no {name} '{value}'. {suggest(str(value), get_args(kind))}"
-                )
+        self._settle(language, loss, device, precision)
         given: dict[Task, str | Path | None] = {"distance": probe, "depth": depth_probe}
         given["labels"] = label_probe
         files = {task: Path(path).expanduser() for task, path in given.items() if path}
-        self._device, self._precision = device, precision
+        name = str(model) if model else None
         self._chosen: Choice | NoProbeError
         try:
-            self._chosen = choose(str(model) if model else None, files, layer, config or {})
+            self._chosen = choose(name, files, layer, config or {}, self._language, loss)
         except NoProbeError as error:  # it is raised when a probe is needed
             self._chosen = error
         else:
             self._model = load_model(self._chosen, device, precision)
+
+    def _settle(
+        self, language: str | None, loss: Loss | None, device: Device, precision: Precision
+    ) -> None:
+        choices = ("device", device, Device), ("precision", precision, Precision)
+        for name, value, kind in (*choices, ("loss", loss or "l1", Loss)):
+            if value not in get_args(kind):
+                raise TreeprobeError(
+                    f"There is no {name} '{value}'. {suggest(str(value), get_args(kind))}"
+                )
+        self._language, self._device, self._precision = stated_language(language), device, precision
+        self._by_layer: dict[int, LoadedModel] = {}  # for vectors at other layers than a probe's
+
+    @classmethod
+    def train(
+        cls,
+        model: str | Path,
+        treebank: GivenTreebank = None,
+        layers: int | Iterable[int] | str | None = "best",
+        *,
+        language: str | None = None,
+        loss: Loss = "l1",
+        tasks: str | Iterable[str] = "distance",
+        rank: int | None = None,
+        seed: int = 0,
+        device: Device = "auto",
+        precision: Precision = "float32",
+        config: Mapping[str, Any] | None = None,
+    ) -> "Prober":
+        """Finds a model's best layer, trains a probe there, and gives a `Prober` with that probe.
+
+        The work is kept in your cache folder. So the same call again takes seconds, and a call
+        that was interrupted goes on.
+
+        Args:
+            model: A Hugging Face id such as "distilbert/distilgpt2", a name such as "gpt2", or a
+                folder.
+            treebank: A name such as "ewt", a folder or a file in CoNLL-U, or a dict with the keys
+                of a treebank in config.yaml. The default is "ewt", or one that suits `language`.
+            layers: The layers to choose from, by default all. With one, there is no search.
+            language: That of the treebank and of your sentences, as an ISO 639 code such as "de".
+            loss: "l1" is the paper's loss. With "head", the probe finds more edges.
+            tasks: A distance probe is always trained. Add "labels" or "depth" for trees that have
+                a root, and "labels" for relations.
+            rank: The number of the probe's dimensions, by default 128.
+            seed: Fixes the probe's random start, and the order of the sentences.
+            device: One of "auto", "cpu", "cuda" and "mps". "auto" takes any NVIDIA GPU.
+            precision: Of the model's arithmetic, as for `Prober`.
+            config: A dict with the keys of config.yaml, such as `training` and `storage`.
+
+        Example:
+            >>> prober = treeprobe.Prober.train("distilbert/distilgpt2", "ewt")  # doctest: +SKIP
+            >>> prober.save("distilgpt2.safetensors")  # doctest: +SKIP
+        """
+        prober = cls.__new__(cls)
+        prober._settle(language, loss, device, precision)
+        given = {**(config or {}), "device": device, "precision": precision}
+        request = read_request(
+            str(model), treebank, prober._language, given, layers=layers, loss=loss, tasks=tasks,
+            rank=rank, seed=seed,
+        )  # fmt: skip
+        files = CachedTraining(request).probe_files()
+        if len(languages := request.treebank.languages) == 1:
+            prober._language = prober._language or languages[0]
+        prober._chosen = choice = choose(str(model), files, None, given, adds_shipped=False)
+        print(*describe_training(choice), sep="\n", file=sys.stderr)
+        for message in DevScore(**choice.distance.provenance["dev_score"]).warnings(
+            choice.probe_name
+        ):
+            warn(message)
+        prober._model = load_model(choice, device, precision)
+        return prober
+
+    @property
+    def layer(self) -> int:
+        """The layer that the distance probe reads."""
+        return self._choice.distance.encoding.layer
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """How well the probe finds its treebank's trees, with a row per language and split.
+
+        `uuas` is the share of edges that it finds, and `chain_uuas` the share that is found by
+        joining each word to the next.
+        """
+        return scores_table(self._choice)
+
+    @property
+    def layer_scores(self) -> pd.DataFrame:
+        """Each layer's score in the search for the best one. It is empty if there was no search."""
+        return layers_table(self._choice)
+
+    def figures(self) -> dict[str, "Figure"]:
+        """Matplotlib figures by name. After a search, `layers` draws `layer_scores`.
+
+        Example:
+            >>> treeprobe.Prober("pythia-70m").figures()
+            {}
+        """
+        return figures_of(self._choice)
+
+    def save(self, path: str | Path) -> Path:
+        """Saves the distance probe with its provenance, and gives its file, which a study can name.
+
+        Its scores, and any depth or label probe, go into files beside it.
+
+        Args:
+            path: The file, or a folder that exists.
+
+        Example:
+            >>> import tempfile
+            >>> treeprobe.Prober("pythia-70m").save(tempfile.mkdtemp()).suffix
+            '.safetensors'
+        """
+        return save_probes(self._choice, Path(path))
 
     @property
     def _choice(self) -> Choice:
@@ -128,7 +269,7 @@ class Prober:
         placebo: Sequence[str] | None = None,
         relations: str | Mapping[str, str] | None = None,
         targets: Mapping[str, Mapping[str, Any]] | None = None,
-        spaces: bool = True,
+        spaces: bool | None = None,
         final_punctuation: bool = True,
         remove_notation: bool = False,
     ) -> pd.DataFrame:
@@ -144,7 +285,8 @@ class Prober:
                 several pairs, a dict by their names, such as "subject-verb".
             targets: Where a word is, if no mark says so, as in {"verb": {"column": "critical"}}.
             spaces: False for text that has no spaces, such as Chinese, in which you have put
-                spaces between the words. The model then reads it without them.
+                spaces between the words. The model then reads it without them. That is the
+                default if the prober's `language` is such a language.
             final_punctuation: False removes each sentence's last punctuation mark.
             remove_notation: True drops a linguist's judgement marks, gaps and separators, such
                 as * and __, before the model reads the text.
@@ -159,7 +301,10 @@ class Prober:
         """
         own = own_columns(stimuli := as_table(stimuli))
         sentences = read_texts(
-            texts_of(stimuli), spaces, final_punctuation, remove_notation=remove_notation
+            texts_of(stimuli),
+            self._spaces(spaces),
+            final_punctuation,
+            remove_notation=remove_notation,
         )
         if not sentences:
             raise TreeprobeError("There are no sentences to measure.")
@@ -168,7 +313,7 @@ class Prober:
         [stand_ins] = [p.words for p in read_pairs([placebo], ()).values()] if placebo else [()]
         marks = [name for pair in named.values() for name in pair.words]
         raise_if_any(missing_targets(sentences, [*marks, *stand_ins]))
-        _warn_of_text(sentences, needs_words=True)
+        self._warn_of_text(sentences, needs_words=True)
 
         choice, probe = self._choice, self._choice.distance
         labels = Labels(None, choice.probe_name, choice.model_name)
@@ -194,11 +339,13 @@ class Prober:
             "placebo": list(stand_ins) or None,
             "final_punctuation": final_punctuation,
             **({"relations": expected} if expected else {}),
+            "language": self._language,
+            "probe_languages": choice.learnt.languages,
         }
         return table
 
     def parse(
-        self, sentences: Texts, *, spaces: bool = True, remove_notation: bool = False
+        self, sentences: Texts, *, spaces: bool | None = None, remove_notation: bool = False
     ) -> list[Parse]:
         """The tree that the probes find in each sentence, as a list of `Parse`s.
 
@@ -206,7 +353,8 @@ class Prober:
             sentences: A list of sentences, or a DataFrame with a `sentence` column. They may
                 have marks.
             spaces: False for text that has no spaces, such as Chinese, in which you have put
-                spaces between the words. The model then reads it without them.
+                spaces between the words. The model then reads it without them. That is the
+                default if the prober's `language` is such a language.
             remove_notation: True drops a linguist's judgement marks, gaps and separators, such
                 as * and __, before the model reads the text.
 
@@ -215,7 +363,59 @@ class Prober:
             >>> tree.words[tree.heads[0]]
             'chef'
         """
-        return self._parse(read_texts(texts_of(sentences), spaces, remove_notation=remove_notation))
+        return self._parse(self._read(sentences, spaces, remove_notation))
+
+    def vectors(
+        self,
+        sentences: Texts,
+        layer: int | None = None,
+        *,
+        spaces: bool | None = None,
+        remove_notation: bool = False,
+    ) -> pd.DataFrame:
+        """Each word's vector, and its projection by the probe, in a table with a row per word.
+
+        The columns `vector` and `projection` hold NumPy arrays, which `numpy.stack` makes into a
+        matrix. The squared distance between two words' projections is the probe's distance.
+
+        Args:
+            sentences: A list of sentences, or a DataFrame with a `sentence` column, whose other
+                columns are kept. A marked word has its mark in the column `region`.
+            layer: By default the probe's. Any other layer needs no probe, and has no `projection`.
+            spaces: False for text that has no spaces, such as Chinese, in which you have put
+                spaces between the words. The model then reads it without them. That is the
+                default if the prober's `language` is such a language.
+            remove_notation: True drops a linguist's judgement marks, gaps and separators, such
+                as * and __, before the model reads the text.
+
+        Example:
+            >>> import numpy as np
+            >>> words = treeprobe.Prober("pythia-70m").vectors(["The chef left."])
+            >>> np.stack(words["vector"]).shape, np.stack(words["projection"]).shape
+            ((4, 512), (4, 128))
+        """
+        own = own_columns(sentences := as_table(sentences), VECTOR_COLUMNS)
+        if not (corpus := self._read(sentences, spaces, remove_notation)):
+            raise TreeprobeError("There are no sentences to read.")
+        self._warn_of_text(corpus, needs_words=True)
+        if layer is None or (isinstance(self._chosen, Choice) and layer == self.layer):
+            layer, probe, model = self.layer, self._choice.distance, self._model
+        else:
+            probe, model = None, self._loaded_for(layer)
+        blocks = [held for _, [held] in model.in_blocks(corpus, [layer], "Reading")]
+        self._warn_of_unknown({word for each in blocks for word in each.unknown_words})
+        return vector_table(corpus, blocks, probe, own)
+
+    def _loaded_for(self, layer: int) -> "LoadedModel":
+        if not isinstance(layer, Integral) or layer < 0:
+            raise TreeprobeError(f"A layer is a number from 0 up, and not {layer!r}.")
+        if layer not in self._by_layer:
+            model = self._chosen.model
+            layers = model.layers([int(layer)], "The layer")
+            self._by_layer = {
+                layer: load_layers(model, layers, self._device, self._precision, False)
+            }
+        return self._by_layer[layer]
 
     def surprisal(
         self,
@@ -223,7 +423,7 @@ class Prober:
         boundaries: bool = True,
         start_token: bool = True,
         *,
-        spaces: bool = True,
+        spaces: bool | None = None,
         remove_notation: bool = False,
     ) -> pd.DataFrame:
         """How unexpected each word is, in bits, in a table with a row per word.
@@ -236,7 +436,8 @@ class Prober:
             start_token: Whether the model reads its start token first. Without one, the first
                 word has no surprisal.
             spaces: False for text that has no spaces, such as Chinese, in which you have put
-                spaces between the words. The model then reads it without them.
+                spaces between the words. The model then reads it without them. That is the
+                default if the prober's `language` is such a language.
             remove_notation: True drops a linguist's judgement marks, gaps and separators, such
                 as * and __, before the model reads the text.
 
@@ -249,8 +450,8 @@ class Prober:
         """
         self._chosen.model.require_head("The model")
         own = own_columns(sentences := as_table(sentences), WORD_COLUMNS)
-        corpus = read_texts(texts_of(sentences), spaces, remove_notation=remove_notation)
-        _warn_of_text(corpus, needs_words=False)
+        corpus = self._read(sentences, spaces, remove_notation)
+        self._warn_of_text(corpus, needs_words=False)
         reader = self._reader
         start_token = start_token and self._chosen.model.config.start_token is not False
         with redrawn_progress("Surprisal", sum(len(s.words) for s in corpus), "words") as bar:
@@ -281,7 +482,7 @@ class Prober:
         items: str | Iterable[str] | None = None,
         targets: Mapping[str, Mapping[str, Any]] | None = None,
         start_token: bool = True,
-        spaces: bool = True,
+        spaces: bool | None = None,
         remove_notation: bool = False,
     ) -> pd.DataFrame:
         """Gives a word the vector that it has in another condition, and measures what that changes.
@@ -313,7 +514,8 @@ class Prober:
             start_token: Whether a decoder reads its start token first. A `pair` is always read as
                 the probe needs it.
             spaces: False for text that has no spaces, such as Chinese, in which you have put
-                spaces between the words. The model then reads it without them.
+                spaces between the words. The model then reads it without them. That is the
+                default if the prober's `language` is such a language.
             remove_notation: True drops a linguist's judgement marks, gaps and separators, such
                 as * and __, before the model reads the text.
 
@@ -330,7 +532,7 @@ class Prober:
             >>> bool(abs(table["effect"][0] - table["total"][0]) < 0.01)
             True
         """
-        reading = {"spaces": spaces, "remove_notation": remove_notation}
+        reading = {"spaces": self._spaces(spaces), "remove_notation": remove_notation}
         given = read_stimuli(stimuli, targets or {}, **reading)
         others = None
         if isinstance(learn_from, pd.DataFrame):
@@ -348,7 +550,7 @@ class Prober:
             )
         request = request_of(keys, shape, given.conditions, PLACE)
         design = design_of(given.conditions, request, PLACE, others.conditions if others else None)
-        _warn_of_text(design.sentences, needs_words=bool(pair))
+        self._warn_of_text(design.sentences, needs_words=bool(pair))
         for message in outcome_warnings(design.swaps, request):
             warn(message)
         start_token = bool(start_token) and model.config.start_token is not False
@@ -381,9 +583,23 @@ class Prober:
         with claimed_reader(*fetched(model), self._device, remote_code, self._precision) as reader:
             return reader
 
+    def _spaces(self, given: bool | None) -> bool:
+        return is_written_with_spaces(self._language) if given is None else given
+
+    def _read(self, texts: Texts, spaces: bool | None, remove_notation: bool) -> list[Sentence]:
+        return read_texts(texts_of(texts), self._spaces(spaces), remove_notation=remove_notation)
+
+    def _warn_of_text(self, sentences: Sequence[Sentence], needs_words: bool) -> None:
+        """It is a probe that needs words."""
+        used = [self._chosen.model.learnt]
+        used += [self._chosen.learnt] if needs_words and isinstance(self._chosen, Choice) else []
+        languages = language_warnings(used, self._language, sentences)
+        for message in (*text_warnings(sentences, needs_words), *languages):
+            warn(message)
+
     def _parse(self, sentences: Sequence[Sentence]) -> Parses:
         probes = self._choice.probes
-        _warn_of_text(sentences, needs_words=True)
+        self._warn_of_text(sentences, needs_words=True)
         parses, unknown = Parses(), set[str]()
         for block, vectors in self._embedded(sentences, [*probes.values()], "Parsing"):
             predicted = map(predict_corpus, probes.values(), [block] * len(probes), vectors)
@@ -394,32 +610,18 @@ class Prober:
                 number = len(parses) + 1
                 parses.append(Parse(sentence, own["distance"], own.get("depth"), labels, number))
             unknown.update(vectors[0].unknown_words)
-        if unknown:
-            name = self._choice.model.base
-            warn(f"{name} reads an unknown token such as [UNK] in: {listed(sorted(unknown))}.")
+        self._warn_of_unknown(unknown)
         return parses
+
+    def _warn_of_unknown(self, words: Collection[str]) -> None:
+        if words:
+            name = self._chosen.model.base
+            warn(f"{name} reads an unknown token such as [UNK] in: {listed(sorted(words))}.")
 
     def _embedded(
         self, sentences: Sequence[Sentence], probes: Sequence[Probe], label: str
     ) -> Iterator[tuple[Sequence[Sentence], list[HeldVectors]]]:
-        """Block by block, the sentences and each probe's vectors of them."""
-        if not sentences:
-            return
-        pieces, offsets = self._model.split(sentences), word_offsets(sentences)
-        starts = np.unique(offsets[:-1] // WORDS_AT_A_TIME, return_index=True)[1].tolist()
-        layers = [probe.encoding.layer for probe in probes]
-        with redrawn_progress(label, int(offsets[-1]), "words") as bar:
-            for block in map(slice, starts, [*starts[1:], None]):
-                vectors = self._model.embed(
-                    sentences[block], pieces[block], set(layers), bar.update
-                )
-                with self._model.one_numpy_thread():
-                    yield sentences[block], [vectors[layer] for layer in layers]
-
-
-def _warn_of_text(sentences: Sequence[Sentence], needs_words: bool) -> None:
-    for message in text_warnings(sentences, needs_words):
-        warn(message)
+        return self._model.in_blocks(sentences, [probe.encoding.layer for probe in probes], label)
 
 
 def parse(
@@ -432,6 +634,7 @@ def parse(
     device: str = "auto",
     config: Mapping[str, Any] | None = None,
     source: str = "The input",
+    language: str | None = None,
 ) -> list[Parse]:
     """Loads a model, and parses some text. To parse more than once, make a `Prober`.
 
@@ -445,6 +648,7 @@ def parse(
         device: One of "auto", "cpu", "cuda" and "mps".
         config: A dict with the keys of config.yaml, as for a model that needs its own settings.
         source: What an error message calls the text.
+        language: That of the text, as an ISO 639 code such as "de". It chooses the probes.
 
     Example:
         >>> [tree] = treeprobe.parse("The old chef left.", "pythia-70m")
@@ -457,13 +661,15 @@ def parse(
         lines = sentences.splitlines() if isinstance(sentences, str) else sentences
         numbered = enumerate(lines, start=1)
         texts = [(f"{source}, line {n}", line) for n, line in numbered if str(line).strip()]
-    if not (corpus := read_texts(texts, marks=False)):
+    spaces = is_written_with_spaces(stated_language(language))
+    if not (corpus := read_texts(texts, spaces, marks=False)):
         return Parses()
     prober = Prober(
         model,
         distance_probe,
         depth_probe=depth_probe,
         label_probe=label_probe,
+        language=language,
         device=cast(Device, device),
         config=config,
     )

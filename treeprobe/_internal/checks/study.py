@@ -11,6 +11,7 @@ from treeprobe._internal.checks import design_faults
 from treeprobe._internal.checks.measure_checks import MeasureChecks
 from treeprobe._internal.checks.regions import unseen_differences
 from treeprobe._internal.design.formula import parse_formula
+from treeprobe._internal.design.language_fit import language_warnings
 from treeprobe._internal.design.materials import Decimal
 from treeprobe._internal.design.plans import MeasurePlan, QuickSample, Reading, StudyDesign
 from treeprobe._internal.errors import TreeprobeError
@@ -134,6 +135,8 @@ def check_conditions(
         return findings
 
     findings.add("warning", text_warnings(everything, bool(pairs)), about_text=True)
+    unlearnt = language_warnings(design.learnt, design.language, everything)
+    findings.add("warning", list(unlearnt), about_text=True)
     findings.cells = {name: design_faults.cells(having[name], pair) for name, pair in pairs.items()}
     unused = [
         f"{path}: the rows of '{name}' are not used, as the study has no such condition."

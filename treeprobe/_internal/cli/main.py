@@ -11,9 +11,10 @@ from typing import get_args
 
 from treeprobe import __version__
 from treeprobe._internal.design import defaults
+from treeprobe._internal.design.objectives import Loss, Task
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.running.job_log import explain_os_error
-from treeprobe._internal.storage.encoding import Device
+from treeprobe._internal.storage.encoding import Device, Precision
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -122,6 +123,34 @@ def build_parser() -> argparse.ArgumentParser:
     parse.add_argument("--depth-probe", type=Path, metavar="FILE")
     parse.add_argument("--label-probe", type=Path, metavar="FILE")
     parse.add_argument("--device", choices=get_args(Device), default="auto")
+
+    train = add("train", "Find a model's best layer, and train a probe there.")
+    train.add_argument("model", metavar="MODEL", help="a hub id, a name such as gpt2, or a folder")
+    train.add_argument(
+        "--treebank", metavar="NAME",
+        help="or a folder or file in CoNLL-U (default: ewt, or one that suits --language)",
+    )  # fmt: skip
+    train.add_argument("--dev", type=Path, metavar="FILE", help="default: a tenth of the treebank")
+    train.add_argument("--test", type=Path, metavar="FILE")
+    train.add_argument(
+        "--layers", type=int, nargs="+", metavar="N", help="those to choose from (default: all)"
+    )
+    train.add_argument("--loss", choices=get_args(Loss), help="default: l1, the paper's")
+    train.add_argument(
+        "--tasks", choices=get_args(Task), nargs="+", default=[],
+        help="the probes to train besides the distance probe",
+    )  # fmt: skip
+    train.add_argument("--rank", type=int, help=f"default: {defaults.RANK}")
+    train.add_argument("--seed", type=int, help="default: 0")
+    train.add_argument("--device", choices=get_args(Device))
+    train.add_argument("--precision", choices=get_args(Precision))
+    train.add_argument(
+        "--output", type=Path, default=Path(), metavar="FILE",
+        help="where to save the probe (default: this folder)",
+    )  # fmt: skip
+    train.add_argument("--figure", type=Path, metavar="FILE", help="draw the layers' scores here")
+    for command in (init, parse, train):
+        command.add_argument("--language", metavar="CODE", help="an ISO 639 code, such as de")
 
     gpu = add("check-gpu", "Test a GPU against the CPU and time it, with no network or model.")
     gpu.add_argument("--device", choices=get_args(Device), default="cuda")

@@ -9,6 +9,10 @@ MODEL: Final = "bert-large-cased"
 LAYER: Final = 17
 SHIPPED_RANK: Final = 1024
 
+# For any other language than English.
+MULTILINGUAL_MODEL: Final = "bert-base-multilingual-cased"
+MULTILINGUAL_TREEBANK: Final = "multilingual"
+
 # Training, by Hewitt and Manning's recipe.
 TREEBANK: Final = "ewt"
 RANK: Final = 128  # wider probes score no better, and take five times as long to train

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from treeprobe._internal.design.columns import column_name
+from treeprobe._internal.records import Record
 from treeprobe._internal.settings import Count, OneOrMore, Settings
 
 Item = TypeVar("Item")
@@ -112,9 +113,25 @@ class Selection(Settings):
         return self
 
 
+class Share(Settings):
+    """Of a treebank whose dev set is held out of its training files: that set, or the rest."""
+
+    dev_share: float
+    is_dev: bool
+
+
 class Choosing(Settings):
     """A source's selections, then the most sentences to keep. `place` is its key in the config."""
 
     selections: list[Selection] = []
     cap: int | None = None
     place: str = ""
+
+
+class TreebankSettings(Record):
+    """How one split of a treebank is read from its files."""
+
+    sha256: list[str]
+    punctuation: list[str]
+    choosing: Choosing = Choosing()
+    share: Share | None = None

@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from typing import Annotated, Literal, cast, get_args
+from typing import Annotated, Any, Literal, cast, get_args
 
 from pydantic import BeforeValidator, Field
 
 from treeprobe._internal.design import defaults
+from treeprobe._internal.records import Record
 from treeprobe._internal.settings import Count, Settings
 
 Task = Literal["distance", "depth", "labels"]
@@ -54,6 +55,19 @@ class Training(Settings):
     batch_sentences: Count = defaults.BATCH_SENTENCES
     learning_rate: float = Field(default=defaults.LEARNING_RATE, gt=0)
     whiten: TrueFalseOrAuto = None
+
+
+class TrainSettings(Record):
+    task: str
+    rank: int
+    seed: int
+    recipe: Training
+    treebank: dict[str, Any]  # what the probe records of it
+    dev_languages: list[str] = []  # of each dev set, if there are several
+
+    @property
+    def dev_sets(self) -> int:
+        return len(self.dev_languages) or 1
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from treeprobe._internal.design import defaults
 from treeprobe._internal.design.columns import BUILT_IN, USUALLY_COMPUTED
 from treeprobe._internal.design.contrasts import Contrast
 from treeprobe._internal.design.formula import Coding
+from treeprobe._internal.design.language_fit import Learnt
 from treeprobe._internal.design.materials import Decimal, Layout, TargetKeys
 from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.design.pairs import Pair
@@ -58,6 +59,8 @@ class StudyDesign(Record):
     labelled: list[str] = []  # the keys of `unit_labels`
     is_factorial: bool = False
     decoders: list[str] = []  # among the models
+    language: str | None = None
+    learnt: list[Learnt] = []  # the languages of its models and probes
     outcomes: list[str] = []  # the columns of what is read, which are meant to differ by condition
     absent: dict[str, list[str]] = {}  # by word pair, the conditions that lack it
     columns: tuple[str, ...] = BUILT_IN  # those of the first measure, which a formula may use
@@ -180,6 +183,8 @@ class StudyOutline(Record):
     compare: list[tuple[str, str]] = []
     placebo: tuple[str, str] | None = None
     quick: bool = False
+    language: str | None = None
+    probe_languages: list[str] = []  # those that the first probe has learnt, if they are known
     final_punctuation: bool = True
     published: Published | None = None
     notes: list[str] = []

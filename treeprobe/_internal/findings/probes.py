@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ConfigDict
 
-from treeprobe._internal.findings.scores import DevScore
+from treeprobe._internal.findings.scores import DevScore, LayerSearch
 from treeprobe._internal.records import Record
 from treeprobe._internal.storage.encoding import Encoding
 
@@ -47,7 +47,7 @@ class TrainedOn(Record):
     def cited(self) -> str:
         """Without the licences."""
         own = dict.fromkeys((s.credit or s.name).split("; ")[0] for s in self.sources or [self])
-        return ", together with added sentences from ".join(own)
+        return ", together with added sentences from ".join(own) if len(own) < 3 else "; ".join(own)
 
 
 class ProbeOrigin(Record):
@@ -68,6 +68,7 @@ class ProbeOrigin(Record):
     recipe: dict[str, Any] = {}
     dev_score: DevScore | None = None
     best_of_layers: int = 0  # their number, if its layer was chosen for its dev score
+    layer_search: LayerSearch | None = None
     added: dict[str, int] = {}  # the sentences of added sources: trained on, and held out
     label_probe: str = ""  # described, if a pair states its relation
     data_warnings: list[str] = []

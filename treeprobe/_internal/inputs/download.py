@@ -25,7 +25,8 @@ def download(url: str, sha256: str, output: Path) -> None:
             raise
         raise TreeprobeError(
             f"{url} could not be downloaded ({error}). Check the network, or download it "
-            "yourself. In config.yaml, give a treebank's 'folder', or list a suite's file."
+            "yourself. In config.yaml, give a treebank's 'folder', or list a suite's file. "
+            "Prober.train and 'treeprobe train' take that folder as the treebank."
         ) from error
     except ValueError as error:
         raise TreeprobeError(

@@ -1,15 +1,54 @@
-"""Applies a source's selections and cap to its sentences."""
+"""Reads one split of a treebank: its files, its share of them, its selections and its cap."""
 
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
-from treeprobe._internal.design.materials import Choosing, Selection
-from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.design.materials import Choosing, Selection, Share, TreebankSettings
+from treeprobe._internal.errors import DamagedFileError, TreeprobeError
+from treeprobe._internal.inputs.treebank import read_treebank
 from treeprobe._internal.language.relations import is_relation
 from treeprobe._internal.language.sentences import Sentence, wording_hash
 from treeprobe._internal.language.words import clean_text
-from treeprobe._internal.running.warnings import counted
+from treeprobe._internal.running.warnings import counted, warn
+from treeprobe._internal.storage.hashes import file_digest
+from treeprobe._internal.storage.left_out import describe_left_out
 
 Test = Callable[[Sentence], bool]
+
+
+def read_split(
+    files: Sequence[Path], settings: TreebankSettings
+) -> tuple[list[Sentence], list[str]]:
+    """Its sentences, and the faults of the few that were left out."""
+    left_out: list[str] = []
+    sentences = []
+    for file, pinned in zip(files, settings.sha256, strict=True):
+        if file_digest(file) != pinned:
+            if file.stem == pinned:  # a download
+                raise DamagedFileError(file, "its SHA-256 has changed")
+            raise TreeprobeError(f"{file} changed during the run. Run again.")
+        sentences += read_treebank(file, settings.punctuation, left_out)
+    if left_out:
+        warn(describe_left_out(left_out))
+    if settings.share:
+        sentences = _share_of(sentences, settings.share, files[0])
+    return choose(sentences, settings.choosing), left_out
+
+
+def _share_of(sentences: Sequence[Sentence], share: Share, file: Path) -> list[Sentence]:
+    """By wording, so that a sentence that is repeated falls on one side only."""
+    wordings = list(map(wording_hash, sentences))
+    drawn = sorted(set(wordings))
+    if not (held_out := set(drawn[: round(share.dev_share * len(drawn))])):
+        raise TreeprobeError(
+            f"{file}: {counted(len(drawn), 'sentence')} cannot spare {share.dev_share:.0%} for a "
+            "dev set. A probe needs some hundreds of sentences."
+        )
+    return [
+        sentence
+        for sentence, wording in zip(sentences, wordings, strict=True)
+        if (wording in held_out) == share.is_dev
+    ]
 
 
 def choose(sentences: Sequence[Sentence], choosing: Choosing) -> list[Sentence]:

@@ -49,6 +49,16 @@ class Sentence:
         """Its regions, its targets, and the name for all of it."""
         return list(dict.fromkeys([*self.regions, *self.targets, "sentence"]))
 
+    @property
+    def region_by_word(self) -> list[str | None]:
+        """Each word's first region, or else its mark."""
+        names: list[str | None] = [None] * len(self.words)
+        for name, at in self.targets.items():
+            names[at] = name
+        for name, (start, stop) in reversed(self.regions.items()):
+            names[start:stop] = [name] * (stop - start)
+        return names
+
     def _region_called(self, name: str) -> str:
         """A number stands for the region in that place."""
         is_place = name.isdecimal() and 0 < int(name) <= len(self.regions)

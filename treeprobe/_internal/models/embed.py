@@ -2,23 +2,17 @@
 
 import sys
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from treeprobe._internal.language.sentences import Sentence
-from treeprobe._internal.models.checkpoint import weight_bytes_in
-from treeprobe._internal.models.devices import (
-    claim_devices,
-    keep_freed_memory,
-    single_threaded,
-    tensor_cores,
-)
+from treeprobe._internal.models.devices import keep_freed_memory, single_threaded, tensor_cores
 from treeprobe._internal.models.embedder import Embedder
-from treeprobe._internal.models.linear import require_precision
+from treeprobe._internal.models.loaded import claimed_embedder
 from treeprobe._internal.models.pieces import unknown_words_in
 from treeprobe._internal.models.vectors import (
     VectorFile,
@@ -50,13 +44,43 @@ def embed_corpus(
     A file already at one of the paths lends its vectors to the sentences that it has.
     A treebank's sentence that the model cannot read gets zeros, and is recorded as left out.
     """
+    with working_embedder(folder, encoding, device, remote_code, precision, max(paths)) as embedder:
+        start = time.perf_counter()
+        count = write_vectors(embedder, sentences, paths, storage, threads, label)
+        print(f"The forward passes took {time.perf_counter() - start:.1f} s.", file=sys.stderr)
+    return count
+
+
+@contextmanager
+def working_embedder(
+    folder: Path,
+    encoding: Encoding,
+    device: str,
+    remote_code: bool,
+    precision: Precision,
+    deepest: int,
+) -> Iterator[Embedder]:
+    """With its devices held, and torch set up for batches that run side by side."""
     keep_freed_memory()
-    with single_threaded(), ExitStack() as stack:
-        size = weight_bytes_in(folder, max(paths), precision)
-        claimed, *more = stack.enter_context(claim_devices(device, size))
-        require_precision(precision, claimed)
-        stack.enter_context(tensor_cores(precision == "tf32"))
-        embedder = Embedder(folder, encoding, claimed, remote_code, precision, max(paths), more)
+    with (
+        single_threaded(),
+        claimed_embedder(folder, encoding, device, remote_code, precision, deepest) as embedder,
+        tensor_cores(precision == "tf32"),
+    ):
+        yield embedder
+
+
+def write_vectors(
+    embedder: Embedder,
+    sentences: Sequence[Sentence],
+    paths: Mapping[int, Path],
+    storage: Storage,
+    threads: int,
+    label: str = "Embedding",
+    advance: Callable[[int], object] | None = None,
+) -> int:
+    encoding, precision = embedder.encoding, embedder.network.precision
+    with ExitStack() as stack:
         embedder.network.require_layers(paths)
         if all(sentence.heads for sentence in sentences):
             pieces, left_out = embedder.split_treebank(sentences)
@@ -93,11 +117,10 @@ def embed_corpus(
 
         complete = np.all([writer.written for writer in writers.values()], axis=0)
         missing = {index: item for index, item in enumerate(pieces) if not complete[index]}
-        start = time.perf_counter()
         embedder.stream(
-            missing, list(paths), lambda layer, *row: writers[layer].write(*row), threads, label
-        )
-        print(f"The forward passes took {time.perf_counter() - start:.1f} s.", file=sys.stderr)
+            missing, list(paths), lambda layer, *row: writers[layer].write(*row), threads, label,
+            advance,
+        )  # fmt: skip
     return len(missing)
 
 

@@ -36,13 +36,15 @@ def provide_layer(
     store.mkdir(parents=True, exist_ok=True)
     for outdated in set(store.parent.iterdir()) - {store}:
         shutil.rmtree(outdated, ignore_errors=True)
-    paths = {each: store / f"layer-{each}.safetensors" for each in {layer, *shared_layers}}
+    paths = {each: store / f"layer-{each}.safetensors" for each in shared_layers}
+    # By the output's name: a layer that a search found must not share a stamp with its namesake.
+    paths[layer] = store / output.name
     wanted = corpus_hash(sentences), encoding.revision  # an unpinned revision can move
 
     with locked(store / f"{min(paths)}.lock"):
         computed = 0
-        if not _holds(paths[layer], wanted):
-            computed = embed({n: path for n, path in paths.items() if not _holds(path, wanted)})
+        if not _holds(paths[layer], *wanted, layer):
+            computed = embed({n: path for n, path in paths.items() if not _holds(path, *wanted, n)})
         print(f"{output}: {computed:,} of {len(sentences):,} sentences went through the model.")
         output.unlink(missing_ok=True)
         restamp(paths[layer])
@@ -52,9 +54,10 @@ def provide_layer(
             paths[layer].rename(output)
 
 
-def _holds(path: Path, wanted: tuple[str, str]) -> bool:
+def _holds(path: Path, corpus: str, revision: str, layer: int) -> bool:
     file = open_if_whole(path)
-    return file is not None and (file.corpus_hash, file.encoding.revision) == wanted
+    found = file and (file.corpus_hash, file.encoding.revision, file.encoding.layer)
+    return found == (corpus, revision, layer)
 
 
 def model_folder(manifest: Path) -> Path:

@@ -1,6 +1,5 @@
 """A model that stays loaded, and gives word vectors in memory."""
 
-import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
@@ -20,9 +19,12 @@ from treeprobe._internal.models.devices import (
 from treeprobe._internal.models.embedder import LEAST_BATCH_PIECES, Embedder
 from treeprobe._internal.models.linear import require_precision
 from treeprobe._internal.models.pieces import Pieces, unknown_words_in
-from treeprobe._internal.models.vectors import HeldVectors
+from treeprobe._internal.models.vectors import HeldVectors, word_offsets
+from treeprobe._internal.running.cores import usable_cores
+from treeprobe._internal.running.progress import redrawn_progress
 from treeprobe._internal.storage.encoding import Device, Encoding, Precision
 
+WORDS_AT_A_TIME = 50_000  # their vectors are 200 MB in BERT-large
 _FIRST_SENTENCE = Sentence(["a", "b"], [False, True], [False, False])
 
 
@@ -51,6 +53,20 @@ class LoadedModel:
     def split(self, sentences: Sequence[Sentence]) -> list[Pieces]:
         """It refuses a sentence that the model cannot read, before any time is spent."""
         return self.embedder.split(sentences)
+
+    def in_blocks(
+        self, sentences: Sequence[Sentence], layers: Sequence[int], label: str
+    ) -> Iterator[tuple[Sequence[Sentence], list[HeldVectors]]]:
+        """Block by block, the sentences and their vectors at each of the layers."""
+        if not sentences:
+            return
+        pieces, offsets = self.split(sentences), word_offsets(sentences)
+        starts = np.unique(offsets[:-1] // WORDS_AT_A_TIME, return_index=True)[1].tolist()
+        with redrawn_progress(label, int(offsets[-1]), "words") as bar:
+            for block in map(slice, starts, [*starts[1:], None]):
+                vectors = self.embed(sentences[block], pieces[block], set(layers), bar.update)
+                with self.one_numpy_thread():
+                    yield sentences[block], [vectors[layer] for layer in layers]
 
     def embed(
         self,
@@ -89,7 +105,7 @@ class LoadedModel:
 def claimed_embedder(
     folder: Path,
     encoding: Encoding,
-    device: Device,
+    device: str,
     remote_code: bool,
     precision: Precision,
     deepest: int,
@@ -97,8 +113,3 @@ def claimed_embedder(
     with claim_devices(device, weight_bytes_in(folder, deepest, precision)) as (claimed, *more):
         require_precision(precision, claimed)
         yield Embedder(folder, encoding, claimed, remote_code, precision, deepest, more)
-
-
-def usable_cores() -> int:
-    """Those that this process may use, which on a cluster are fewer than the machine's."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -13,13 +13,13 @@ import torch
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.models.devices import keep_freed_memory, single_threaded, tensor_cores
 from treeprobe._internal.models.embedder import GPU_WORKERS, Embedder
-from treeprobe._internal.models.loaded import usable_cores
 from treeprobe._internal.models.outcomes import Readout, Terms, Values, in_bits, squared_distances
 from treeprobe._internal.models.packing import Ids
 from treeprobe._internal.models.pieces import Pieces
 from treeprobe._internal.models.readings import Numbers, Patch, Reading, Side, Vectors
 from treeprobe._internal.models.resuming import Changes, FirstPass, Resumer
 from treeprobe._internal.models.surprisal import SurprisalReader
+from treeprobe._internal.running.cores import usable_cores
 
 # A first pass keeps every layer, so it takes only this share of a batch's pieces.
 FIRST_PASS_SHARE = 0.25

@@ -26,11 +26,11 @@ from treeprobe._internal.models.devices import (
 from treeprobe._internal.models.embedder import GPU_WORKERS, Embedder, start_of
 from treeprobe._internal.models.head import Head
 from treeprobe._internal.models.linear import require_precision
-from treeprobe._internal.models.loaded import usable_cores
 from treeprobe._internal.models.packing import Ids, shared_start
 from treeprobe._internal.models.piece_surprisals import PieceBits, SurprisalOrigin
 from treeprobe._internal.models.pieces import Pieces, as_typed, required_pieces, unknown_words_in
 from treeprobe._internal.models.windows import Window, centred_window, sliding_windows
+from treeprobe._internal.running.cores import usable_cores
 from treeprobe._internal.running.warnings import listed, warn
 from treeprobe._internal.storage.encoding import Device, Encoding, Precision
 

@@ -10,6 +10,7 @@ import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -127,6 +128,39 @@ class VectorFile(WordVectors):
         return values.reshape(-1, self.width).astype(np.float32, copy=False)
 
 
+class JoinedVectors(WordVectors):
+    """Those of several corpora at one layer, read as one."""
+
+    def __init__(self, files: Sequence[WordVectors], corpus_hash: str) -> None:
+        first, self._files = files[0], files
+        for file in files:
+            first.encoding.require_same(file.encoding, str(first), str(file))
+        self.encoding, self.width, self.storage = first.encoding, first.width, first.storage
+        self.precision, self.made_with = first.precision, first.made_with
+        sizes = [np.diff(file.offsets) for file in files]
+        self.offsets = np.cumsum(np.concatenate([[0], *sizes]), dtype=np.int64)
+        self.pieces = np.concatenate([file.pieces for file in files])
+        self.corpus_hash = corpus_hash
+        self.unknown_words = sorted({word for file in files for word in file.unknown_words})
+        self.left_out = {
+            start + at: why
+            for file, start in zip(files, accumulate(map(len, sizes), initial=0), strict=False)
+            for at, why in file.left_out.items()
+        }
+
+    def __str__(self) -> str:
+        return str(self._files[0])
+
+    def _rows(self, low: int, high: int) -> NDArray[np.float32]:
+        rows, start = np.empty((high - low, self.width), np.float32), 0
+        for file in self._files:
+            first, stop = max(low, start), min(high, start + len(file.pieces))
+            if first < stop:
+                rows[first - low : stop - low] = file._rows(first - start, stop - start)
+            start += len(file.pieces)
+        return rows
+
+
 def open_if_whole(path: Path) -> VectorFile | None:
     try:
         return VectorFile(path)
@@ -180,12 +214,12 @@ class VectorWriter:
         self.written[sentence] = True
 
 
-def require_space(folder: Path, size: int) -> None:
+def require_space(folder: Path, size: int, other_mend: str = "") -> None:
     free = shutil.disk_usage(folder).free
     if size > free:
         raise TreeprobeError(
             f"{folder}: the word vectors need {size / 1e6:,.0f} MB and the disk has "
-            f"{free / 1e6:,.0f} MB free. Free some space, or set 'storage: float16'."
+            f"{free / 1e6:,.0f} MB free. Free some space, or set 'storage: float16'.{other_mend}"
         )
 
 

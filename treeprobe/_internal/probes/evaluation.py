@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from treeprobe._internal.findings.scores import DevScore, SplitScores
+from treeprobe._internal.findings.scores import DevScore, Scores, SplitScores
 from treeprobe._internal.language.control_task import with_control_trees
 from treeprobe._internal.language.dependency_trees import directed_heads, spanning_edges
 from treeprobe._internal.language.sentences import Sentence
@@ -15,6 +15,7 @@ from treeprobe._internal.probes.kinds import KINDS
 from treeprobe._internal.probes.metrics import Predictions, chain_uuas, found_edges, uuas_of
 from treeprobe._internal.probes.predictions import predict_corpus
 from treeprobe._internal.probes.probe import Probe
+from treeprobe._internal.probes.training_data import Corpus, grouped
 
 EXAMPLES = 3
 EXAMPLE_LENGTHS = range(10, 17)
@@ -34,6 +35,37 @@ def score_probes(
         scored = with_control_trees(scored, probes[0].provenance["seed"])
     classes = [name for probe in probes for name in probe.provenance.get("relations", ())]
     return _evaluate(predicted, scored, classes)
+
+
+def score_splits(
+    probes: Sequence[Probe],
+    corpora: Sequence[Corpus],
+    splits: Sequence[str],
+    languages: Sequence[str] = (),
+) -> Scores:
+    """Each corpus is of one split and language. Several languages are also scored one by one."""
+
+    def by_split(keys: Sequence[str]) -> dict[str, SplitScores]:
+        return {split: score_probes(probes, *own) for split, own in grouped(corpora, keys).items()}
+
+    first = probes[0].provenance
+    left_out = [why for _, vectors in corpora for why in vectors.left_out.values()]
+    scores = Scores(
+        splits=by_split(splits),
+        loss_curves={probe.task: probe.provenance["loss_curve"] for probe in probes},
+        precision=corpora[0][1].precision,
+        left_out=list(dict.fromkeys([*first.get("left_out", []), *left_out])),
+        data_warnings=first.get("data_warnings", []),
+        added=first.get("added", {}),
+    )
+    if len(set(languages)) > 1:
+        scores.by_language = {
+            language: by_split(
+                [s * (own == language) for s, own in zip(splits, languages, strict=True)]
+            )
+            for language in dict.fromkeys(filter(None, languages))
+        }
+    return scores
 
 
 def dev_score(probe: Probe, sentences: Sequence[Sentence], vectors: WordVectors) -> DevScore:

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch.optim.adam import adam
+from tqdm import tqdm
 
 from treeprobe._internal.design.objectives import Recipe, Task, has_rank
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.language.control_task import with_control_trees
-from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.models.devices import (
     claim_device,
     keep_freed_memory,
@@ -20,12 +21,11 @@ from treeprobe._internal.models.devices import (
     tensor_cores,
 )
 from treeprobe._internal.models.memory import explaining_memory
-from treeprobe._internal.models.vectors import VectorFile
 from treeprobe._internal.probes.examples import Examples
 from treeprobe._internal.probes.kinds import KINDS
 from treeprobe._internal.probes.probe import Probe
 from treeprobe._internal.probes.scaling import ROWS_PER_CHUNK, Scaling, scaling_map, scalings_to_try
-from treeprobe._internal.probes.training_data import Added, gather
+from treeprobe._internal.probes.training_data import Added, Corpus, gather
 from treeprobe._internal.running.progress import progress
 
 USUAL_RECIPE = Recipe()
@@ -73,8 +73,8 @@ class Descent:
 
 
 def train_probe(
-    train: tuple[Sequence[Sentence], VectorFile],
-    dev: tuple[Sequence[Sentence], VectorFile],
+    train: Corpus,
+    dev: Corpus,
     task: Task,
     rank: int,
     seed: int,
@@ -84,12 +84,14 @@ def train_probe(
     *,
     control_task: bool = False,
     added: Added | None = None,
+    is_quick: bool = False,
 ) -> Probe:
     """The probe of the epoch with the lowest dev loss, with its loss curve as provenance.
 
-    A label probe has a column for each relation, whatever the `rank`.
+    A label probe has a column for each relation, whatever the `rank`. A quick one, for comparing
+    layers, shows no progress, and scales the vectors of every layer in the same way.
     """
-    train[1].encoding.require_same(dev[1].encoding, str(train[1].path), str(dev[1].path))
+    train[1].encoding.require_same(dev[1].encoding, str(train[1]), str(dev[1]))
     kind = KINDS[task]
     if rank > train[1].width and has_rank(task):
         raise TreeprobeError(
@@ -112,14 +114,16 @@ def train_probe(
             trees = with_control_trees(sentences, seed) if control_task else sentences
             splits.append(Examples(trees, vectors, task, claimed, recipe.head_weight, relations))
         is_decoder = train[1].encoding.start_token is not None
-        scalings, rank = (
-            scalings_to_try(splits[0], recipe.whiten, is_decoder),
-            len(relations) or rank,
+        scalings: list[Scaling] = (
+            ["rescale"] if is_quick else scalings_to_try(splits[0], recipe.whiten, is_decoder)
         )
-        tries = []
+        tries, rank = [], len(relations) or rank
         for scaling in scalings:
             own = splits if scaling == scalings[-1] else deepcopy(splits)  # it is scaled in place
-            tries.append((*_descend_scaled(own, scaling, rank, seed, recipe, label), scaling))
+            title = f"{label} (at most {recipe.epochs} epochs)" * (not is_quick)
+            with progress(title, None, "epochs") as bar:
+                found = _descend_scaled(own, scaling, rank, seed, recipe, label, bar)
+            tries.append((*found, scaling))
         projection, curve, best_epoch, scaling = min(
             tries, key=lambda each: min(epoch["dev_loss"] for epoch in each[1])
         )
@@ -140,22 +144,24 @@ def train_probe(
 
 
 def _descend_scaled(
-    splits: Sequence[Examples], scaling: Scaling, rank: int, seed: int, recipe: Recipe, label: str
-) -> tuple[torch.Tensor, list[dict[str, float]], int]:
+    splits: Sequence[Examples], scaling: Scaling, rank: int, seed: int, recipe: Recipe, label: str,
+    bar: "tqdm[Any]",
+) -> tuple[torch.Tensor, list[dict[str, float]], int]:  # fmt: skip
     """The projection is for the vectors as they were."""
     if not scaling:
-        return _descend(splits[0], splits[1], rank, seed, recipe, label)
+        return _descend(splits[0], splits[1], rank, seed, recipe, label, bar)
     scaled = scaling_map(splits[0].vectors, scaling)
     for split in splits:
         for chunk in split.vectors.split(ROWS_PER_CHUNK):
             chunk.copy_(chunk @ scaled)
-    projection, curve, best_epoch = _descend(splits[0], splits[1], rank, seed, recipe, label)
+    projection, curve, best_epoch = _descend(splits[0], splits[1], rank, seed, recipe, label, bar)
     return scaled @ projection, curve, best_epoch
 
 
 def _descend(
-    train: Examples, dev: Examples, rank: int, seed: int, recipe: Recipe, label: str
-) -> tuple[torch.Tensor, list[dict[str, float]], int]:
+    train: Examples, dev: Examples, rank: int, seed: int, recipe: Recipe, label: str,
+    bar: "tqdm[Any]",
+) -> tuple[torch.Tensor, list[dict[str, float]], int]:  # fmt: skip
     random = np.random.default_rng(seed)
     initial = random.uniform(-0.05, 0.05, (train.vectors.shape[1], rank)).astype(np.float32)
     projection = torch.from_numpy(initial).to(train.vectors.device)
@@ -163,20 +169,19 @@ def _descend(
 
     curve = []
     best, best_loss, best_epoch = projection, float("inf"), 0
-    with progress(f"{label} (at most {recipe.epochs} epochs)", None, "epochs") as bar:
-        for epoch in range(1, recipe.epochs + 1):
-            train_loss = descent.epoch(train, random.permutation(len(train.gold)))
-            dev_loss = descent.measure(dev)
-            if not np.isfinite(dev_loss):
-                raise TreeprobeError(f"{label}: the loss diverged. Lower training.learning_rate.")
-            curve.append(
-                {"train_loss": train_loss, "dev_loss": dev_loss, "learning_rate": descent.rate}
-            )
-            descent.slow_down_unless_better(dev_loss)
-            bar.set_postfix(dev_loss=f"{dev_loss:.4f}", refresh=False)
-            bar.update()
-            if dev_loss < best_loss - LEAST_IMPROVEMENT:
-                best, best_loss, best_epoch = projection.clone(), dev_loss, epoch
-            elif epoch - best_epoch >= EPOCHS_WITHOUT_IMPROVEMENT:
-                break
+    for epoch in range(1, recipe.epochs + 1):
+        train_loss = descent.epoch(train, random.permutation(len(train.gold)))
+        dev_loss = descent.measure(dev)
+        if not np.isfinite(dev_loss):
+            raise TreeprobeError(f"{label}: the loss diverged. Lower training.learning_rate.")
+        curve.append(
+            {"train_loss": train_loss, "dev_loss": dev_loss, "learning_rate": descent.rate}
+        )
+        descent.slow_down_unless_better(dev_loss)
+        bar.set_postfix(dev_loss=f"{dev_loss:.4f}", refresh=False)
+        bar.update()
+        if dev_loss < best_loss - LEAST_IMPROVEMENT:
+            best, best_loss, best_epoch = projection.clone(), dev_loss, epoch
+        elif epoch - best_epoch >= EPOCHS_WITHOUT_IMPROVEMENT:
+            break
     return best, curve, best_epoch

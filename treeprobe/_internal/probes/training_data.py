@@ -7,11 +7,26 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from treeprobe._internal.language.sentences import Sentence, wording_hash
-from treeprobe._internal.models.vectors import VectorFile
+from treeprobe._internal.language.sentences import Sentence, corpus_hash, wording_hash
+from treeprobe._internal.models.vectors import JoinedVectors, WordVectors
 from treeprobe._internal.running.warnings import counted
 
-Corpus = tuple[Sequence[Sentence], VectorFile]
+Corpus = tuple[Sequence[Sentence], WordVectors]
+
+
+def as_one(corpora: Sequence[Corpus]) -> Corpus:
+    for own, vectors in corpora:
+        vectors.require_corpus(own)
+    sentences = [each for own, _ in corpora for each in own]
+    return sentences, JoinedVectors([vectors for _, vectors in corpora], corpus_hash(sentences))
+
+
+def grouped(corpora: Sequence[Corpus], keys: Sequence[str]) -> dict[str, Corpus]:
+    """Those with one key as one, and none that has an empty key."""
+    return {
+        key: as_one([each for each, own in zip(corpora, keys, strict=True) if own == key])
+        for key in dict.fromkeys(filter(None, keys))
+    }
 
 
 @dataclass
@@ -38,7 +53,7 @@ def gather(first: Corpus, added: Added) -> tuple[list[Sentence], NDArray[np.floa
     parts = []
     for number, (sentences, file) in enumerate([first, *added.corpora]):
         file.require_corpus(sentences)
-        first[1].encoding.require_same(file.encoding, str(first[1].path), str(file.path))
+        first[1].encoding.require_same(file.encoding, str(first[1]), str(file))
         kept = [
             index not in file.left_out and not (number and wording_hash(sentence) in added.barred)
             for index, sentence in enumerate(sentences)

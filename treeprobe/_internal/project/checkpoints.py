@@ -7,7 +7,7 @@ from pathlib import Path
 
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.project.config import Config, ModelConfig, OverTraining
-from treeprobe._internal.project.models import Model
+from treeprobe._internal.project.models import Model, key_for
 from treeprobe._internal.project.paths import slug
 from treeprobe._internal.storage.encoding import CHECKPOINT_MARK
 
@@ -16,7 +16,7 @@ def models_over(
     name: str, keys: OverTraining, config: Config, place: str, homes: Sequence[Path] = ()
 ) -> list[str]:
     """Their names, in order, which `config` then knows; or the model's own, if none is listed."""
-    model = Model.named(name, config, place)
+    model = Model.named(name := key_for(name, config, place), config, place)
     if not (keys.revisions or keys.checkpoints):
         return [name]
     if model.config.hdf5 or (keys.revisions and model.folder):

@@ -13,6 +13,7 @@ from treeprobe._internal.design.materials import Selection
 from treeprobe._internal.design.objectives import Loss, Task, Training, TrueFalseOrAuto
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.inputs.yaml_files import YamlReader
+from treeprobe._internal.language.languages import Language
 from treeprobe._internal.project.paths import is_plain_name
 from treeprobe._internal.settings import Count, OneOrMore, Settings, validate
 from treeprobe._internal.storage.encoding import Device, Pooling, Precision, Storage, Tokenization
@@ -52,6 +53,7 @@ class ModelConfig(Settings):
     depth: Index | None = None
     width: Count | None = None
     start_token: TrueFalseOrAuto = None
+    language: Language | None = None  # of a model that knows only one
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
@@ -105,22 +107,27 @@ class TreebankConfig(Settings):
     train: Split = None
     dev: Split = None
     test: Split = None
+    dev_share: Annotated[float, Field(gt=0, le=0.5)] | None = None
     folder: Path | None = None
     punctuation: list[str] = []
     credit: str = ""
+    language: Language | None = None
     sources: OneOrMore[Annotated[_Source, BeforeValidator(_by_name)]] = []
+    score_on: Literal["first", "all"] = "first"  # of its sources
 
     @model_validator(mode="after")
     def _files_or_sources(self) -> Self:
-        if self.sources and (own := self.model_fields_set - {"sources", "credit"}):
+        if self.sources and (own := self.model_fields_set - {"sources", "credit", "score_on"}):
             raise ValueError(
                 f"this treebank is made of 'sources', so '{min(own)}' belongs to one of those: "
                 f"{', '.join(source.treebank for source in self.sources)}."
             )
+        if self.dev and self.dev_share:
+            raise ValueError("give 'dev', or else 'dev_share' to hold some of 'train' out.")
         return self
 
     def files(self, split: str) -> list[TreebankFile]:
-        own = getattr(self, split)
+        own = getattr(self, "train" if split == "dev" and self.dev_share else split)
         return own if isinstance(own, list) else [own] if own else []
 
 

@@ -1,5 +1,6 @@
 """What one study asks of one measure. Each measure's `planning.py` has a subclass."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ from treeprobe._internal.design.plans import MeasurePlan, OwnColumns, StudyDesig
 from treeprobe._internal.design.suites import ITEM
 from treeprobe._internal.project import paths
 from treeprobe._internal.project.job_kind import JobKind
+from treeprobe._internal.project.layers import Layer, at_most
 from treeprobe._internal.project.probes import ProbeSpec, StudyProbe
 from treeprobe._internal.project.stage_settings import stated_analysis
 from treeprobe._internal.project.study_keys import Hypothesis
@@ -123,7 +125,7 @@ class MeasurePlanning:
         return outline
 
     @property
-    def vectors(self) -> list[tuple[str, str, int]]:
+    def vectors(self) -> list[tuple[str, str, Layer]]:
         """The model, corpus and layer of each file of the stimuli's vectors that it needs."""
         return []
 
@@ -132,7 +134,7 @@ class MeasurePlanning:
         """For each model that it runs, the first one first."""
         deepest: dict[str, int] = {}
         for model, _, layer in self.vectors:
-            deepest[model] = max(layer, deepest.get(model, 0))
+            deepest[model] = max(at_most(layer, sys.maxsize), deepest.get(model, 0))
         return deepest
 
     @property

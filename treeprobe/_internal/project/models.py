@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.util import find_spec
@@ -9,14 +10,24 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from treeprobe._internal.design.language_fit import Learnt
 from treeprobe._internal.errors import TreeprobeError, suggest
+from treeprobe._internal.language.languages import scripts_of
 from treeprobe._internal.models.descriptions import Described, is_decoder, shape_of, why_no_head
 from treeprobe._internal.models.hub_errors import hub_errors
 from treeprobe._internal.project.config import Config, ModelConfig, catalog
+from treeprobe._internal.project.paths import slug
+from treeprobe._internal.settings import validate
 from treeprobe._internal.storage.atomic import write_text
-from treeprobe._internal.storage.encoding import UNTRAINED, Encoding
+from treeprobe._internal.storage.encoding import (
+    CHECKPOINT_MARK,
+    UNTRAINED,
+    Encoding,
+    split_checkpoint,
+)
 from treeprobe._internal.storage.hashes import SCRATCH, digest_of, folder_digest
 
+_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 # What `+suffix` after a model's name changes.
 SUFFIXES: dict[str, dict[str, Any]] = {
     "": {},
@@ -49,7 +60,8 @@ class Model:
         if base not in config.models:
             raise TreeprobeError(
                 f"{place}: there is no model '{base}'. {suggest(base, config.models)} "
-                "Define others under 'models' in config.yaml."
+                "Name any other by its hub id, as owner/name, or define it under 'models' in "
+                "config.yaml."
             )
         if suffix not in SUFFIXES or (suffix and config.models[base].hdf5):
             raise TreeprobeError(f"{place}: the model '{base}' has no variant '{suffix}'.")
@@ -86,6 +98,17 @@ class Model:
         known = {own["source"]: "start_token" in own for own in catalog()["models"].values()}
         source = self.config.source
         return known[source] if source in known else is_decoder(self.description)
+
+    @property
+    def learnt(self) -> Learnt:
+        own = [self.config.language] if self.config.language else []
+        return Learnt(model=split_checkpoint(self.base)[0], languages=own, scripts=scripts_of(own))
+
+    @property
+    def pretrained(self) -> str:
+        """The name of the trained model behind a baseline, with this one's way of reading."""
+        kept = (part for part in self.suffix.split("+") if part in ("original", _AS_IS, _RESPACED))
+        return "+".join([self.base, *kept])
 
     def variant(self, name: str) -> str:
         """Such as `untrained`, with this one's way of reading a sentence."""
@@ -186,8 +209,29 @@ class Model:
         return hdf5_shape(next(iter(self.config.hdf5.values())))
 
 
+def key_for(name: str, config: Config, place: object, **settings: Any) -> str:
+    """A model's own name, or what the config calls one that is named by its hub id.
+
+    The config learns of a hub model that it does not have yet, with the `settings`.
+    """
+    if not _HUB_ID.fullmatch(name):
+        return name
+    for key, entry in config.models.items():
+        if entry.source == name and CHECKPOINT_MARK not in key:
+            return key
+    if (key := slug(name.partition("/")[2])) in config.models:
+        key = slug(name.replace("/", "-"))
+    entry = validate(ModelConfig, {"source": name, **settings}, place)
+    if config.models.setdefault(key, entry) != entry:
+        raise TreeprobeError(f"{place}: config.yaml has another model called {key}. Rename it.")
+    return key
+
+
 def model_for(encoding: Encoding, config: Config, place: object) -> str:
     """The name of the configured model that makes the vectors that a probe file needs."""
+    if encoding.revision and not encoding.revision.startswith("sha256:"):  # it is on the hub
+        parts = "revision", "pooling", "tokenization", "token_type", "start_token"
+        key_for(encoding.model, config, place, **{part: getattr(encoding, part) for part in parts})
     for suffix, (base, entry) in product(SUFFIXES, config.models.items()):
         if encoding.model in (entry.source, base, Path(entry.source).resolve().name):
             name = f"{base}+{suffix}" if suffix else base

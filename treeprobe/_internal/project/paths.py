@@ -6,6 +6,7 @@ import unicodedata
 from pathlib import Path
 
 from treeprobe._internal.design import objectives
+from treeprobe._internal.project import layers
 
 PACKAGE = Path(__file__).parents[2]
 # A wheel holds the workflow inside the package; a checkout holds it beside.
@@ -25,6 +26,7 @@ SENTENCES = "results/sentences/{corpus}/sentences.parquet"
 COUNTS = "results/sentences/{corpus}/counts.json"
 VECTORS = "results/vectors/{model}/{corpus}/layer-{layer}.safetensors"
 
+SEARCH = "results/searches/{model}.{treebank}.json"
 PROBE_NAME = "{model}.{treebank}.{task}-layer{layer}-rank{rank}-seed{seed}"
 PROBE = f"results/probes/{PROBE_NAME}.safetensors"
 SCORES = f"results/scores/{{tested}}/{PROBE_NAME}.json"
@@ -53,7 +55,7 @@ WILDCARDS = {
     "corpus": "(?:treebanks|studies)/[^/]+/[^/]+",
     "task": rf"{objectives.PATTERN}(?:\+{objectives.PATTERN})*",
     "probe": "[^/]+",
-    "layer": r"\d+",
+    "layer": layers.PATTERN,
     "rank": r"\d+",
     "seed": r"\d+",
     "sha256": "[0-9a-f]{64}",

@@ -7,13 +7,17 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from treeprobe._internal.design.objectives import Objective, Task, Training, has_rank
+from treeprobe._internal.design import defaults
+from treeprobe._internal.design.language_fit import Learnt
+from treeprobe._internal.design.objectives import Loss, Objective, Task, Training, has_rank
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.findings.scores import DevScore, dev_score_beside
+from treeprobe._internal.language.languages import scripts_of
 from treeprobe._internal.project import paths
 from treeprobe._internal.project.config import Config, catalog
+from treeprobe._internal.project.layers import Layer
 from treeprobe._internal.project.models import Model
-from treeprobe._internal.project.treebanks import Treebank
+from treeprobe._internal.project.treebanks import Treebank, catalog_language
 from treeprobe._internal.storage.encoding import Encoding
 from treeprobe._internal.storage.stamps import MOST_HEADER_BYTES, STAMP_KEY, read_stamp
 
@@ -24,7 +28,7 @@ class ProbeSpec:
 
     model: str
     treebank: str
-    layer: int
+    layer: Layer
     rank: int
     seed: int
     task: str = "distance"
@@ -39,7 +43,7 @@ class ProbeSpec:
 @dataclass(frozen=True)
 class StudyProbe:
     model: str
-    layer: int
+    layer: Layer
     point: ProbeSpec | None = None
     file: Path | None = None  # None: the workflow trains it
 
@@ -83,16 +87,71 @@ def shipped_probes() -> dict[Path, dict[str, Any]]:
     return {path: read_header(path) for path in files}
 
 
-def usual_probe(task: Task, model: Model, layer: int | None) -> Path | None:
-    """The widest of those that ship for the model."""
+def usual_probe(
+    task: Task,
+    model: Model,
+    layer: int | None,
+    language: str | None = None,
+    loss: Loss | None = None,
+    treebank: str = "",
+) -> Path | None:
+    """Of those that ship for the model, the one that suits best. A `treebank` is only preferred."""
     fitting = {
-        path: header["rank"]
+        path: _suitability(header, language, treebank)
         for path, header in shipped_probes().items()
         if header["task"] == task
         and layer in (None, header["encoding"].layer)
+        and loss in (None, "head" if objective_of(header).head_weight else "l1")
         and replace(header["encoding"], layer=0) == model.encoding
     }
     return max(fitting, key=fitting.__getitem__, default=None)
+
+
+def _suitability(header: Mapping[str, Any], language: str | None, treebank: str) -> tuple[int, ...]:
+    """The most important first. The last three keep the probes that were the defaults."""
+    languages = languages_of(header)
+    has_language = not language or language in languages
+    return (
+        header["treebank"]["name"] == treebank,
+        has_language,
+        -len(languages) if has_language else len(languages),  # its own, or else the most
+        not objective_of(header).head_weight,
+        -len(header["treebank"].get("sources", ())),
+        header["rank"],
+    )
+
+
+def languages_of(header: Mapping[str, Any]) -> list[str]:
+    """Those that a probe was trained on. None, unless each source's is known."""
+    treebank = header.get("treebank", {})
+    found = [
+        each.get("language") or catalog_language(each.get("name", ""), each.get("credit", "")) or ""
+        for each in treebank.get("sources") or [treebank]
+    ]
+    return list(dict.fromkeys(found)) if all(found) else []
+
+
+def learnt_by(header: Mapping[str, Any], name: str, model: Model, is_assumed: bool) -> Learnt:
+    """`is_assumed` says that the probe is the model's default, with no language stated."""
+    languages = languages_of(header)
+    return Learnt(
+        model=model.learnt.model,
+        probe=name,
+        languages=languages,
+        scripts=header.get("scripts") or scripts_of(languages),  # an older file records none
+        is_assumed=is_assumed and len(languages) == 1 and not model.config.language,
+    )
+
+
+def usual_treebank(model: Model, language: str | None, config: Config) -> str:
+    """That of the probe that ships for this language; or else any treebank of the language."""
+    if not language:
+        return defaults.TREEBANK
+    shipped = usual_probe("distance", model, None, language)
+    if shipped and language in languages_of(header := shipped_probes()[shipped]):
+        return str(header["treebank"]["name"])
+    own = (name for name, entry in config.treebanks.items() if entry.language == language)
+    return next(own, defaults.MULTILINGUAL_TREEBANK)
 
 
 def objective_of(header: Mapping[str, Any]) -> Objective:
@@ -124,7 +183,7 @@ def file_or_shipped(path: Path) -> Path:
 
 def find_shipped(point: ProbeSpec, config: Config) -> Path | None:
     """The shipped probe that training at this point would make again, if there is one."""
-    if not config.shipped_probes or config.training != Training():
+    if not config.shipped_probes or config.training != Training() or isinstance(point.layer, str):
         return None
     encoding = replace(Model.named(point.model, config).encoding, layer=point.layer)
     treebank = Treebank.named(point.treebank, config)
@@ -143,9 +202,9 @@ def label_probe_for(probe: StudyProbe, config: Config, place: object) -> StudyPr
     """A shipped probe takes the one that ships for its layer; any other, its own treebank's."""
     header = read_header(probe.file) if probe.file else {}
     if probe.file in shipped_probes():
-        for path, own in shipped_probes().items():
-            if (own["task"], own["encoding"]) == ("labels", header["encoding"]):
-                return StudyProbe(probe.model, probe.layer, file=path)
+        model, bank = Model.named(probe.model, config), header["treebank"]["name"]
+        if path := usual_probe("labels", model, header["encoding"].layer, treebank=bank):
+            return StudyProbe(probe.model, probe.layer, file=path)
     treebank = probe.point.treebank if probe.point else header.get("treebank", {}).get("name")
     if treebank not in config.treebanks:
         lack = f"config.yaml has no treebank '{treebank}'" if treebank else "its file names none"

@@ -14,6 +14,7 @@ from treeprobe._internal.findings.scores import SweepLabel
 from treeprobe._internal.inputs.suites import SUITE_SUFFIXES
 from treeprobe._internal.project import paths
 from treeprobe._internal.project.config import SPLITS, load_config
+from treeprobe._internal.project.layers import Layer, layer_called, searched_treebank
 from treeprobe._internal.project.measure_planning import MeasurePlanning
 from treeprobe._internal.project.models import Model
 from treeprobe._internal.project.probes import ProbeSpec
@@ -99,6 +100,11 @@ class Project:
             )
         return Study(path, self.config)
 
+    def search_file(self, model: str, layer: str) -> list[str]:
+        """The result that says which layer is meant, unless it is given by its number."""
+        treebank, searched = searched_treebank(layer_called(layer)), self.model(model).pretrained
+        return [paths.SEARCH.format(model=searched, treebank=treebank)] if treebank else []
+
     def hdf5_file(self, model: str, corpus: str) -> Path:
         key = corpus.partition("/")[2]
         path = self.model(model).config.hdf5.get(key)
@@ -141,7 +147,7 @@ class Project:
                     model=each.model,
                     baseline=each.baseline,
                     tested=each.tested,
-                    layer=each.point.layer,
+                    layer=int(each.point.layer),
                     rank=each.point.rank,
                     seed=each.point.seed,
                     head_weight=Objective.named(each.point.task.partition("+")[0]).head_weight,
@@ -157,13 +163,12 @@ class Project:
         ]
 
     @cached_property
-    def needed_layers(self) -> dict[tuple[str, str], set[int]]:
+    def needed_layers(self) -> dict[tuple[str, str], set[Layer]]:
         """By model and corpus, the layers that the configured studies and sweeps use."""
-        needed: dict[tuple[str, str], set[int]] = defaultdict(set)
+        needed: dict[tuple[str, str], set[Layer]] = defaultdict(set)
 
         def need_scores(point: ProbeSpec, tested: str) -> None:
-            bank = self.treebank(tested)
-            scored = map(bank.corpus, bank.scored_splits)
+            scored = (each.corpus for each in self.treebank(tested).scored_sets)
             for corpus in (*self.treebank(point.treebank).training_corpora, *scored):
                 needed[point.model, corpus].add(point.layer)
 
@@ -177,13 +182,18 @@ class Project:
                 need_scores(entry.point, entry.tested)
         return dict(needed)
 
-    def layers_in_pass(self, model: str, corpus: str, layer: int, size: int | None) -> list[int]:
-        """The layers that share a forward pass with this one, `size` at a time or all."""
+    def layers_in_pass(self, model: str, corpus: str, layer: Layer, size: int | None) -> list[int]:
+        """The layers that share a forward pass with this one, `size` at a time or all.
+
+        A layer that a search will find shares its pass with none.
+        """
+        if isinstance(layer, str):
+            return []
         kind, name, _ = corpus.split("/")
         needed = self.needed_layers.get((model, corpus), set())
         if kind == "studies":
             needed = {its_layer for own, _, its_layer in self.study(name).vectors if own == model}
-        layers = sorted(needed | {layer})
+        layers = sorted({layer, *(each for each in needed if isinstance(each, int))})
         size = size or len(layers)
         start = layers.index(layer) // size * size
         return layers[start : start + size]

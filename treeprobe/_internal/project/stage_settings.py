@@ -20,6 +20,7 @@ from treeprobe._internal.design.plans import (
     TableSettings,
 )
 from treeprobe._internal.inputs.conditions import slots_of
+from treeprobe._internal.project.models import Model
 
 if TYPE_CHECKING:
     from treeprobe._internal.project.study import Study
@@ -39,6 +40,7 @@ def reading_of(study: "Study") -> Reading:
 
 def design_of(study: "Study") -> StudyDesign:
     keys = study.file.analysis
+    models = (name for measure in study.measures for name in measure.deepest_layers)
     design = StudyDesign(
         formulas=study.formulas,
         columns=tuple(study.measures[0].measure.columns),
@@ -48,6 +50,8 @@ def design_of(study: "Study") -> StudyDesign:
         labelled=list(keys.unit_labels),
         is_factorial=bool(crossed(study.factors, study.conditions)),
         placebo=keys.placebo or (),
+        language=study.file.language,
+        learnt=[Model.named(name, study.config).learnt for name in dict.fromkeys(models)],
     )
     for measure in study.measures:
         design = measure.design(design)
@@ -110,7 +114,9 @@ def outline_of(study: "Study") -> StudyOutline:
         smallest_effect=_smallest_effect(study),
         credit=study.listed_suite.credit if study.listed_suite else "",
         **study.file.analysis.model_dump(include={"filter", "compare", "placebo"}),
-        **study.file.model_dump(include={"title", "description", "notes", "final_punctuation"}),
+        **study.file.model_dump(
+            include={"title", "description", "notes", "language", "final_punctuation"}
+        ),
     )
     for measure in study.measures:
         outline = measure.outline(outline)

@@ -30,6 +30,7 @@ from treeprobe._internal.inputs.yaml_files import read_yaml
 from treeprobe._internal.language.words import look_of
 from treeprobe._internal.project import paths
 from treeprobe._internal.project.config import Config
+from treeprobe._internal.project.layers import Layer
 from treeprobe._internal.project.measure_planning import MeasurePlanning
 from treeprobe._internal.project.models import Model
 from treeprobe._internal.project.probes import ProbeSpec
@@ -145,7 +146,7 @@ class Study:
         return {column_name(c) for each in self.formulas for c in parse_formula(each).columns}
 
     @property
-    def vectors(self) -> list[tuple[str, str, int]]:
+    def vectors(self) -> list[tuple[str, str, Layer]]:
         """The model, corpus and layer of each file of the stimuli's vectors that it needs."""
         return [each for measure in self.measures for each in measure.vectors]
 

@@ -18,6 +18,7 @@ from treeprobe._internal.design.materials import Decimal, Layout, TargetKeys
 from treeprobe._internal.design.plans import SmallestEffect
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.language.constituency_trees import parse_brackets
+from treeprobe._internal.language.languages import Language, is_written_with_spaces
 from treeprobe._internal.settings import Count, OneOrMore, Settings
 
 
@@ -168,7 +169,8 @@ class StudyKeys(Settings):
     targets: dict[_Column, TargetKeys] = {}
     analysis: AnalysisKeys = AnalysisKeys()
     hypotheses: Hypotheses[Hypothesis] = []
-    spaces: bool = True
+    language: Language | None = None
+    spaces: bool = Field(default_factory=lambda keys: is_written_with_spaces(keys.get("language")))
     final_punctuation: bool = True
     remove_notation: bool = False
     decimal: Decimal = "auto"

@@ -6,17 +6,24 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
-from treeprobe._internal.design.materials import Choosing
+from treeprobe._internal.design.materials import Choosing, Share, TreebankSettings
 from treeprobe._internal.errors import TreeprobeError, suggest
 from treeprobe._internal.project import paths
-from treeprobe._internal.project.config import SPLITS, Config, TreebankConfig, TreebankFile
+from treeprobe._internal.project.config import SPLITS, Config, TreebankConfig, TreebankFile, catalog
 from treeprobe._internal.storage.hashes import file_digest
+
+
+class ScoredSet(NamedTuple):
+    corpus: str
+    split: str
+    language: str
 
 
 @dataclass
 class Treebank:
-    """One with `sources` has no files of its own. Its dev and test sets are its first source's.
+    """One with `sources` has no files of its own. It is scored on the first of them, or on all.
 
     A source that is selected from is a treebank too, called `<treebank>+<its number>`.
     """
@@ -26,6 +33,7 @@ class Treebank:
     _sources: list["Treebank"] = field(default_factory=list)  # each with files
     _chosen: Choosing = field(default_factory=Choosing)
     _key: str = ""  # in the config, of the treebank that has its files
+    called: str = ""  # in messages, if it is in no config file
 
     @classmethod
     def named(cls, name: str, config: Config, place: str = "config.yaml") -> "Treebank":
@@ -44,12 +52,13 @@ class Treebank:
 
     def files(self, split: str) -> list[TreebankFile]:
         if not (files := (base := self.parts[0]).config.files(split)):
-            raise TreeprobeError(f"{base._place}: '{split}' is needed.")
+            mend = " Or give 'dev_share: 0.1', to hold out a tenth of 'train'." * (split == "dev")
+            raise TreeprobeError(f"{base._place}: '{split}' is needed.{mend}")
         return files
 
     @property
     def _place(self) -> str:
-        return f"config.yaml, key treebanks.{self._key or self.name}"
+        return self.called or f"config.yaml, key treebanks.{self._key or self.name}"
 
     @cached_property
     def scored_splits(self) -> list[str]:
@@ -97,9 +106,23 @@ class Treebank:
         cap, place = own.cap if split == "train" else None, own.place and f"{own.place} ({split})"
         return own.model_copy(update={"cap": cap, "place": place})
 
+    def share(self, split: str) -> Share | None:
+        dev_share = self.parts[0].config.dev_share if split != "test" else None
+        return Share(dev_share=dev_share, is_dev=split == "dev") if dev_share else None
+
+    def reading(self, split: str) -> TreebankSettings:
+        return TreebankSettings(
+            sha256=self.checksums(split),
+            punctuation=self.config.punctuation,
+            choosing=self.choosing(split),
+            share=self.share(split),
+        )
+
     def sha256(self, split: str) -> str:
         """Its file's; or else a hash of all the files and choices that make it up."""
         made_of = self.checksums(split)
+        if share := self.share(split):
+            made_of.append(share.model_dump_json())
         if (
             chosen := self.choosing(split)
             .model_dump_json(exclude={"place"}, exclude_defaults=True)
@@ -108,6 +131,8 @@ class Treebank:
             made_of.append(chosen)
         for added in self.parts[1:] if split == "train" else ():
             made_of += map(added.sha256, ["train", *added._held_out_splits])
+        if split != "train":
+            made_of += (part.sha256(split) for part in self._scored_in(split)[1:])
         return hashlib.sha256(" ".join(made_of).encode()).hexdigest() if made_of[1:] else made_of[0]
 
     @property
@@ -122,18 +147,52 @@ class Treebank:
         sources = [
             {"name": each._key, "credit": each.config.credit, "sha256": each.checksums("train")}
             | each._chosen.model_dump(exclude={"place"}, exclude_defaults=True)
+            | each._recorded_language
             for each in self._sources
         ]
         own = {"name": self.name, "credit": self.full_credit, "sha256": sha256}
-        return {**own, "sources": sources} if sources else {**own}
+        return own | ({"sources": sources} if sources else self._recorded_language)
+
+    @property
+    def _recorded_language(self) -> dict[str, object]:
+        """Not one that the catalog gives: a change to the record would train a probe again."""
+        language = self.config.language
+        is_known = language == catalog_language(self._key, self.config.credit)
+        return {} if is_known or not language else {"language": language}
 
     def corpus(self, split: str) -> str:
         return paths.TREEBANK_CORPUS.format(treebank=self.parts[0].name, split=split)
 
     @property
     def training_corpora(self) -> list[str]:
-        added = (source.corpus("train") for source in self.parts[1:])
-        return [self.corpus("train"), self.corpus("dev"), *added]
+        """Train, each dev set, and the train of each added source."""
+        dev = (part.corpus("dev") for part in self._scored_in("dev"))
+        return [self.corpus("train"), *dev, *(part.corpus("train") for part in self.parts[1:])]
+
+    @property
+    def dev_languages(self) -> list[str]:
+        """Of each dev set, if there are several."""
+        parts = self._scored_in("dev")
+        return [part.config.language or "" for part in parts] if parts[1:] else []
+
+    @property
+    def languages(self) -> list[str]:
+        """None, unless every source states its own."""
+        own = [part.config.language or "" for part in self.parts]
+        return list(dict.fromkeys(own)) if all(own) else []
+
+    @property
+    def scored_sets(self) -> list[ScoredSet]:
+        return [
+            ScoredSet(part.corpus(split), split, part.config.language or "")
+            for split in self.scored_splits
+            for part in self._scored_in(split)
+        ]
+
+    def _scored_in(self, split: str) -> list["Treebank"]:
+        """The parts whose dev or test sets are this treebank's."""
+        first, *others = self.parts if self.config.score_on == "all" else self.parts[:1]
+        return [first, *(part for part in others if split in part._held_out_splits)]
 
     @property
     def test_corpus(self) -> list[str]:
@@ -154,7 +213,15 @@ class Treebank:
             file.words or _words_in(Path(path))
             for file, path in zip(self.files(split), self.file_paths(split), strict=True)
         ]
-        return None if None in sizes else sum(filter(None, sizes))
+        share = self.share(split)
+        part = (share.dev_share if share.is_dev else 1 - share.dev_share) if share else 1
+        return None if None in sizes else round(part * sum(filter(None, sizes)))
+
+
+def catalog_language(name: str, credit: str) -> str | None:
+    """That of the catalog's treebank, unless a config has given its name to another."""
+    entry = catalog()["treebanks"].get(name, {})
+    return entry.get("language") if entry.get("credit") == credit else None
 
 
 def _resolve(name: str, config: Config, place: str, above: tuple[str, ...]) -> Treebank:

@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter, MaxNLocator
 
-from treeprobe._internal.report.style import PREDICTED, legend_above, series_style
+from treeprobe._internal.findings.scores import LayerSearch
+from treeprobe._internal.report.style import GOLD, HIGHLIGHT, PREDICTED, legend_above, series_style
 
 RELATIONS_SHOWN = 20
 LONGEST_EDGE_SHOWN = 10
@@ -42,6 +43,27 @@ def curve_figure(lines: pd.DataFrame, axis: str, metrics: Mapping[str, str]) -> 
         else:
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     legend_above(figure, list(handles.values()), list(handles))
+    return figure
+
+
+def search_figure(search: LayerSearch) -> Figure:
+    figure = Figure(figsize=(5.2, 3))
+    axes = figure.add_subplot(xlabel="Layer", ylabel="Edges found in a dev sample (UUAS, %)")
+    shares = [100 * uuas for uuas in search.uuas.values()]
+    axes.plot(list(search.uuas), shares, label="A quick probe", **series_style(1))
+    best = 100 * search.uuas[search.best]
+    axes.plot(
+        search.best,
+        best,
+        "o",
+        color=HIGHLIGHT,
+        fillstyle="none",
+        markersize=10,
+        label=f"Best: layer {search.best}",
+    )
+    axes.axhline(100 * (search.chain_uuas or 0), color=GOLD, linestyle=":", label="The chain")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    legend_above(figure, *axes.get_legend_handles_labels())
     return figure
 
 

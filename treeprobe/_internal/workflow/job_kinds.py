@@ -15,10 +15,12 @@ from treeprobe._internal.project.job_kind import (
     stimulus_words,
     table_cost,
 )
+from treeprobe._internal.project.layers import best_for, layer_called
 from treeprobe._internal.project.measure_planning import MeasurePlanning
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.storage.versions import (
     EMBEDDING_VERSION,
+    SEARCH_VERSION,
     TRAINING_VERSION,
     TREEBANK_VERSION,
 )
@@ -26,14 +28,16 @@ from treeprobe._internal.workflow.resources import gpus_per_job
 
 RELATIONS = 64  # about the width of a label probe
 USUAL_EPOCHS, TRAINING_FLOPS = 20, 80e9
+SEARCH_WORDS, QUICK_PROBE_SECONDS = 42_000, 4
 
 
 def _embedding_cost(project: Project, wildcards: Wildcards, words: Words) -> Cost:
     name, corpus = wildcards["model"], wildcards["corpus"]
     model, size = project.model(name), words(corpus)
-    # It may compute the corpus's other layers too.
-    *_, layer = project.layers_in_pass(name, corpus, int(wildcards["layer"]), None)
     (depth, width), described = model.shape, model.description
+    own = layer_called(wildcards["layer"])
+    # It may compute the corpus's other layers too.
+    *_, layer = project.layers_in_pass(name, corpus, own, None) or [depth]
     weights = weight_bytes(described, layer, project.config.precision)
     if model.suffix.startswith("untrained"):  # it is drawn whole, and then cut
         weights = weight_bytes(described, depth, "float32")
@@ -43,13 +47,24 @@ def _embedding_cost(project: Project, wildcards: Wildcards, words: Words) -> Cos
     batches = THREADS * BATCH_BYTES_BY_WIDTH * width
     # The first job of a pass does the work of all its layers.
     shared = project.config.layers_per_job or gpus_per_job(project) or None
-    layers = project.layers_in_pass(name, corpus, int(wildcards["layer"]), shared)
+    layers = project.layers_in_pass(name, corpus, own, shared) or [depth]
     return Cost(
         1200 + (SPARE_MEMORY * weights + batches) / 1e6 + size / 2000,
         10 + seconds / 60,
         cpu_core_seconds(size, layers[-1], width),
         shared_work=(name, corpus, layers[-1]),
     )
+
+
+def _search_cost(project: Project, wildcards: Wildcards, words: Words) -> Cost:
+    """It embeds a sample at every layer, and trains a small probe on each."""
+    corpus = project.treebank(wildcards["treebank"]).corpus("train")
+    at_best = {**wildcards, "corpus": corpus, "layer": str(best_for(wildcards["treebank"]))}
+    cost = _embedding_cost(project, at_best, lambda *_: SEARCH_WORDS)
+    depth, width = project.model(wildcards["model"]).shape
+    seconds = depth * QUICK_PROBE_SECONDS * (width / 768) ** 2
+    megabytes = cost.megabytes + THREADS * SEARCH_WORDS * width * 8e-6
+    return Cost(megabytes, cost.minutes + seconds / 20, cost.core_seconds + seconds)
 
 
 def _training_cost(project: Project, wildcards: Wildcards, words: Words) -> Cost:
@@ -99,6 +114,12 @@ _SHARED = {
     ),
     "import_vectors": JobKind(
         "Importing the vectors of {corpus}", version=f"version-{EMBEDDING_VERSION}"
+    ),
+    "search_layers": JobKind(
+        "Finding the best layer of {model}",
+        _search_cost,
+        uses_gpu=True,
+        version=f"version-{EMBEDDING_VERSION}.{TRAINING_VERSION}.{SEARCH_VERSION}",
     ),
     "train_probe": JobKind(
         "Training a probe on {model}, layer {layer}, seed {seed}",

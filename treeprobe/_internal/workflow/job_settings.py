@@ -4,11 +4,8 @@ A measure's own jobs have theirs in its folder.
 """
 
 from pathlib import Path
-from typing import Any
 
-from treeprobe._internal.design.materials import Choosing
 from treeprobe._internal.design.measure import Measure
-from treeprobe._internal.design.objectives import Training
 from treeprobe._internal.design.plans import MeasurePlan, Reading, StudyDesign, StudyOutline
 from treeprobe._internal.findings.scores import SweepLabel
 from treeprobe._internal.records import Record
@@ -38,12 +35,6 @@ class StimuliSettings(Record):
     reading: Reading
 
 
-class TreebankSettings(Record):
-    sha256: list[str]
-    punctuation: list[str]
-    choosing: Choosing = Choosing()
-
-
 class ImportSettings(Record):
     encoding: StoredEncoding
     storage: Storage
@@ -55,16 +46,17 @@ class EmbedSettings(ImportSettings):
     corrections: list[str] = []  # of faults in transformers, which only some models need
 
 
-class TrainSettings(Record):
-    task: str
-    rank: int
-    seed: int
-    recipe: Training
-    treebank: dict[str, Any]  # what the probe records of it
+class SearchSettings(EmbedSettings):
+    depth: int
+    width: int
+    dev_sets: int
 
 
 class EvaluateSettings(Record):
+    """The lists have an entry for each corpus."""
+
     splits: list[str]
+    languages: list[str] = []
 
 
 class FitSettings(Record):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from treeprobe._internal.project.layers import layer_called
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.running.warnings import warn
 from treeprobe._internal.workflow import snakemake_access
@@ -33,7 +34,7 @@ class Placement:
 
     def shared_layers(self, wildcards: Any, resources: Any) -> list[int]:
         size = self._config.layers_per_job or resources.get("layers_per_job") or has_gpu(resources)
-        where = wildcards.model, wildcards.corpus, int(wildcards.layer)
+        where = wildcards.model, wildcards.corpus, layer_called(wildcards.layer)
         return self._project.layers_in_pass(*where, int(size) or None)
 
     def threads(self, wildcards: Any, resources: Any, threads: int) -> int:

@@ -6,6 +6,7 @@ from textwrap import indent
 from typing import Any
 
 from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.language.languages import stated_language
 from treeprobe._internal.project.paths import WORKFLOW
 
 CONFIG = """\
@@ -17,15 +18,18 @@ device: auto
 """
 
 
-def main(folder: Path, source: Path | None = None, **flags: Any) -> int:
+def main(
+    folder: Path, source: Path | None = None, language: str | None = None, **flags: Any
+) -> int:
     """The `flags` say how to read the `source`, if it is a table."""
     name, files, made = "example", dict[Path, bytes](), "an example study"
     if source:
         from treeprobe._internal.cli.init.first_study import study_from
         from treeprobe._internal.cli.init.sheet_flags import Flags
 
-        command = "treeprobe", "init", str(folder), "--from", str(source)
-        name, own, shown = study_from(source, Flags(**flags), command)
+        command: tuple[str, ...] = "treeprobe", "init", str(folder), "--from", str(source)
+        command += ("--language", language) if language else ()
+        name, own, shown = study_from(source, Flags(**flags), command, stated_language(language))
         files = {Path("studies", name, file): content for file, content in own.items()}
         made = (
             f"the study {name}, whose study.yaml is:\n\n{indent(own['study.yaml'].decode(), '  ')}"
@@ -33,8 +37,9 @@ def main(folder: Path, source: Path | None = None, **flags: Any) -> int:
         made += (
             f"\nIt reads the sentences like this:\n\n{indent(shown, '  ')}\n\nMend what is wrong"
         )
-    elif flags:
-        raise TreeprobeError(f"--{min(flags).replace('_', '-')} needs a table: add --from FILE.")
+    elif flags or language:
+        flag = min(flags, default="language").replace("_", "-")
+        raise TreeprobeError(f"--{flag} needs a table: add --from FILE.")
     files[Path("config.yaml")] = CONFIG.format(name=name).encode()
     for part in ("profiles",) if source else ("studies/example", "profiles"):
         originals = [path for path in (WORKFLOW / part).rglob("*") if path.is_file()]

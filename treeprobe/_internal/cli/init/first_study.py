@@ -14,12 +14,19 @@ from treeprobe._internal.errors import TreeprobeError, suggest
 from treeprobe._internal.findings.design_check import marked_text
 from treeprobe._internal.inputs.suites import NoSuiteError, read_suite
 from treeprobe._internal.inputs.typed_text import text_warnings
+from treeprobe._internal.language.languages import (
+    ENGLISH,
+    LATIN,
+    is_written_with_spaces,
+    language_name,
+    usual_scripts,
+)
 from treeprobe._internal.language.notation import without_notation
 from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.language.writing_systems import has_added_spaces
 from treeprobe._internal.project import paths
 from treeprobe._internal.project.suites import find_suite, listed_suites
-from treeprobe._internal.running.warnings import counted, listed
+from treeprobe._internal.running.warnings import counted, joined, listed
 
 MOST_SHOWN = 8
 FOR_DISTANCE = """
@@ -39,7 +46,7 @@ FOR_CLAIMS = """
 
 
 def study_from(
-    source: Path, flags: Flags, command: Sequence[str]
+    source: Path, flags: Flags, command: Sequence[str], language: str | None = None
 ) -> tuple[str, dict[str, bytes], str]:
     """Its name, its files by name, and how it is read. `command` is the one that asked for it."""
     name = paths.slug(source.stem)
@@ -69,15 +76,25 @@ def study_from(
         for own in conditions.values()
         for each in own
     )
+    spaces = spaces and is_written_with_spaces(language)
     if notation or not spaces:
         conditions, sources = conditions_in(source, flags, bool(notation), spaces)
     sentences = [each for own in conditions.values() for each in own]
     file = source.name if paths.is_plain_name(source.name) else f"stimuli{source.suffix}"
-    keys = {"stimuli": file} | _reading_keys(flags, bool(notation), spaces)
-    keys |= _measure_keys(flags, sentences)
+    keys: dict[str, object] = {"stimuli": file} | ({"language": language} if language else {})
+    keys |= _reading_keys(flags, bool(notation), spaces) | _measure_keys(flags, sentences)
+    other_language = _not_english(language, sentences)
+    if other_language and "surprisal" in keys:
+        keys["surprisal"] = defaults.MULTILINGUAL_MODEL
+    elif other_language and not language:
+        keys["probes"] = {
+            "model": defaults.MULTILINGUAL_MODEL,
+            "treebank": defaults.MULTILINGUAL_TREEBANK,
+        }
     text = f"{_spelled(keys)}\n{FOR_CLAIMS * (not is_suite)}{FOR_DISTANCE * ('pairs' not in keys)}"
     warnings = [*sources[0].warnings, *text_warnings(sentences, "pairs" in keys)]
     lines = [_shown(conditions), *sources[0].notes, *notation, *_unmarked(sentences)]
+    lines += _model_notes(other_language, language, keys)
     shown = "\n".join([*lines, *(f"Warning: {warning}" for warning in warnings)])
     return name, {"study.yaml": text.encode(), file: source.read_bytes()}, shown
 
@@ -123,6 +140,34 @@ def _measure_keys(flags: Flags, sentences: Sequence[Sentence]) -> dict[str, obje
     if len(words) == 2 and all(set(_marks(each)) == set(words) for each in sentences):
         return {"pairs": {"-".join(words): {"words": words}}, "analysis": analysis}
     return {"surprisal": defaults.SURPRISAL_MODEL, "analysis": analysis}
+
+
+def _not_english(language: str | None, sentences: Sequence[Sentence]) -> str:
+    """How that shows, by the stated language or else by the script; or nothing."""
+    if language:
+        return f"in {language_name(language)}" * (language != ENGLISH)
+    scripts = [name for name in usual_scripts(each.text for each in sentences) if name != LATIN]
+    return f"in {joined(scripts)} script" * bool(scripts)
+
+
+def _model_notes(
+    other_language: str, language: str | None, keys: Mapping[str, object]
+) -> list[str]:
+    if not other_language:
+        unstated = (
+            "\nThe study's model knows only English. If your sentences are in another language, "
+            "run init again in a new folder, with its code, as in --language de."
+        )
+        return [] if language else [unstated]
+    notes = [f"\nThe sentences are {other_language}, so the study uses multilingual BERT."]
+    if "surprisal" in keys:
+        notes.append(
+            "That model sees the words after a word too. For left-to-right surprisal, give "
+            "'surprisal' the hub id of a GPT-like model of your language."
+        )
+    if not language:
+        notes.append("Add the language's code to study.yaml, as in 'language: ru'.")
+    return notes
 
 
 def _marks(sentence: Sentence) -> list[str]:

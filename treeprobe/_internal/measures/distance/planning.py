@@ -37,6 +37,7 @@ from treeprobe._internal.project.job_kind import (
     stimulus_words,
     table_cost,
 )
+from treeprobe._internal.project.layers import Layer, at_most, searched_treebank
 from treeprobe._internal.project.measure_planning import Inputs, MeasurePlanning
 from treeprobe._internal.project.models import Model
 from treeprobe._internal.project.probes import ProbeSpec, StudyProbe
@@ -158,7 +159,8 @@ class DistancePlanning(MeasurePlanning):
             )
         layers: dict[str, set[int]] = {}
         for probe in self.probes.by_name.values():
-            layers.setdefault(probe.model, set()).add(probe.layer)
+            depth = Model.named(probe.model, self.config).shape[0]
+            layers.setdefault(probe.model, set()).add(at_most(probe.layer, depth))
         models = {name: Model.named(name, self.config) for name in layers}
         decoders = (split_checkpoint(name)[0] for name in layers if models[name].is_decoder)
         return replace(
@@ -172,6 +174,7 @@ class DistancePlanning(MeasurePlanning):
                 for name, own in layers.items()
             },
             decoders=list(dict.fromkeys(decoders)),
+            learnt=design.learnt + self.probes.learnt,
             probes_to_train=len(self.probes_to_train),
             absent=self.absent,
         )
@@ -186,10 +189,11 @@ class DistancePlanning(MeasurePlanning):
             published=self.published_results,
             relations=self.probes.relations,
             checkpoints=self.probes.checkpoints,
+            probe_languages=self.probes.learnt[0].languages,
         )
 
     @property
-    def vectors(self) -> list[tuple[str, str, int]]:
+    def vectors(self) -> list[tuple[str, str, Layer]]:
         corpora = list(map(self.study.corpus, self.probed_folders))
         return [
             (p.model, corpus, p.layer) for p in self.probes.by_name.values() for corpus in corpora
@@ -197,7 +201,8 @@ class DistancePlanning(MeasurePlanning):
 
     @property
     def first_probe(self) -> StudyProbe | None:
-        return None if self.probes.candidates else next(iter(self.probes.by_name.values()))
+        first = next(iter(self.probes.by_name.values()))
+        return None if self.probes.candidates or searched_treebank(first.layer) else first
 
     @property
     def probes_to_train(self) -> list[ProbeSpec]:

@@ -27,12 +27,16 @@ def describe_group(
         return group
     first, bank = rows.iloc[0], origin.treebank
     group.place = f"{first.get('model', origin.encoding.model)}, layer {origin.encoding.layer}"
-    group.treebank, group.has_added_source = bank.name if bank else "", bool(origin.added)
+    by_language = origin.dev_score.by_language if origin.dev_score else {}
+    group.treebank = bank.name if bank else ""
+    group.has_added_source = bool(origin.added and not by_language)
     parts = [f"rank {first['rank']}" if "rank" in first else "", group.treebank or names[0]]
     group.recipe = ", ".join(filter(None, [*parts, loss_label(origin.head_weight)]))
     scores = [score for name in names if name in origins and (score := origins[name].dev_score)]
     if found := [score.uuas for score in scores if score.uuas is not None]:
         group.dev_score = DevScore(uuas=fmean(found), chain_uuas=scores[0].chain_uuas)
+        if by_language:
+            group.dev_score.by_language = by_language
     return group
 
 

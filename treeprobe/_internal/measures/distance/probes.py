@@ -1,26 +1,32 @@
 """Resolves a study's `probes` to files, and to probes that the workflow trains."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from treeprobe._internal.design import defaults
+from treeprobe._internal.design.language_fit import Learnt
 from treeprobe._internal.design.objectives import Objective
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.findings.thresholds import INITIALISATIONS
+from treeprobe._internal.language.languages import ENGLISH
 from treeprobe._internal.language.relations import require_relations
 from treeprobe._internal.measures.distance.keys import DistanceKeys, ProbeChoice
 from treeprobe._internal.project.checkpoints import models_over
-from treeprobe._internal.project.models import Model, model_for
+from treeprobe._internal.project.layers import BEST, Layer, best_for, searched_treebank
+from treeprobe._internal.project.models import Model, key_for, model_for
 from treeprobe._internal.project.probes import (
     ProbeSpec,
     StudyProbe,
     find_shipped,
     label_probe_for,
+    learnt_by,
     needs_spaces_put_back,
     objective_of,
     read_header,
+    usual_probe,
+    usual_treebank,
 )
 from treeprobe._internal.project.study import Study
 from treeprobe._internal.project.treebanks import Treebank
@@ -32,6 +38,49 @@ class StudyProbes:
     def __init__(self, study: Study, keys: DistanceKeys) -> None:
         self.study, self.config, self._keys = study, study.config, keys
         self.relations = {name: own.relation for name, own in keys.pairs.items() if own.relation}
+        self._assumed: set[Path] = set()  # shipped probes that no language and no treebank chose
+
+    @cached_property
+    def choices(self) -> list[ProbeChoice]:
+        """With what the study's language leaves to be said."""
+        language = self.study.file.language
+        if "probes" not in self._keys.model_fields_set and language not in (None, ENGLISH):
+            return [self._completed(ProbeChoice(model=defaults.MULTILINGUAL_MODEL), 1)]
+        return [self._completed(each, n) for n, each in enumerate(self._keys.probes, start=1)]
+
+    def _completed(self, choice: ProbeChoice, number: int) -> ProbeChoice:
+        language, given = self.study.file.language, choice.model_dump(exclude_unset=True)
+        if choice.file:
+            return choice
+        place = f"{self.study.path}, key probes[{number}]"
+        model = Model.named(key_for(choice.model, self.config, place), self.config, place)
+        if not choice.is_usual:
+            treebank = given.get("treebank") or usual_treebank(model, language, self.config)
+            return choice.model_copy(update={"treebank": treebank})
+        treebank = given.get("treebank", "")
+        file = usual_probe("distance", model, None, language, given.get("loss"), treebank)
+        header = read_header(file) if file else {}
+        if not file or treebank not in ("", header["treebank"]["name"]):
+            raise TreeprobeError(
+                f"{place}: no such probe ships for {choice.model}. Add 'layers: best', and the "
+                "study finds its best layer and trains a probe there. Or name the layers."
+            )
+        if not (language or treebank):
+            self._assumed.add(file)
+        where = header["encoding"].layer, header["treebank"]["name"], header["rank"]
+        return _choice(model.name, *where, objective_of(header))
+
+    @cached_property
+    def learnt(self) -> list[Learnt]:
+        """The languages of each probe, whether it has a file or is still to be trained."""
+        found = []
+        for probe in self.by_name.values():
+            bank = Treebank.named(probe.point.treebank, self.config) if probe.point else None
+            header = {"treebank": bank.provenance} if bank else {}
+            header = read_header(probe.file) if probe.file else header
+            model = Model.named(probe.model, self.config)
+            found.append(learnt_by(header, probe.name, model, probe.file in self._assumed))
+        return found
 
     @cached_property
     def by_name(self) -> dict[str, StudyProbe]:
@@ -39,7 +88,7 @@ class StudyProbes:
         probes: dict[str, StudyProbe] = {}
         if not self._keys.pairs:
             return probes
-        for number, choice in enumerate(self._keys.probes, start=1):
+        for number, choice in enumerate(self.choices, start=1):
             for probe in self._resolve(choice, f"{self.study.path}, key probes[{number}]"):
                 if probes.setdefault(probe.name, probe) != probe:
                     raise TreeprobeError(
@@ -58,11 +107,10 @@ class StudyProbes:
 
         The verdicts rest on the layer with the best dev score, which only the jobs can know.
         """
-        choice = self._keys.probes[0]
-        if not self._keys.pairs or choice.file or choice.layers:
+        if not self._keys.pairs or (choice := self.choices[0]).file or choice.layers:
             return []
         probes = self._resolve(choice, f"{self.study.path}, key probes[1]")
-        by_layer: dict[int, list[str]] = {}
+        by_layer: dict[Layer, list[str]] = {}
         for probe in probes:
             if probe.model == probes[0].model:  # of several checkpoints, the last
                 by_layer.setdefault(probe.layer, []).append(probe.name)
@@ -116,11 +164,9 @@ class StudyProbes:
         model = Model.named(main.model, self.config)
         rank = min(main.point.rank if main.point else header["rank"], defaults.RANK)
         task = Objective.named(main.point.task) if main.point else objective_of(header)
-        loss: dict[str, Any] = {"loss": "head", "head_weight": task.head_weight}
-        loss = loss if task.head_weight else {}
         untrained = [(model.variant(name), main.layer) for name in UNTRAINED[:INITIALISATIONS]]
         return [
-            ProbeChoice(model=name, layers=[layer], treebank=treebank, rank=rank, **loss)
+            _choice(name, layer, treebank, rank, task)
             for name, layer in [(main.model, 0), *untrained * (not model.config.hdf5)]
         ]
 
@@ -133,7 +179,8 @@ class StudyProbes:
                 raise TreeprobeError(f"{place}: {file} is a {kind} probe; a study needs distances.")
             if header.get("control_task"):
                 raise TreeprobeError(f"{place}: {file} learnt a control task, and not trees.")
-            name = choice.model or model_for(header["encoding"], self.config, place)
+            name = key_for(choice.model, self.config, place)
+            name = name or model_for(header["encoding"], self.config, place)
             respaced = not self.study.file.spaces and needs_spaces_put_back(header)
             model = Model.named(name, self.config, place).for_probe(header["encoding"], respaced)
             model.require_fit(header["encoding"], file)
@@ -147,7 +194,7 @@ class StudyProbes:
             model.require_rank(choice.rank, place)
             points += [
                 ProbeSpec(name, choice.treebank, layer, choice.rank, seed, choice.task)
-                for layer in model.layers(choice.layers, place)
+                for layer in _layers_of(choice, model, place)
                 for seed in choice.seeds
             ]
         Treebank.named(choice.treebank, self.config, place)
@@ -165,3 +212,18 @@ class StudyProbes:
     def label_files(self, *probes: StudyProbe) -> list[str | Path]:
         """None unless a pair states its relation."""
         return [self.label_probes[each.name].path for each in probes if self.relations]
+
+
+def _choice(model: str, layer: Layer, treebank: str, rank: int, goal: Objective) -> ProbeChoice:
+    loss = {"loss": "head", "head_weight": goal.head_weight} if goal.head_weight else {}
+    layers = BEST if searched_treebank(layer) else [layer]
+    keys = {"model": model, "layers": layers, "treebank": treebank, "rank": rank}
+    return ProbeChoice.model_validate(keys | loss)
+
+
+def _layers_of(choice: ProbeChoice, model: Model, place: str) -> Sequence[Layer]:
+    if choice.layers != BEST:
+        return model.layers(choice.layers, place)
+    if model.config.hdf5 or model.encoding.variant in ("decay0", "proj0"):
+        raise TreeprobeError(f"{place}: {model.name} cannot be searched. Use 'layers: all'.")
+    return [best_for(choice.treebank)]

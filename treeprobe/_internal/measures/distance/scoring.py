@@ -49,10 +49,10 @@ class Scorer:
 
 
 def load_probe(path: Path, dev_score: DevScore | None) -> Probe:
-    """A shipped probe's score lies beside its file, and a trained one's is in it."""
+    """`dev_score` lay beside its file. Only that one has each language's score on a test set."""
     probe = Probe.load(path)
-    if dev_score:
-        probe.provenance.setdefault("dev_score", dev_score.plain())
+    if dev_score and (dev_score.by_language or "dev_score" not in probe.provenance):
+        probe.provenance["dev_score"] = dev_score.plain()
     return probe
 
 

@@ -37,7 +37,7 @@ from treeprobe._internal.project.job_kind import (
     table_cost,
 )
 from treeprobe._internal.project.measure_planning import MeasurePlanning
-from treeprobe._internal.project.models import Model, model_for
+from treeprobe._internal.project.models import Model, key_for, model_for
 from treeprobe._internal.project.probes import StudyProbe, file_or_shipped, read_header, usual_probe
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.project.stage_settings import stated_analysis, table_settings
@@ -155,7 +155,8 @@ class PatchingPlanning(MeasurePlanning):
         """By default that of its probe, or else that of the study's first measure."""
         encoding = read_header(self._probe_file)["encoding"] if self._probe_file else None
         first = [] if self.is_first else list(self.study.measures[0].deepest_layers)
-        name = self.options.model or (encoding and model_for(encoding, self.config, self._place))
+        name = key_for(self.options.model, self.config, self._place)
+        name = name or (model_for(encoding, self.config, self._place) if encoding else "")
         model = Model.named(name or [*first, defaults.SURPRISAL_MODEL][0], self.config, self._place)
         if model.config.hdf5:
             raise TreeprobeError(f"{self._place}: {model.name} is a file of vectors, and no model.")
@@ -171,10 +172,12 @@ class PatchingPlanning(MeasurePlanning):
         first = self.study.measures[0].first_probe
         if not self._probe_file and first and first.model == self.model.name:
             return first
-        if not (file := self._probe_file or usual_probe("distance", self.model, None)):
+        shipped = usual_probe("distance", self.model, None, self.study.file.language)
+        if not (file := self._probe_file or shipped):
             raise TreeprobeError(
                 f"{self._place}: it needs a probe, and none ships for {self.model.name}. Give a "
-                "file as 'probe', or list one first under 'probes', which the study then trains."
+                "file as 'probe', or list one with its layer first under 'probes', which the study "
+                "then trains."
             )
         return StudyProbe(self.model.name, read_header(file)["encoding"].layer, file=file)
 
@@ -193,7 +196,7 @@ class PatchingPlanning(MeasurePlanning):
             rank = (
                 read_header(probe.file)["rank"] if probe.file else probe.point and probe.point.rank
             )
-            shape = shape._replace(probe_layer=probe.layer, probe_rank=rank or 0)
+            shape = shape._replace(probe_layer=int(probe.layer), probe_rank=rank or 0)
         request = request_of(self.options, shape, self.study.conditions, self._place)
         if not self.options.pair:
             self.model.require_head(self._place)

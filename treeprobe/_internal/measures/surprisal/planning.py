@@ -32,7 +32,7 @@ from treeprobe._internal.project.job_kind import (
     table_cost,
 )
 from treeprobe._internal.project.measure_planning import MeasurePlanning
-from treeprobe._internal.project.models import Model
+from treeprobe._internal.project.models import Model, key_for
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.project.stage_settings import table_settings
 from treeprobe._internal.project.study import Study
@@ -117,7 +117,9 @@ class SurprisalPlanning(MeasurePlanning):
         own = cast(SurprisalKeys, self.study.file).surprisal or SurprisalOptions()
         given = dict(self.config.surprisal) | own.model_dump(exclude_unset=True)
         first = [] if self.is_first else list(self.study.measures[0].deepest_layers)[:1]
-        models = given["models"] or first or [defaults.SURPRISAL_MODEL]
+        place = f"{self.study.path}, key surprisal"
+        named = [key_for(name, self.config, place) for name in given["models"]]
+        models = named or first or [defaults.SURPRISAL_MODEL]
         return own.model_copy(update=given | {"models": list(dict.fromkeys(models))})
 
     @property

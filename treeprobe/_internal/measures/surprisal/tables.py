@@ -34,7 +34,7 @@ def word_table(sentences: Sequence[Sentence], found: Sequence[PieceBits]) -> pa.
     counts = np.concatenate([np.empty(0, int), *(each.counts for each in found)])
     bits = np.concatenate([np.empty(0), *(each.bits for each in found)])
     offsets = np.append(0, counts.cumsum())
-    regions = [name for each in sentences for name in _regions_by_word(each)]
+    regions = [name for each in sentences for name in each.region_by_word]
     return pa.table(
         {
             SENTENCE_ID: np.repeat(np.arange(1, len(sizes) + 1), sizes),
@@ -50,16 +50,6 @@ def word_table(sentences: Sequence[Sentence], found: Sequence[PieceBits]) -> pa.
             IN_WINDOWS: np.repeat(np.array([each.in_windows for each in found], bool), sizes),
         }
     )
-
-
-def _regions_by_word(sentence: Sentence) -> list[str | None]:
-    """Its first region, or else its mark."""
-    names: list[str | None] = [None] * len(sentence.words)
-    for name, at in sentence.targets.items():
-        names[at] = name
-    for name, (start, stop) in reversed(sentence.regions.items()):
-        names[start:stop] = [name] * (stop - start)
-    return names
 
 
 @dataclass

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeprobe._internal.language.dependency_trees import tree_distances
+from treeprobe._internal.language.languages import usual_scripts
 from treeprobe._internal.language.sentences import Sentence, wording_hash
 from treeprobe._internal.probes.head_loss import SHARPNESS, loss_at_once
 from treeprobe._internal.probes.kinds.base import Indices, LossAndSlope, ProbeKind
@@ -36,8 +37,11 @@ class DistanceProbe(ProbeKind):
             rows -= rows.mean(axis=0)
 
     def provenance(self, sentences: Sequence[Sentence]) -> dict[str, object]:
-        """So that a study can tell whether its stimuli were trained on."""
-        return {"wordings": " ".join(sorted(set(map(wording_hash, sentences))))}
+        """So that a study can tell whether its stimuli were trained on, or are unlike these."""
+        return {
+            "wordings": " ".join(sorted(set(map(wording_hash, sentences)))),
+            "scripts": usual_scripts(each.text for each in sentences),
+        }
 
     def gold(self, sentence: Sentence, classes: Sequence[str]) -> NDArray[Any]:
         return tree_distances(sentence.heads)

@@ -15,6 +15,7 @@ from treeprobe._internal.measures.distance.report.control_sections import (
     with_verdict_figures,
 )
 from treeprobe._internal.measures.distance.report.explorer import explorer_of
+from treeprobe._internal.measures.distance.report.languages import describe_language_score
 from treeprobe._internal.measures.distance.report.pair_section import pair_section
 from treeprobe._internal.measures.distance.report.sections import DistanceResults
 from treeprobe._internal.measures.distance.report.tables import export_tables
@@ -108,6 +109,13 @@ class DistanceReport(MeasureReport):
         if unknown and self.probe:
             cautions.append(describe_unknown(unknown, self.probe.encoding.model))
         return cautions
+
+    @property
+    def language_score(self) -> str:
+        score = self.probe.dev_score if self.probe else None
+        if self.own.scores and self.own.scores.by_language:  # they have each language's test set
+            score = self.own.scores.dev_score
+        return describe_language_score(self.study, score)
 
     @property
     def has_sentences(self) -> bool:
