@@ -8,7 +8,7 @@ sweeps:
     layers: 7
     tasks: [distance, depth]
     baselines: [linear, layer0, decay0, proj0, untrained]
-  gpt2: {models: gpt2, layers: [4, 5, 6, 7, 8, 9]}
+  gpt2: {models: gpt2, layers: all}
   smollm2: {models: smollm2-135m, layers: [8, 12, 14, 16, 18, 20, 24]}
   pythia: {models: pythia-70m, layers: [1, 2, 3, 4, 5]}
   sequoia: {models: bert-base-multilingual-cased, treebank: sequoia, layers: [5, 6, 7, 8]}

@@ -17,7 +17,7 @@ import pytest
 import torch
 import transformers
 from planted import planted
-from support import ROOT
+from support import ROOT, toy_treebank
 
 from treeprobe import Prober
 from treeprobe._internal.design.materials import Choosing
@@ -25,6 +25,7 @@ from treeprobe._internal.design.objectives import Recipe
 from treeprobe._internal.inputs.markup import parse_sentence
 from treeprobe._internal.inputs.treebank import read_treebank
 from treeprobe._internal.inputs.treebank_selection import choose
+from treeprobe._internal.language.sentences import corpus_hash
 from treeprobe._internal.measures.patching import PATCHING_VERSION
 from treeprobe._internal.measures.surprisal import SURPRISAL_VERSION
 from treeprobe._internal.models import embedder
@@ -32,19 +33,21 @@ from treeprobe._internal.models.embed import embed_corpus
 from treeprobe._internal.models.fetch import download_model
 from treeprobe._internal.models.surprisal import claimed_reader
 from treeprobe._internal.models.vectors import VectorFile
-from treeprobe._internal.probes import head_loss
+from treeprobe._internal.probes import head_loss, layer_search
 from treeprobe._internal.probes.kinds import KINDS as KINDS_OF_PROBE
 from treeprobe._internal.probes.training import train_probe
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.storage.encoding import Encoding
 from treeprobe._internal.storage.versions import (
     EMBEDDING_VERSION,
+    SEARCH_VERSION,
     TRAINING_VERSION,
     TREEBANK_VERSION,
 )
 
 STORED = ROOT / f"tests/data/embedding-{EMBEDDING_VERSION}.npz"
 TRAINED = ROOT / f"tests/data/training-{TRAINING_VERSION}.npz"
+SEARCHED = ROOT / f"tests/data/search-{SEARCH_VERSION}.json"
 SURPRISALS = ROOT / f"tests/data/surprisal-{SURPRISAL_VERSION}.npz"
 PATCHES = ROOT / f"tests/data/patching-{PATCHING_VERSION}.npz"
 TREES = ROOT / f"tests/data/treebank-{TREEBANK_VERSION}.json"
@@ -157,6 +160,19 @@ def test_this_version_still_trains_its_stored_probes(case, tmp_path):
     assert training_error(case, tmp_path) < 1e-3, __doc__
 
 
+def searched(folder):
+    """The sample, and the settings of each quick probe. `trained` covers what those give."""
+    (file := folder / "toy.conllu").write_text(toy_treebank(5000, 0))
+    sentences = read_treebank(file)
+    train, dev = layer_search.search_sample([sentences[:3500], sentences[3500:]], 1)
+    recipes = [asdict(layer_search.quick_recipe(*size)) for size in ((len(train), 768), (90, 128))]
+    return [corpus_hash(train), corpus_hash(dev), layer_search.QUICK_RANK, *recipes]
+
+
+def test_this_version_still_searches_as_it_did(tmp_path):
+    assert searched(tmp_path) == json.loads(SEARCHED.read_text()), __doc__
+
+
 def test_every_kind_of_probe_has_stored_outputs():
     assert {task for task, _, _ in TRAININGS.values()} == KINDS_OF_PROBE.keys()
 
@@ -232,5 +248,7 @@ if __name__ == "__main__":
             np.savez_compressed(TRAINED, **{case: trained(case, folder) for case in TRAININGS})
         if not SURPRISALS.exists():
             np.savez_compressed(SURPRISALS, **surprisals(folder))
+        if not SEARCHED.exists():
+            SEARCHED.write_text(json.dumps(searched(folder)) + "\n")
         if not TREES.exists():
             TREES.write_text(json.dumps(trees(), ensure_ascii=False) + "\n", encoding="utf-8")

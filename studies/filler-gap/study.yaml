@@ -36,7 +36,7 @@ pairs:
       {what_gap: 1, what_filled: 1, what_gap_island: 1, what_filled_island: 1,
        that_gap: 2, that_filled: 2, that_gap_island: 2, that_filled_island: 2}
 
-probes: {model: bert-base-cased, layers: 7}
+probes: {model: bert-base-cased, layers: 7, treebank: ewt-questions, loss: head}
 surprisal: {models: [bert-base-cased, gpt2], region: end}
 
 analysis:

@@ -56,6 +56,12 @@ def search_layers(
     )
 
 
+def quick_recipe(sentences: int, width: int) -> Recipe:
+    """A step's effect grows with the vectors' width, so the rate falls with it."""
+    epochs = max(QUICK_EPOCHS, LEAST_STEPS * defaults.BATCH_SENTENCES // sentences)
+    return Recipe(epochs=epochs, learning_rate=QUICK_RATE * USUAL_WIDTH / width)
+
+
 def _quick_scores(
     store: VectorStore, train: Sequence[Sentence], dev: Sequence[Sentence], layers: Sequence[int]
 ) -> Iterator[tuple[int, DevScore]]:
@@ -64,12 +70,7 @@ def _quick_scores(
     from treeprobe._internal.models.devices import single_threaded, tensor_cores
     from treeprobe._internal.probes.training import train_probe
 
-    recipe = Recipe(
-        epochs=max(QUICK_EPOCHS, LEAST_STEPS * defaults.BATCH_SENTENCES // len(train)),
-        learning_rate=QUICK_RATE
-        * USUAL_WIDTH
-        / store.width,  # a step's effect grows with the width
-    )
+    recipe = quick_recipe(len(train), store.width)
 
     def tried(layer: int) -> tuple[int, DevScore]:
         trained_on, scored_on = ((own, store.vectors(own, layer)) for own in (train, dev))
