@@ -21,7 +21,7 @@ BENCHMARKS = {
     "workflow": "workflow", "null": "stages", "splits": "calibration", "analysis": "verdicts",
     "page": "browser", "tutorial": "tutorial",
     "patching": "patching", "patch_memory": "patching", "patch_splits": "calibration",
-    "train": "new_probes", "wh_edges": "new_probes",
+    "train": "new_probes", "wh_edges": "new_probes", "trials": "trials",
 }  # fmt: skip
 LONG = (
     "scaling",
@@ -41,6 +41,7 @@ LONG = (
     "patch_splits",
     "train",
     "wh_edges",
+    "trials",
 )
 
 

@@ -4,6 +4,7 @@ dependencies:
   - charset-normalizer=3.5.2
   - filelock=4.2.0
   - numpy=2.5.4
+  - openpyxl=3.1.5
   - pandas=3.0.6
   - pyarrow=25.0.0
   - pydantic=2.14.1

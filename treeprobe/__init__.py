@@ -12,17 +12,19 @@ from treeprobe import _compat
 
 if TYPE_CHECKING:
     from treeprobe._internal.api.analysis import Analysis
+    from treeprobe._internal.api.by_item import Comparison
     from treeprobe._internal.api.judging import judge
     from treeprobe._internal.api.parses import Parse
     from treeprobe._internal.api.prober import Prober, parse
     from treeprobe._internal.design.pairs import Pair
     from treeprobe._internal.errors import TreeprobeError
 
-__all__ = ["Analysis", "Pair", "Parse", "Prober", "TreeprobeError", "judge", "parse"]
+__all__ = ["Analysis", "Comparison", "Pair", "Parse", "Prober", "TreeprobeError", "judge", "parse"]
 __version__ = "0.1.0"
 
 _HOMES = {
     "Analysis": "api.analysis",
+    "Comparison": "api.by_item",
     "Pair": "design.pairs",
     "Parse": "api.parses",
     "Prober": "api.prober",

@@ -2,13 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from treeprobe._internal.api.by_item import (
+    Comparison,
+    accuracy_table,
+    compared,
+    effects_table,
+    side_of,
+)
+from treeprobe._internal.api.participants import numbered
 from treeprobe._internal.design.columns import CONDITION, PAIR
 from treeprobe._internal.design.plans import AnalysisPlan, StudyOutline
 from treeprobe._internal.errors import TreeprobeError
@@ -21,6 +29,7 @@ from treeprobe._internal.inference.coefficients import coefficient_table, derive
 from treeprobe._internal.measures.distance import MEASURE
 from treeprobe._internal.measures.distance.analysis import DistanceAnalysis
 from treeprobe._internal.measures.distance.results import DistanceFits
+from treeprobe._internal.measures.people.comparing import Side
 from treeprobe._internal.report.verdict_sentences import finding, origin_of_units, scope, unmatched
 from treeprobe._internal.report.wording import claim_text
 from treeprobe._internal.storage.own_files import replacing, require_own
@@ -78,7 +87,7 @@ class Analysis:
         analyses = self._fits.main
         sites = [each.site for each in analyses for _ in each.claims]
         claims = [claim for each in analyses for claim in each.claims]
-        return verdict_table(claims, sites if analyses[1:] else ())
+        return self._with_site_named(verdict_table(claims, sites))
 
     @property
     def controls(self) -> pd.DataFrame:
@@ -98,7 +107,7 @@ class Analysis:
         table = pd.DataFrame(rows).reindex(columns=[*names, PAIR, "cautions"])
         warnings = [" ".join(own) if isinstance(own, list) else "" for own in table.pop("cautions")]
         table["warning"] = pd.Series(warnings, dtype=str).where(table["control"] == "placebo", "")
-        return table.drop(columns=[PAIR] * (len(self._fits.main) < 2))
+        return self._with_site_named(table)
 
     @property
     def power(self) -> pd.DataFrame:
@@ -114,7 +123,84 @@ class Analysis:
             for claim in each.claims
         ]
         table = pd.DataFrame(rows).astype(dict.fromkeys(names[:-1], float))
-        return table if len(self._fits.main) > 1 else table.drop(columns=PAIR)
+        return self._with_site_named(table)
+
+    def item_effects(self, item: str | None = None) -> pd.DataFrame:
+        """Each item's own effect, in a table with a row for each claim and item.
+
+        The effect is the item's mean on the claim's first side, less that on its second.
+
+        Args:
+            item: The column of the items. By default it is `item`, or the only one of `items`.
+
+        Example:
+            >>> import pandas as pd
+            >>> table = pd.DataFrame({
+            ...     "condition": ["long", "short"] * 4,
+            ...     "item": [1, 1, 2, 2, 3, 3, 4, 4],
+            ...     "rating": [6, 3, 5, 3, 7, 4, 2, 6],
+            ... })
+            >>> result = treeprobe.judge(table, "long > short", items="item", response="rating")
+            >>> result.item_effects()["effect"].tolist()
+            [3.0, 2.0, 3.0, -4.0]
+        """
+        return self._with_site_named(effects_table(self._side(item)))
+
+    def accuracy(self, item: str | None = None) -> pd.DataFrame:
+        """For each claim, the share of items that go as it says, and a list of those that fail.
+
+        `lower` and `upper` are Wilson's 95% interval. An item with no difference fails.
+
+        Args:
+            item: The column of the items. By default it is `item`, or the only one of `items`.
+
+        Example:
+            >>> import pandas as pd
+            >>> table = pd.DataFrame({
+            ...     "condition": ["long", "short"] * 4,
+            ...     "item": [1, 1, 2, 2, 3, 3, 4, 4],
+            ...     "rating": [6, 3, 5, 3, 7, 4, 2, 6],
+            ... })
+            >>> result = treeprobe.judge(table, "long > short", items="item", response="rating")
+            >>> result.accuracy()[["accuracy", "failing"]].values.tolist()
+            [[0.75, [4]]]
+        """
+        return self._with_site_named(accuracy_table(self._side(item)))
+
+    def compare(self, people: "Analysis", item: str | None = None) -> Comparison:
+        """Sets this analysis, of a model, beside one of people on the same items and conditions.
+
+        Args:
+            people: The other analysis. If its table has trials, their reliability is given too.
+            item: The column of the items in both tables. By default it is `item`, or the only one
+                of `items`.
+
+        Example:
+            >>> import pandas as pd
+            >>> table = pd.DataFrame({
+            ...     "condition": ["long", "short"] * 4,
+            ...     "item": [1, 1, 2, 2, 3, 3, 4, 4],
+            ...     "bits": [6, 3, 5, 3, 7, 3, 6, 5],
+            ...     "rt": [430, 400, 420, 400, 440, 400, 410, 400],
+            ... })
+            >>> model, people = (
+            ...     treeprobe.judge(table, "long > short", "item", name) for name in ("bits", "rt")
+            ... )
+            >>> model.compare(people).table["r"].round(2).tolist()
+            [1.0]
+        """
+        if not isinstance(people, Analysis):
+            raise TreeprobeError("'compare' takes another Analysis. Give the table to judge first.")
+        return compared(self._side(item), people._side(item))
+
+    def _side(self, item: str | None) -> Side:
+        return side_of(self._analysis(), self._fits, item)
+
+    def _with_site_named(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A single word pair needs no column."""
+        if self._study.site:
+            return table.rename(columns={PAIR: self._study.site})
+        return table.drop(columns=[PAIR] * (len(self._fits.main) < 2), errors="ignore")
 
     @property
     def coefficients(self) -> pd.DataFrame:
@@ -166,7 +252,8 @@ class Analysis:
         from treeprobe._internal.measures.distance.report.sections import DistanceResults
 
         with report_files(path, files) as (page, paper):
-            results = DistanceResults(self._study, self.table, self._in_full, self._probes)
+            shown = self._without_ids()
+            results = DistanceResults(self._study, shown.table, shown._in_full, self._probes)
             rows = results.rows_of(self._fits.main[0])
             design = DesignCheck(sentences=len(rows))
             for name in self._plan.conditions:
@@ -176,6 +263,11 @@ class Analysis:
             design.add("warning", self._remarks)
             write_table_report(page, results, design, paper)
         return page.path
+
+    def _without_ids(self) -> "Analysis":
+        """The same with people's ids as numbers, for a page that may be passed round."""
+        table = numbered(self.table, self._plan, self._fits)
+        return self if table is self.table else replace(self, table=table)
 
     def _analysis(self) -> DistanceAnalysis:
         return DistanceAnalysis.of_table(self.table, self._plan, self._probes)

@@ -118,5 +118,6 @@ def require_one_region(rows: pd.DataFrame, plan: AnalysisPlan) -> None:
         raise TreeprobeError(
             f"The table has rows for several regions: {listed(names)}. Their mean would hide an "
             f"effect in any one. Choose one first, as in table[table['{REGION}'] == {names[0]!r}]. "
+            "Or test a claim at each, as in {'claim': 'A > B', 'for_each': 'region'}. "
             "If they should be averaged, drop that column."
         )

@@ -1,7 +1,6 @@
 """Verdicts on any table: turns the arguments of `judge` into what a study would have said."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,14 @@ from treeprobe._internal.api.cells import (
     with_factors,
     with_probes_apart,
 )
+from treeprobe._internal.api.effects_tables import NOTE, from_effects, require_known
+from treeprobe._internal.api.hypotheses import (
+    Hypothesis,
+    claims_of,
+    names_regions,
+    read_given,
+    with_regions_as_sites,
+)
 from treeprobe._internal.api.patch_verdicts import PatchVerdicts, is_of_patches
 from treeprobe._internal.api.remarks import notation_in, remarks_on
 from treeprobe._internal.api.surprisals import with_alike_words, with_critical_words
@@ -25,12 +32,13 @@ from treeprobe._internal.design.columns import (
     IN_MST,
     LINEAR_DISTANCE,
     PAIR,
+    REGION,
     column_name,
     label_of,
 )
-from treeprobe._internal.design.contrasts import Contrast, Stated, read_hypotheses
+from treeprobe._internal.design.contrasts import Weights
 from treeprobe._internal.design.expressions import quoted
-from treeprobe._internal.design.factors import Factors, crossed
+from treeprobe._internal.design.factors import crossed
 from treeprobe._internal.design.formula import Formula, parse_formula
 from treeprobe._internal.design.plans import (
     AnalysisPlan,
@@ -40,9 +48,6 @@ from treeprobe._internal.design.plans import (
 )
 from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe._internal.findings.probes import ProbeOrigin
-from treeprobe._internal.language.words import clean_text
-
-Hypothesis = str | Mapping[str, Any]
 
 
 def judge(
@@ -57,6 +62,7 @@ def judge(
     reference: str = "",
     factors: str | Iterable[str] | None = None,
     smallest_effect: float | str | None = None,
+    effects: str | Mapping[str, Mapping[str, str]] | None = None,
 ) -> Analysis:
     """Tests claims about a table's conditions, and gives an `Analysis` with a verdict on each.
 
@@ -68,6 +74,8 @@ def judge(
             default is that each condition differs from the reference. For just one of several
             word pairs, write {"claim": "A > B", "pair": "wh-verb"}. With a key such as
             "family": "exploratory", a claim is corrected only for the others of that family.
+            "region": "verb" chooses one region's rows. "for_each" repeats a claim over "region",
+            "pair" or a factor, or over some of their values, as in {"region": ["verb", "next"]}.
         items: The columns of what you sampled, such as items and participants. The verdicts
             generalise over them. By default they are detected.
         response: The column that the claims are about. The default is "squared_distance".
@@ -80,6 +88,9 @@ def judge(
         smallest_effect: The smallest difference that would matter, in the response's units or
             as in "0.2 sd". A claim whose interval lies within it is called negligible. Where
             each item is compared with itself, the sd is that of the items' differences.
+        effects: For a table that has each item's effect in place of conditions: which difference
+            that is, as in "A - B". For several, a column and what each of its values stands for,
+            as in {"coef": {"first": "A - B", "second": "C - D"}}.
 
     Example:
         >>> import pandas as pd
@@ -109,12 +120,17 @@ def judge(
                 "smallest effect. To analyse it in another way, give it a column 'condition'."
             )
         return PatchVerdicts(table, _listed(hypotheses), units, smallest)
+    stated, known = read_given(_listed(hypotheses)), list[Weights]()
+    if effects is not None:
+        table, known = from_effects(table, effects, units, response)
     written = parse_formula(formula) if formula else None
     if written:
         _require_agreement(written, response, units)
     responses = written.response.columns if written else [response or defaults.RESPONSE]
     named = [*units, *(written.columns if written else ()), *[IN_MST] * bool(filter)]
     rows, conditions = prepared(with_factors(table, factors), responses, [*named, *factors])
+    if names_regions(stated):
+        rows = with_regions_as_sites(rows, stated, responses[0])
     if written:
         rows = with_formula_numbers(rows, written)
         if any(internal_name(name) != column_name(name) for name in written.columns):
@@ -125,7 +141,9 @@ def judge(
     is_built_in = column_name(responses[0]) in BUILT_IN
     conditions = _with_reference_first(conditions, str(reference))
     levels = factors_of(rows, responses)
-    claims = _contrasts(hypotheses, rows[PAIR].unique().tolist(), conditions, levels)
+    claims = claims_of(stated, rows, conditions, levels)
+    if known:
+        require_known(claims, known)
     differences = [(each.condition, each.baseline) for each in claims if not each.is_interaction]
     plan = AnalysisPlan(
         conditions=conditions,
@@ -139,6 +157,7 @@ def judge(
         items=internal_name(units[0]) if len(units) == 1 else "",
         model=formula if written else "",
         smallest_effect=smallest,
+        is_continuous=bool(known),
     )
     measured = dict(table.attrs.get(PROVENANCE, {}) if is_built_in else {})
     probes = {name: ProbeOrigin(**origin) for name, origin in measured.pop("probes", {}).items()}
@@ -151,9 +170,11 @@ def judge(
         compare=plan.compare,
         factors=crossed(levels, conditions, list(map(internal_name, factors))),
         smallest_effect=smallest,
+        site=REGION * names_regions(stated),
         **measured,
     )
     remarks, notation = list(remarks_on(rows, plan)), notation_in(rows, responses)
+    remarks += [NOTE] * bool(known)
     rows = with_critical_words(with_alike_words(rows, table, responses))
     return Analysis(rows, plan, study, probes, remarks, notation)
 
@@ -200,35 +221,6 @@ def _with_reference_first(conditions: list[str], reference: str) -> list[str]:
             f"There is no condition '{reference}'. {suggest(reference, conditions)}"
         )
     return sorted(conditions, key=lambda name: name != reference)
-
-
-def _contrasts(
-    given: Hypothesis | Iterable[Hypothesis] | None,
-    pairs: Sequence[str],
-    conditions: Sequence[str],
-    factors: Factors,
-) -> list[Contrast]:
-    """A hypothesis that names no pair is about each."""
-    stated = []
-    for each in _listed(given):
-        match each:
-            case str(text):
-                about, family = pairs, ""
-            case {"claim": str(text)} if each.keys() <= {"claim", PAIR, "family"}:
-                about = [str(each[PAIR])] if PAIR in each else pairs
-                family = str(each.get("family") or "")
-            case _:
-                raise TreeprobeError(
-                    f"{each!r} is no hypothesis. Write it as in 'A > B', or as a dict with "
-                    "only the keys 'claim', 'pair' and 'family'."
-                )
-        if about[0] not in pairs:
-            raise TreeprobeError(
-                f"The table has no pair '{about[0]}'. {suggest(about[0], filter(None, pairs))}"
-            )
-        place = f"The hypothesis '{text}'"
-        stated += [Stated(clean_text(text), pair, place, family) for pair in about]
-    return read_hypotheses(stated, conditions, factors)
 
 
 def _predictors(rows: pd.DataFrame, formula: Formula) -> list[str]:

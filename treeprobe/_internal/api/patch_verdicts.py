@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import pandas as pd
 
@@ -79,6 +79,9 @@ class PatchVerdicts(Analysis):
     def formula(self) -> str:
         model = self._found.analyses[0].derived
         return model.formula if model else ""
+
+    def _side(self, item: str | None) -> NoReturn:
+        raise TreeprobeError("A table of patches has each item's effect already, in its rows.")
 
     def _with_places(self, table: pd.DataFrame) -> pd.DataFrame:
         places = pd.DataFrame([each.model_dump(include={*_PLACES}) for each in self._found.claims])

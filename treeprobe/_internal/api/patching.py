@@ -8,7 +8,13 @@ import numpy as np
 import pandas as pd
 
 from treeprobe._internal.api.own_columns import as_table, find_targets
-from treeprobe._internal.api.stimuli import column_called, read_texts, required_column, texts_of
+from treeprobe._internal.api.stimuli import (
+    add_contexts,
+    column_called,
+    read_texts,
+    required_column,
+    texts_of,
+)
 from treeprobe._internal.design.columns import CONDITION, SENTENCE, column_name
 from treeprobe._internal.design.suites import ITEM
 from treeprobe._internal.errors import TreeprobeError, raise_if_any
@@ -31,7 +37,9 @@ class Stimuli:
         return [each for own in self.conditions.values() for each in own]
 
 
-def read_stimuli(given: object, targets: Mapping[str, Any], **reading: bool) -> Stimuli:
+def read_stimuli(
+    given: object, targets: Mapping[str, Any], context: str | None, **reading: bool
+) -> Stimuli:
     if not isinstance(given, pd.DataFrame | Mapping) or not len(given):
         raise TreeprobeError(
             "Patching needs a DataFrame with the columns item, condition and sentence, and with a "
@@ -41,6 +49,7 @@ def read_stimuli(given: object, targets: Mapping[str, Any], **reading: bool) -> 
     table = table.reset_index(ITEM) if ITEM in table.index.names and ITEM not in table else table
     required_column(CONDITION, table)
     sentences = read_texts(texts_of(table), **reading)
+    add_contexts(sentences, table, context, reading["remove_notation"])
     headings = {column_called(name, table): name for name in (SENTENCE, CONDITION, ITEM)}
     own = table.rename(columns=headings).drop(columns=SENTENCE)
     find_targets(sentences, targets, own)

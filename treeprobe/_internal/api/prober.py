@@ -32,17 +32,18 @@ from treeprobe._internal.api.probe_scores import (
 from treeprobe._internal.api.stimuli import (
     Pairs,
     Texts,
+    add_contexts,
     read_pairs,
     read_relations,
     read_texts,
     texts_of,
 )
-from treeprobe._internal.api.surprisals import SURPRISAL_ORIGIN, surprisal_warnings
+from treeprobe._internal.api.surprisals import CONTEXT_COLUMN, SURPRISAL_ORIGIN, surprisal_warnings
 from treeprobe._internal.api.tables import PROVENANCE
 from treeprobe._internal.api.training import CachedTraining
 from treeprobe._internal.api.training_request import GivenTreebank, read_request
 from treeprobe._internal.api.word_vectors import VECTOR_COLUMNS, vector_table
-from treeprobe._internal.design.columns import SENTENCE, SENTENCE_ID, TREE_COLUMNS
+from treeprobe._internal.design.columns import SENTENCE, SENTENCE_ID, TREE_COLUMNS, column_name
 from treeprobe._internal.design.language_fit import language_warnings
 from treeprobe._internal.design.objectives import Loss, Task
 from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
@@ -269,6 +270,7 @@ class Prober:
         placebo: Sequence[str] | None = None,
         relations: str | Mapping[str, str] | None = None,
         targets: Mapping[str, Mapping[str, Any]] | None = None,
+        context: str | None = None,
         spaces: bool | None = None,
         final_punctuation: bool = True,
         remove_notation: bool = False,
@@ -284,6 +286,8 @@ class Prober:
             relations: The relation that you expect between the two words, such as "nsubj". For
                 several pairs, a dict by their names, such as "subject-verb".
             targets: Where a word is, if no mark says so, as in {"verb": {"column": "critical"}}.
+            context: A column of text that the model reads before each sentence. None of its
+                words is measured.
             spaces: False for text that has no spaces, such as Chinese, in which you have put
                 spaces between the words. The model then reads it without them. That is the
                 default if the prober's `language` is such a language.
@@ -300,12 +304,7 @@ class Prober:
             True
         """
         own = own_columns(stimuli := as_table(stimuli))
-        sentences = read_texts(
-            texts_of(stimuli),
-            self._spaces(spaces),
-            final_punctuation,
-            remove_notation=remove_notation,
-        )
+        sentences = self._read(stimuli, context, spaces, remove_notation, final_punctuation)
         if not sentences:
             raise TreeprobeError("There are no sentences to measure.")
         find_targets(sentences, targets or {}, own)
@@ -345,13 +344,20 @@ class Prober:
         return table
 
     def parse(
-        self, sentences: Texts, *, spaces: bool | None = None, remove_notation: bool = False
+        self,
+        sentences: Texts,
+        *,
+        context: str | None = None,
+        spaces: bool | None = None,
+        remove_notation: bool = False,
     ) -> list[Parse]:
         """The tree that the probes find in each sentence, as a list of `Parse`s.
 
         Args:
             sentences: A list of sentences, or a DataFrame with a `sentence` column. They may
                 have marks.
+            context: A column of text that the model reads before each sentence. None of its
+                words is measured.
             spaces: False for text that has no spaces, such as Chinese, in which you have put
                 spaces between the words. The model then reads it without them. That is the
                 default if the prober's `language` is such a language.
@@ -363,13 +369,14 @@ class Prober:
             >>> tree.words[tree.heads[0]]
             'chef'
         """
-        return self._parse(self._read(sentences, spaces, remove_notation))
+        return self._parse(self._read(as_table(sentences), context, spaces, remove_notation))
 
     def vectors(
         self,
         sentences: Texts,
         layer: int | None = None,
         *,
+        context: str | None = None,
         spaces: bool | None = None,
         remove_notation: bool = False,
     ) -> pd.DataFrame:
@@ -382,6 +389,8 @@ class Prober:
             sentences: A list of sentences, or a DataFrame with a `sentence` column, whose other
                 columns are kept. A marked word has its mark in the column `region`.
             layer: By default the probe's. Any other layer needs no probe, and has no `projection`.
+            context: A column of text that the model reads before each sentence. None of its
+                words is measured.
             spaces: False for text that has no spaces, such as Chinese, in which you have put
                 spaces between the words. The model then reads it without them. That is the
                 default if the prober's `language` is such a language.
@@ -395,7 +404,7 @@ class Prober:
             ((4, 512), (4, 128))
         """
         own = own_columns(sentences := as_table(sentences), VECTOR_COLUMNS)
-        if not (corpus := self._read(sentences, spaces, remove_notation)):
+        if not (corpus := self._read(sentences, context, spaces, remove_notation)):
             raise TreeprobeError("There are no sentences to read.")
         self._warn_of_text(corpus, needs_words=True)
         if layer is None or (isinstance(self._chosen, Choice) and layer == self.layer):
@@ -423,6 +432,9 @@ class Prober:
         boundaries: bool = True,
         start_token: bool = True,
         *,
+        leading_space: bool = False,
+        targets: Mapping[str, Mapping[str, Any]] | None = None,
+        context: str | None = None,
         spaces: bool | None = None,
         remove_notation: bool = False,
     ) -> pd.DataFrame:
@@ -435,6 +447,12 @@ class Prober:
                 before it (Pimentel and Meister, 2024). It matters only for models such as GPT-2.
             start_token: Whether the model reads its start token first. Without one, the first
                 word has no surprisal.
+            leading_space: Whether the model reads a space before the first word, as in some
+                published work. A model such as GPT-2 then has other pieces for that word.
+            targets: Regions that no mark gives, as in {"critical": {"position": "number"},
+                "spillover": {"region": "critical", "offset": 1}}.
+            context: A column of text that the model reads before each sentence. None of its
+                words is measured.
             spaces: False for text that has no spaces, such as Chinese, in which you have put
                 spaces between the words. The model then reads it without them. That is the
                 default if the prober's `language` is such a language.
@@ -450,13 +468,15 @@ class Prober:
         """
         self._chosen.model.require_head("The model")
         own = own_columns(sentences := as_table(sentences), WORD_COLUMNS)
-        corpus = self._read(sentences, spaces, remove_notation)
+        corpus = self._read(sentences, context, spaces, remove_notation)
+        find_targets(corpus, targets or {}, own)
         self._warn_of_text(corpus, needs_words=False)
         reader = self._reader
         start_token = start_token and self._chosen.model.config.start_token is not False
+        how = bool(boundaries), bool(start_token)
         with redrawn_progress("Surprisal", sum(len(s.words) for s in corpus), "words") as bar:
-            found = reader.read(corpus, bool(boundaries), bool(start_token), advance=bar.update)
-        origin = reader.origin(bool(boundaries), bool(start_token)).describing(corpus, found)
+            found = reader.read(corpus, *how, advance=bar.update, leading_space=bool(leading_space))
+        origin = reader.origin(*how, bool(leading_space)).describing(corpus, found)
         for message in surprisal_warnings(corpus, found, origin):
             warn(message)
         words = word_table(corpus, found).select([SENTENCE_ID, *WORD_COLUMNS])
@@ -464,6 +484,8 @@ class Prober:
         texts = pa.array([each.text for each in corpus], pa.string()).take(rows)
         table = with_own(words.add_column(1, SENTENCE, texts), own, rows)
         table.attrs[SURPRISAL_ORIGIN] = origin.plain()
+        if context:
+            table.attrs[CONTEXT_COLUMN] = column_name(context)
         return table
 
     def patch(
@@ -482,6 +504,7 @@ class Prober:
         items: str | Iterable[str] | None = None,
         targets: Mapping[str, Mapping[str, Any]] | None = None,
         start_token: bool = True,
+        context: str | None = None,
         spaces: bool | None = None,
         remove_notation: bool = False,
     ) -> pd.DataFrame:
@@ -513,6 +536,8 @@ class Prober:
             targets: Where a word is, if no mark says so, as in {"verb": {"column": "critical"}}.
             start_token: Whether a decoder reads its start token first. A `pair` is always read as
                 the probe needs it.
+            context: A column of text that the model reads before each sentence. None of its
+                words is measured.
             spaces: False for text that has no spaces, such as Chinese, in which you have put
                 spaces between the words. The model then reads it without them. That is the
                 default if the prober's `language` is such a language.
@@ -533,10 +558,10 @@ class Prober:
             True
         """
         reading = {"spaces": self._spaces(spaces), "remove_notation": remove_notation}
-        given = read_stimuli(stimuli, targets or {}, **reading)
+        given = read_stimuli(stimuli, targets or {}, context, **reading)
         others = None
         if isinstance(learn_from, pd.DataFrame):
-            others, learn_from = read_stimuli(learn_from, targets or {}, **reading), None
+            others, learn_from = read_stimuli(learn_from, targets or {}, context, **reading), None
         keys = read_keys(
             given, swaps=swaps, sites=sites, layers=layers, parts=part, continuation=continuation,
             region=region, pair=pair, rank=rank, learn_from=learn_from, items=items,
@@ -586,8 +611,19 @@ class Prober:
     def _spaces(self, given: bool | None) -> bool:
         return is_written_with_spaces(self._language) if given is None else given
 
-    def _read(self, texts: Texts, spaces: bool | None, remove_notation: bool) -> list[Sentence]:
-        return read_texts(texts_of(texts), self._spaces(spaces), remove_notation=remove_notation)
+    def _read(
+        self,
+        given: Texts,
+        context: str | None,
+        spaces: bool | None,
+        remove_notation: bool,
+        final_punctuation: bool = True,
+    ) -> list[Sentence]:
+        sentences = read_texts(
+            texts_of(given), self._spaces(spaces), final_punctuation, True, remove_notation
+        )
+        add_contexts(sentences, given, context, remove_notation)
+        return sentences
 
     def _warn_of_text(self, sentences: Sequence[Sentence], needs_words: bool) -> None:
         """It is a probe that needs words."""

@@ -10,7 +10,7 @@ import pandas as pd
 from treeprobe._internal.design.columns import SENTENCE, column_name
 from treeprobe._internal.design.pairs import Pair
 from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
-from treeprobe._internal.inputs.markup import parse_sentence
+from treeprobe._internal.inputs.markup import parse_context, parse_sentence
 from treeprobe._internal.inputs.stimuli import drop_final_punctuation
 from treeprobe._internal.language.relations import require_relations
 from treeprobe._internal.language.sentences import Sentence
@@ -84,6 +84,28 @@ def read_texts(
             problems.append(f"{place}: {error}")
     raise_if_any(problems)
     return sentences
+
+
+def add_contexts(
+    sentences: Sequence[Sentence], given: Texts, column: str | None, remove_notation: bool
+) -> None:
+    """From a column of the sentences' table. A row may leave it empty."""
+    if column is None:
+        return
+    if not isinstance(given, pd.DataFrame) or not isinstance(column, str):
+        raise TreeprobeError(
+            "'context' names a column, so give the sentences as a DataFrame that has it, as in "
+            "pandas.DataFrame({'before': [...], 'sentence': [...]}) with context='before'."
+        )
+    if column_name(column) == SENTENCE:
+        raise TreeprobeError("'context' names the column that is read before the sentence.")
+    cells, problems = required_column(column, given), []
+    for sentence, cell, is_empty in zip(sentences, cells, cells.isna(), strict=True):
+        try:
+            sentence.context = "" if is_empty else parse_context(str(cell), remove_notation)
+        except ValueError as error:
+            problems.append(f"{sentence.place}: {error}")
+    raise_if_any(problems)
 
 
 def read_pairs(given: Pairs | None, sentences: Sequence[Sentence]) -> dict[str, Pair]:

@@ -22,7 +22,8 @@ from treeprobe._internal.mixed.column_values import is_number
 from treeprobe._internal.models.piece_surprisals import PieceBits, SurprisalOrigin
 from treeprobe._internal.running.warnings import counted, joined
 
-SURPRISAL_ORIGIN = "treeprobe surprisal"  # a key in the table's `attrs`
+SURPRISAL_ORIGIN = "treeprobe surprisal"  # these two are keys in the table's `attrs`
+CONTEXT_COLUMN = "treeprobe context"
 _WORD = [SENTENCE, "position", "word"]
 
 
@@ -55,7 +56,7 @@ def _unevenly_charged(sentences: Sequence[Sentence]) -> list[str]:
         for name in dict.fromkeys([*each.regions, *each.targets]):
             start, stop = each.span_of(name) or (0, 0)
             if start < stop:
-                follows[name, "".join(each.parts[:stop])].add([*each.spaced, True][stop])
+                follows[name, each.read_through(stop)].add([*each.spaced, True][stop])
     return list({name: None for (name, _), spaces in follows.items() if len(spaces) > 1})
 
 
@@ -65,18 +66,20 @@ def with_alike_words(
     """If a decoder's words are judged, marks those whose sentences are alike up to them."""
     origin = given.attrs.get(SURPRISAL_ORIGIN)
     is_judged = list(map(column_name, responses)) == [SURPRISAL]
-    if not (origin and is_judged and set(_WORD) <= set(rows)) or origin["is_masked"]:
+    before = list(filter(None, [given.attrs.get(CONTEXT_COLUMN)]))
+    if not (origin and is_judged and {*_WORD, *before} <= set(rows)) or origin["is_masked"]:
         return rows
     parse = cache(lambda text: parse_sentence(text, marks=False))
 
     def text_through(text: str, position: float, word: str) -> str:
         """All of it, if marks cut the sentence into other words than it has without them."""
         sentence, at = parse(str(text)), int(position) if pd.notna(position) else -1
-        is_known = sentence.words[at : at + 1] == [word]
-        return "".join(sentence.parts[: at + 1]) if is_known else f"{position} of {text}"
+        words = str(word).split(" ")  # several, in the row of a whole region
+        is_known = sentence.words[at : (stop := at + len(words))] == words
+        return "".join(sentence.parts[:stop]) if is_known else f"{position} of {text}"
 
-    contexts = [text_through(*row) for row in rows[_WORD].itertuples(index=False)]
-    return with_alike(rows, pd.DataFrame({"context": contexts}))
+    texts = [text_through(*row) for row in rows[_WORD].itertuples(index=False)]
+    return with_alike(rows, rows[before].assign(**{"so far": texts}))
 
 
 def with_critical_words(rows: pd.DataFrame) -> pd.DataFrame:

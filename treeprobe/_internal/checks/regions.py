@@ -64,7 +64,7 @@ def unseen_differences(
 def _seen(sentence: Sentence, marks: Marks) -> tuple[object, ...]:
     positions = sorted(sentence.targets[name] for name in marks)
     end = positions[-1] + 1
-    return *positions, *sentence.words[:end], *sentence.spaced[:end]
+    return *positions, sentence.context, *sentence.words[:end], *sentence.spaced[:end]
 
 
 def unseen_regions(conditions: Conditions, plan: MeasurePlan) -> Iterator[str]:
@@ -84,4 +84,4 @@ def unseen_regions(conditions: Conditions, plan: MeasurePlan) -> Iterator[str]:
 
 def _through(sentence: Sentence, regions: list[str]) -> tuple[object, ...]:
     spans = [sentence.span_of(name) or (0, 0) for name in regions]
-    return *spans, *sentence.parts[: max(stop for _, stop in spans)]
+    return *spans, sentence.read_through(max(stop for _, stop in spans))

@@ -14,7 +14,7 @@ from treeprobe._internal.design.formula import parse_formula
 from treeprobe._internal.design.language_fit import language_warnings
 from treeprobe._internal.design.materials import Decimal
 from treeprobe._internal.design.plans import MeasurePlan, QuickSample, Reading, StudyDesign
-from treeprobe._internal.errors import TreeprobeError
+from treeprobe._internal.errors import TreeprobeError, suggest
 from treeprobe._internal.findings.design_check import DesignCheck, Forecast
 from treeprobe._internal.findings.thresholds import LEVEL, POWER
 from treeprobe._internal.inputs.conditions import (
@@ -120,6 +120,11 @@ def check_conditions(
     }
     columns = {name for each in findings.conditions.values() for name in each["covariates"]}
     unknown = unknown_columns(reading.targets, columns) if everything else []
+    unknown += [
+        f"key context: no row has anything in a column '{name}'. {suggest(name, sorted(columns))}"
+        for name in dict.fromkeys(reading.context.values())
+        if everything and name and name not in columns
+    ]
     findings.add("error", [f"{study_file}, {fault}" for fault in unknown])
     for name, sentences in () if unknown else conditions.items():
         marked = [mark for pair in pairs if name in having[pair] for mark in pairs[pair]]
@@ -149,7 +154,8 @@ def check_conditions(
     for name, cells in () if design.is_factorial else findings.cells.items():
         findings.add("warning", design_faults.cell_faults(name, cells))
     numbers = [c for text in design.formulas for c in parse_formula(text).value_columns]
-    findings.add("warning", design_faults.nested_factors(conditions, numbers, design.outcomes))
+    read = [*design.outcomes, *reading.context.values()]
+    findings.add("warning", design_faults.nested_factors(conditions, numbers, read))
     warnings = []
     for name, pair in pairs.items():
         warnings += unseen_differences(having[name], {name: pair}, design.decoders)
@@ -184,9 +190,9 @@ def _expand(
         )
         findings.count(condition, conditions[condition])
     findings.add("error", [problem for each in stimuli.values() for problem in each.problems])
-    for path, source in {each.source.path: each.source for each in stimuli.values()}.items():
-        findings.notes += [f"{path}: {note}" for note in source.notes]
-        findings.add("warning", [f"{path}: {warning}" for warning in source.warnings])
+    for path, each in {each.source.path: each for each in stimuli.values()}.items():
+        findings.notes += [f"{path}: {note}" for note in each.source.notes]
+        findings.add("warning", [f"{path}: {warning}" for warning in each.warnings])
     return conditions
 
 

@@ -14,11 +14,13 @@ from treeprobe._internal.design.columns import SURPRISAL
 from treeprobe._internal.design.materials import Decimal
 from treeprobe._internal.design.pairs import Pair
 from treeprobe._internal.design.plans import AnalysisPlan, MeasurePlan
+from treeprobe._internal.design.suites import ITEM
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.findings.design_check import DesignCheck
 from treeprobe._internal.inputs.conditions import load_sources
 from treeprobe._internal.inputs.download import download
 from treeprobe._internal.measures import distance
+from treeprobe._internal.measures.people.planning import PeoplePlanning, people_of
 from treeprobe._internal.models.descriptions import weight_bytes
 from treeprobe._internal.models.fetch import tokenizer_folders
 from treeprobe._internal.project.config import load_config, local_config
@@ -75,11 +77,31 @@ def _check_study(path: Path) -> DesignCheck:
             claim for claim, sides in (suite.claims() if suite else ()) if not sides
         ]
     forecast = partial(_forecast, pairs=design.pairs, plans=plans, predictors=study.predictors)
+
+    def go_on(findings: DesignCheck, conditions: Conditions) -> None:
+        if (people := people_of(study)).is_used:
+            _join(findings, conditions, people)
+        forecast(findings, conditions)
+
     findings = check_conditions(
-        path, files, loaded, design, reading_of(study), folders, forecast, plans
+        path, files, loaded, design, reading_of(study), folders, go_on, plans
     )
     findings.add("warning", [*unchecked, *_too_large(study)])
     return findings
+
+
+def _join(findings: DesignCheck, conditions: Conditions, people: PeoplePlanning) -> None:
+    from treeprobe._internal.measures.people.joining import join_people
+
+    rows, origin = join_people(people.file, conditions, people.collect_settings())
+    found = (
+        f"The effects of {rows[ITEM].nunique():,} items"
+        if origin.effects
+        else f"{len(rows):,} rows"
+    )
+    matched = f"{found} match the stimuli."
+    findings.notes += [f"{people.file}: {note}" for note in (*origin.notes, matched)]
+    findings.add("warning", origin.warnings)
 
 
 def _too_large(study: Study) -> Iterator[str]:

@@ -48,6 +48,7 @@ def main(
     slopes: str = "",
     where: Sequence[str] = (),
     sheet: str = "",
+    missing: Sequence[str] = (),
 ) -> int:
     formulas = [parse_formula(formula), *([parse_formula(against)] if against else [])]
     predictors = [
@@ -57,7 +58,7 @@ def main(
     place = _settings("at", at, predictors)
     if (at or slopes) and not means:
         raise TreeprobeError("--at and --slopes need --means FACTOR.")
-    data = Table(table, formulas, decimal, where, factors=references, sheet=sheet)
+    data = Table(table, formulas, decimal, where, references, sheet, missing)
     # Both models must see the same rows.
     rows = data.frame.where(data.frame.notna().all(axis=1), axis=0) if against else data.frame
     try:

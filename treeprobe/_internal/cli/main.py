@@ -65,7 +65,7 @@ def build_parser() -> argparse.ArgumentParser:
     check = add("check", "Check a study, a stimulus file, a suite or a treebank, without a model.")
     check.add_argument("path", type=Path, metavar="PATH")
 
-    fit = add("fit", "Fit a mixed model to a CSV, TSV, xlsx or Parquet table.")
+    fit = add("fit", "Fit a mixed model to a CSV, TSV, xlsx, Parquet or Ibex table.")
     fit.set_defaults(sheet="")
     fit.add_argument("table", type=Path, metavar="TABLE")
     fit.add_argument("--formula", required=True, help="in lme4 syntax")
@@ -77,6 +77,10 @@ def build_parser() -> argparse.ArgumentParser:
     fit.add_argument(
         "--where", action="append", default=[], metavar="CONDITION",
         help="fit only these rows: pair=wh-verb, or in R's syntax, 'rt < 2000 & group != \"a\"'",
+    )  # fmt: skip
+    fit.add_argument(
+        "--missing", action="append", default=[], metavar="CODE",
+        help="a code for a missing value, such as null or -99; once for each code",
     )  # fmt: skip
     fit.add_argument("--family", choices=("gaussian", "binomial"), default="gaussian")
     fit.add_argument("--coding", choices=("simple", "treatment", "sum"), default=defaults.CODING)

@@ -33,6 +33,7 @@ class Stated(NamedTuple):
     site: str
     place: str  # for an error
     family: str = ""
+    within: Mapping[str, str] = {}  # by factor, the level whose conditions alone it is about
 
 
 @dataclass(frozen=True)
@@ -93,9 +94,9 @@ def read_hypotheses(
     """Each claim once."""
     contrasts: list[Contrast] = []
     names = _Names(conditions, factors or {})
-    for text, site, place, family in hypotheses:
+    for text, site, place, family, within in hypotheses:
         try:
-            for contrast in _contrasts(text, site, names):
+            for contrast in names.within(within).contrasts(text, site):
                 opposite = {cell: -weight for cell, weight in contrast.weights.items()}
                 if any(
                     c.site == site and c.weights in (contrast.weights, opposite) for c in contrasts
@@ -110,16 +111,11 @@ def read_hypotheses(
     return contrasts
 
 
-def _contrasts(text: str, site: str, names: "_Names") -> Iterator[Contrast]:
-    for left, relation, right in steps_of(text):
-        (first, above), (second, below) = names.side(left), names.side(right)
-        if round(sum(above.values())) != round(sum(below.values())):
-            raise ValueError("compare a difference with a difference, as in (A - B) > (C - D).")
-        if round(sum(above.values())):
-            names.require_balance(first, second, above, below)
-        if not (weights := _minus(above, below)):
-            raise ValueError(f"both sides of '{text}' are the same.")
-        yield Contrast(first, second, {">": 1, "<": -1}.get(relation, 0), site, weights)
+def read_difference(text: str, conditions: Collection[str], factors: Factors) -> Weights:
+    """Of `A - B`, or of a difference of differences. Raises ValueError."""
+    if sum((weights := _Names(conditions, factors).side(f"({text})")[1]).values()) > 1e-9:
+        raise ValueError(f"expected a difference of conditions, as in A - B, and found '{text}'.")
+    return weights
 
 
 def _minus(first: Weights, second: Weights) -> Weights:
@@ -131,9 +127,51 @@ class _Names:
     """Reads one side of a claim. A name may itself have signs in it, so a sign is taken as an
     operator only where it leaves known names on both sides."""
 
-    def __init__(self, conditions: Collection[str], factors: Factors) -> None:
-        self._conditions, self._factors = conditions, factors
+    def __init__(self, conditions: Collection[str], factors: Factors, levels: str = "") -> None:
+        """`levels` names what all the `conditions` share, if they are only some of the study's."""
+        self._conditions, self._factors, self._levels = conditions, factors, levels
         self._cells, self._difference = cache(self._read_cells), cache(self._read_difference)
+
+    def within(self, levels: Mapping[str, str]) -> "_Names":
+        if not levels:
+            return self
+        shown = " & ".join(levels.values())
+        conditions = [
+            name
+            for name in self._conditions
+            if all(self._factors[factor].get(name) == level for factor, level in levels.items())
+        ]
+        if len(conditions) < 2:
+            raise ValueError(f"{shown} has fewer than two conditions, so no claim can be about it.")
+        factors = {
+            factor: {name: own[name] for name in conditions if name in own}
+            for factor, own in self._factors.items()
+            if factor not in levels
+        }
+        return _Names(conditions, factors, shown)
+
+    def contrasts(self, text: str, site: str) -> Iterator[Contrast]:
+        for left, relation, right in steps_of(text):
+            try:
+                (first, above), (second, below) = self.side(left), self.side(right)
+            except ValueError as error:
+                raise ValueError(
+                    f"for {self._levels}, " * bool(self._levels) + str(error)
+                ) from None
+            if round(sum(above.values())) != round(sum(below.values())):
+                raise ValueError("compare a difference with a difference, as in (A - B) > (C - D).")
+            if round(sum(above.values())):
+                self.require_balance(first, second, above, below)
+            if not (weights := _minus(above, below)):
+                raise ValueError(f"both sides of '{text}' are the same.")
+            sides = self._in_full(first, above), self._in_full(second, below)
+            yield Contrast(*sides, {">": 1, "<": -1}.get(relation, 0), site, weights)
+
+    def _in_full(self, name: str, weights: Weights) -> str:
+        """A side's name, which must tell it from the same side at another level."""
+        if not self._levels:
+            return name
+        return next(iter(weights)) if len(weights) == 1 else f"{name} in {self._levels}"
 
     def side(self, text: str) -> tuple[str, Weights]:
         """Its name and weights."""

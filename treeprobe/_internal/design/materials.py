@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from treeprobe._internal.design.columns import column_name
 from treeprobe._internal.records import Record
@@ -81,6 +81,9 @@ class TargetKeys(Settings):
     region: ByCondition[_Column] = {}
     column: ByCondition[_Column] = {}
     position: ByCondition[_Column] = {}  # a number, or a column of them
+    counts_from: Annotated[int, Field(ge=0, le=1)] = 1  # the first word's position
+    offset: int = 0  # so many words after the place that those keys give, or before it
+    words: Count | None = None  # how many there are, from that place on
     vector: Literal["first", "last", "mean"] | None = None
 
     @model_validator(mode="after")
@@ -88,6 +91,8 @@ class TargetKeys(Settings):
         ways = [set(own) for own in (self.region, self.column, self.position) if own]
         if ways[1:] and (EVERY in set.union(*ways) or sum(map(len, ways)) > len(set.union(*ways))):
             raise ValueError("give each condition one of 'region', 'column' and 'position'.")
+        if self.counts_from != 1 and not self.position:
+            raise ValueError("'counts_from' is about a 'position', so give that too.")
         return self
 
     @property

@@ -33,6 +33,7 @@ BUILT_IN_MEASURES = (
     "distance",
     "surprisal",
     "patching",
+    "people",
 )  # a study reports its measures in this order
 _LIBRARY = Path(__file__).parents[1]
 

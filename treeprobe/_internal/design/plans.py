@@ -36,6 +36,7 @@ class Reading(Record):
     factors: list[str] = []  # the columns that make up a table's conditions
     layout: Layout | None = None
     targets: dict[str, TargetKeys] = {}
+    context: dict[str, str] = {}  # by condition, the column that the model reads first
 
 
 class ModelUse(Record):
@@ -183,6 +184,7 @@ class StudyOutline(Record):
     compare: list[tuple[str, str]] = []
     placebo: tuple[str, str] | None = None
     quick: bool = False
+    site: str = ""  # what a bare table's sites are, if they are no word pairs
     language: str | None = None
     probe_languages: list[str] = []  # those that the first probe has learnt, if they are known
     final_punctuation: bool = True

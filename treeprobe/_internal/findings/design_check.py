@@ -12,6 +12,8 @@ from treeprobe._internal.storage.stamps import read_record, write_record
 
 SAMPLES = 3
 
+CONTEXT_END = "‖"  # where a sentence is shown with its context
+
 
 class Problem(TypedDict):
     severity: str
@@ -90,4 +92,4 @@ def marked_text(sentence: Sentence) -> str:
     for (start, stop), name in sorted(spans.items(), key=lambda each: each[0][1] - each[0][0]):
         words[start] = f"[{name}: {words[start]}"
         words[stop - 1] += "]"
-    return " ".join(words)
+    return " ".join([sentence.context, CONTEXT_END] * bool(sentence.context) + words)

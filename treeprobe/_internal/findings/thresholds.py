@@ -7,3 +7,4 @@ INITIALISATIONS = 5  # of an untrained model
 SELDOM = 0.2  # of a condition's sentences, for the expected path
 FEW_GROUPS = 5  # under a formula of the user's
 FEW_ROWS = 30  # of distinct sentences, where a formula of the user's takes repeats as new
+SPLITS = 200  # of the participants into halves, for their reliability

@@ -122,11 +122,11 @@ def _table(
         for name, sentences in conditions.items():
             for each in sentences:
                 if not pair:
-                    yield {CONDITION: name, SENTENCE: each.text}
+                    yield {CONDITION: name, SENTENCE: each.read_through(len(each.words))}
                     continue
                 first, second = each.targets[pair.first], each.targets[pair.second]
                 yield {
-                    CONDITION: name, SENTENCE: each.text,
+                    CONDITION: name, SENTENCE: each.read_through(len(each.words)),
                     "first_word": each.words[first], "second_word": each.words[second],
                     "first_position": first, "second_position": second,
                     "linear_distance": each.words_between(first, second),

@@ -15,7 +15,9 @@ from treeprobe._internal.errors import raise_if_any
 from treeprobe._internal.findings.analyses import SiteAnalysis
 from treeprobe._internal.findings.differences import Difference, LabelledResult
 from treeprobe._internal.findings.fits import MeasureFits
+from treeprobe._internal.inference.alike import evened
 from treeprobe._internal.inference.description import describe_model
+from treeprobe._internal.inference.item_effects import effects_by_item
 from treeprobe._internal.inference.own_formula import fit_own_formula, outline_site
 from treeprobe._internal.inference.refit_rows import model_rows
 from treeprobe._internal.inference.responses import complete_rows, values_of
@@ -79,7 +81,19 @@ class MeasureAnalysis:
         formula, seeds = parse_formula(self.plan.formula), self.source_groups[0]
         rows = pd.concat((self.rows(claim.site, name) for name in seeds), ignore_index=True)
         rows = complete_rows(rows, formula)
+        rows = alike.rows if (alike := evened(rows, claim, rows[unit])) else rows
         return rows, values_of(rows, formula)
+
+    def item_effects(self, claim: Contrast, unit: str) -> pd.Series:
+        return effects_by_item(*self.item_values(claim, unit), unit, claim.weights)
+
+    def take_claims(self, others: Sequence["MeasureAnalysis"]) -> None:
+        """Adds any claims that follow from those of the measures that compare conditions."""
+
+    def compare(
+        self, fits: MeasureFits, others: Sequence[tuple["MeasureAnalysis", MeasureFits]]
+    ) -> None:
+        """Adds to its `fits` once every measure has its verdicts."""
 
     def tests_under(self, sources: Sources) -> SourceTests:
         rows = {site: [self.rows(site, name) for name in sources] for site in self.sites}

@@ -3,22 +3,15 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from treeprobe._internal.design.columns import CONDITION
 from treeprobe._internal.design.contrasts import Contrast, is_same_contrast
 from treeprobe._internal.findings.differences import Difference, LabelledResult
 from treeprobe._internal.findings.fits import Agreement, Fits, MeasureFits
-from treeprobe._internal.findings.verdict_model import Unit
+from treeprobe._internal.inference.item_effects import FEWEST_ITEMS, correlated
 from treeprobe._internal.inference.measure_analysis import MeasureAnalysis
 from treeprobe._internal.inference.source_tests import with_counterparts
-from treeprobe._internal.mixed.column_values import as_labels
-from treeprobe._internal.records import replace
-
-FEWEST_ITEMS = 4  # for a correlation with an interval
-LEAST_SPREAD = 1e-4  # of the items' effects; less is rounding
 
 
 def analyse_study(measures: Sequence[MeasureAnalysis]) -> Fits:
@@ -29,6 +22,8 @@ def analyse_study(measures: Sequence[MeasureAnalysis]) -> Fits:
         plans = with_counterparts([each.plan for each in comparing], having)
         for each, plan in zip(comparing, plans, strict=True):
             each.plan = plan
+        for each in measures:
+            each.take_claims(comparing)
 
         def other_tests(own: MeasureAnalysis) -> list[Difference]:
             return [row for each in measures if each is not own for row in each.main_tests.tests]
@@ -39,6 +34,11 @@ def analyse_study(measures: Sequence[MeasureAnalysis]) -> Fits:
             found = fits.measures[each.measure.name] = each.analyse(other_tests(each), first)
             if first in comparing and each in comparing:
                 found.agreements = list(_agreements(first, fits.first, each, found))
+        for each in measures:
+            each.compare(
+                fits.measures[each.measure.name],
+                [(m, fits.measures[m.measure.name]) for m in comparing],
+            )
     return fits
 
 
@@ -61,34 +61,13 @@ def _agreements(
                 if not all(unit.name in each.table for each in (first, second)):
                     continue
                 effects = [
-                    _effects(each, Contrast(claim.condition, claim.baseline, 0, at, weights), unit)
+                    each.item_effects(
+                        Contrast(claim.condition, claim.baseline, 0, at, weights), unit.name
+                    )
                     for each, at in ((first, analysis.site), (second, site))
                 ]
                 both = pd.concat(effects, axis=1).dropna()
                 if len(both) > max(len(found.effects), FEWEST_ITEMS - 1):
                     found.unit = unit.plural
                     found.effects = {item: (x, y) for item, x, y in both.itertuples()}
-            yield _correlated(found)
-
-
-def _effects(measure: MeasureAnalysis, claim: Contrast, unit: Unit) -> pd.Series:
-    """Each level's raw contrast, if it has all the conditions."""
-    rows, values = measure.item_values(claim, unit.name)
-    is_known = rows[unit.name].notna().to_numpy()
-    keys = [np.asarray(as_labels(rows[unit.name]))[is_known], rows[CONDITION].to_numpy()[is_known]]
-    means = pd.Series(values[is_known]).groupby(keys).mean().unstack()
-    return means.reindex(columns=list(claim.weights)).dropna() @ pd.Series(claim.weights)
-
-
-def _correlated(found: Agreement) -> Agreement:
-    effects = np.array(list(found.effects.values())).T
-    if not found.effects or (effects.std(axis=1) < LEAST_SPREAD).any():
-        return found
-    from scipy import stats  # it is slow to load, and most studies have one measure
-
-    pearson = stats.pearsonr(*effects)
-    lower, upper = map(float, pearson.confidence_interval())
-    return replace(
-        found, correlation=float(pearson.statistic), lower=lower, upper=upper,
-        rank_correlation=float(stats.spearmanr(*effects).statistic),
-    )  # fmt: skip
+            yield correlated(found)

@@ -13,12 +13,19 @@ from treeprobe._internal.design.factors import cell_name
 from treeprobe._internal.design.materials import Decimal, Layout
 from treeprobe._internal.design.suites import ITEM, SuiteOutline
 from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
-from treeprobe._internal.inputs.layouts import laid_out, layout_warnings, letters_of, passages_in
+from treeprobe._internal.inputs.layouts import (
+    laid_out,
+    layout_warnings,
+    letters_of,
+    passages_in,
+    text_columns,
+)
 from treeprobe._internal.inputs.passages import Passage
 from treeprobe._internal.inputs.sheets import NoHeadingError, Sheet, read_sheet
 from treeprobe._internal.inputs.suites import SUITE_SUFFIXES, read_suite
 from treeprobe._internal.inputs.yaml_files import read_yaml
 from treeprobe._internal.language.words import look_of
+from treeprobe._internal.running.warnings import joined
 from treeprobe._internal.storage.hashes import digest_of
 
 TEMPLATE_SUFFIXES = (".yaml", ".yml")
@@ -37,6 +44,16 @@ class Source:
     suite: SuiteOutline | None = None
     notes: list[str] = field(default_factory=list)  # on the parts of its file that are not read
     warnings: list[str] = field(default_factory=list)  # on a layout that may not be as meant
+    other_text: list[str] = field(default_factory=list)  # the further columns that hold sentences
+
+    def warnings_beside(self, contexts: Collection[str]) -> list[str]:
+        """`contexts` are columns that the model does read."""
+        unread = joined([f"'{name}'" for name in self.other_text if name not in contexts])
+        return [
+            f"The model does not read the text under {unread}. If that is a condition, or part of "
+            "the sentence, add it to 'layout' in study.yaml. If it comes before the sentence, name "
+            "it as the 'context' there."
+        ] * bool(unread) + self.warnings
 
     @property
     def is_download(self) -> bool:
@@ -94,13 +111,19 @@ def _from_sheet(
     elif column not in keys.text_columns:
         sheet.columns.pop(column, None)
     names = _with_factors(path, sheet, given, factors)
-    warnings = layout_warnings(sheet, keys, names or ())
+    warnings, other_text = layout_warnings(sheet, keys, names or ()), text_columns(sheet, keys)
     passages = list(passages_in(sheet, layout, names or (), factors)) if layout else []
     sources: dict[str | None, Source] = {}
     spellings: dict[str, str] = {}
 
     def source_of(name: str | None) -> Source:
-        new = Source(path, problems=sheet.problems, notes=sheet.notes, warnings=warnings)
+        new = Source(
+            path,
+            problems=sheet.problems,
+            notes=sheet.notes,
+            warnings=warnings,
+            other_text=other_text,
+        )
         return sources.setdefault(name or None, new)
 
     for index, number in enumerate(sheet.row_numbers):

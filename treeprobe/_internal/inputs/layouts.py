@@ -12,7 +12,7 @@ from treeprobe._internal.errors import TreeprobeError, suggest
 from treeprobe._internal.inputs.passages import Passage, as_prose, region_names
 from treeprobe._internal.inputs.sheets import Sheet, spelled_rows
 from treeprobe._internal.language.words import clean_text, look_of
-from treeprobe._internal.running.warnings import counted, joined
+from treeprobe._internal.running.warnings import counted
 
 FULL_STOP = re.compile(r"""([.?!。？！؟।…])[\s"'»«”)\]」』]*$""")
 
@@ -112,15 +112,15 @@ def _holds_text(cells: Sequence[str]) -> bool:
     return holds_sentences(cells) or 2 * ends > len(cells)
 
 
+def text_columns(sheet: Sheet, layout: Layout) -> list[str]:
+    """Those that hold sentences, besides the layout's own."""
+    return [name for name, own in _other_columns(sheet, layout, ()).items() if _holds_text(own)]
+
+
 def layout_warnings(sheet: Sheet, layout: Layout, conditions: Sequence[str]) -> list[str]:
     """Where the study has less than the table offers, which the user may not have meant."""
     warnings = []
     others = _other_columns(sheet, layout, ())
-    if unread := [f"'{name}'" for name, own in others.items() if _holds_text(own)]:
-        warnings.append(
-            f"The model does not read the text under {joined(unread)}. If that is a condition, or "
-            "part of the sentence, add it to 'layout' in study.yaml."
-        )
     if (
         layout.conditions
         and not layout.condition

@@ -45,6 +45,18 @@ def parse_regions(
     return _sentence(text, marked, declared, place, spaces, remove_notation)
 
 
+def parse_context(text: str, remove_notation: bool = False) -> str:
+    """Raises ValueError."""
+    if len(text) > MOST_CHARACTERS:
+        raise ValueError(f"the context has over {MOST_CHARACTERS:,} characters.")
+    if mark := _MARK.search(text := clean_text(text)):
+        raise ValueError(
+            f"the context has the mark {mark[0]}, but no word of a context is measured. Remove "
+            "the mark, or move that word into the sentence."
+        )
+    return clean_text(without_notation(text)[0]) if remove_notation else text
+
+
 def _require_length(characters: int) -> None:
     if characters > MOST_CHARACTERS:
         raise ValueError(f"the sentence has over {MOST_CHARACTERS:,} characters.")

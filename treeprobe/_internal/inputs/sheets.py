@@ -5,14 +5,16 @@ import csv
 import io
 import json
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from treeprobe._internal.design.columns import column_name
 from treeprobe._internal.design.materials import Decimal
 from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe._internal.inputs.decoding import decode
+from treeprobe._internal.inputs.ibex import ibex_rows, is_ibex
 from treeprobe._internal.inputs.json_files import JSON_SUFFIXES, read_values
 from treeprobe._internal.inputs.numbers import plain_numbers
 from treeprobe._internal.inputs.workbooks import ROWS_ABOVE_HEADER, Number, Row, read_workbook
@@ -42,11 +44,16 @@ class Sheet:
 
 
 def read_sheet(
-    path: Path, wanted: Collection[str], decimal: Decimal = "auto", name: str = ""
+    path: Path,
+    wanted: Collection[str],
+    decimal: Decimal = "auto",
+    name: str = "",
+    missing: Collection[str] = (),
 ) -> Sheet:
     """The table below the first row that has all the `wanted` headings.
 
     In a workbook, it is on the sheet of that `name`, or else on the only one that has them.
+    A cell that holds one of the `missing` codes is read as empty.
     """
     headings = {column_name(each) for each in wanted}
     data, delimiter, others = path.read_bytes(), ",", list[str]()
@@ -67,10 +74,9 @@ def read_sheet(
         rows = _json_rows(path)
     else:
         rows, delimiter = _text_rows(path, decode(data, path), headings)
-    rows = [
-        (number, [cell if isinstance(cell, Number) else clean_text(cell) for cell in cells])
-        for number, cells in rows
-    ]
+    cleaned = cache(clean_text)  # people's trials repeat most of their cells
+    for _, cells in rows:
+        cells[:] = [cell if isinstance(cell, Number) else cleaned(cell) for cell in cells]
     start = _find_header(rows, headings)
     if start is None:
         raise _no_header(f"{path}, sheet {name!r}" if others else path, rows, headings)
@@ -108,8 +114,27 @@ def read_sheet(
             f"The headings are in row {header_number}. What is above them, in "
             f"{spelled_rows(above)}, is not read."
         )
+    sheet.notes += blank_out(sheet.columns, missing)
     _settle_decimals(sheet, path, decimal, "auto" if delimiter == ";" else "point")
     return sheet
+
+
+def blank_out(columns: Mapping[str, list[str]], codes: Collection[str]) -> list[str]:
+    """Empties the cells that hold a code, and gives a note for each code. -99 is -99.0 too."""
+    notes = []
+    for code in dict.fromkeys(filter(None, map(clean_text, codes))):
+        pattern = re.compile(re.escape(code) + r"([.,]0+)?" * bool(re.fullmatch(r"-?\d+", code)))
+        counts = []
+        for name, cells in columns.items():
+            if found := set(filter(pattern.fullmatch, set(cells))):
+                counts.append(f"{sum(cell in found for cell in cells):,} in {name}")
+                cells[:] = ["" if cell in found else cell for cell in cells]
+        notes.append(
+            f"Cells with '{code}' are taken as missing: {joined(counts)}."
+            if counts
+            else f"No cell has the code '{code}' for a missing value."
+        )
+    return notes
 
 
 def spelled_rows(numbers: Sequence[int]) -> str:
@@ -198,6 +223,8 @@ def _text_rows(path: Path, text: str, headings: set[str]) -> tuple[list[Row], st
     if text.count("\n") > MOST_ROWS + ROWS_ABOVE_HEADER:
         raise TreeprobeError(f"{path}: the table has over {MOST_ROWS:,} rows. Use a sample.")
     lines = io.StringIO(text.rstrip("\x1a"), newline=None).readlines()
+    if is_ibex(text):
+        return ibex_rows(path, lines), ","
 
     def evidence(delimiter: str) -> tuple[int, int]:
         top = (line.replace('"', "").split(delimiter) for line in lines[:ROWS_ABOVE_HEADER])

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from treeprobe._internal.design.columns import reserved_names
-from treeprobe._internal.design.materials import Decimal, TargetKeys
+from treeprobe._internal.design.materials import Decimal, TargetKeys, in_condition
 from treeprobe._internal.design.plans import QuickSample, Reading
 from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe._internal.inputs.conditions import Source, load_sources, pick_source
-from treeprobe._internal.inputs.markup import parse_regions, parse_sentence
+from treeprobe._internal.inputs.markup import parse_context, parse_regions, parse_sentence
 from treeprobe._internal.inputs.passages import Regions
 from treeprobe._internal.inputs.sampling import balanced_sample
 from treeprobe._internal.inputs.targets import place_targets
@@ -31,6 +31,7 @@ class Stimuli:
     targets: Mapping[str, TargetKeys] = field(default_factory=dict)
     condition: str = ""
     _remove_notation: bool = False
+    _contexts: Mapping[str, str] = field(default_factory=dict)  # by condition, its column
 
     def __post_init__(self) -> None:
         self.problems += self.source.problems
@@ -49,17 +50,24 @@ class Stimuli:
     def count(self) -> int:
         return len(self.source.rows) + sum(grid.count for grid in self._grids.values())
 
+    @property
+    def warnings(self) -> list[str]:
+        """On a table that may not be read as it was meant."""
+        return self.source.warnings_beside(self._contexts.values())
+
     def expand(self) -> list[Sentence]:
-        sentences = []
+        sentences, column = [], in_condition(dict(self._contexts), self.condition) or ""
         faults: dict[str, str] = {}
         names: dict[str, None] = {}
-        for place, text, covariates in self._texts():
+        for place, text, context, covariates in self._texts():
             try:
                 if isinstance(text, str):
                     sentence = parse_sentence(text, place, self.spaces, True, self._remove_notation)
                 else:
                     sentence = parse_regions(text, place, self.spaces, self._remove_notation)
                 sentence.covariates = covariates
+                context = context or covariates.get(column, "")
+                sentence.context = context and parse_context(context, self._remove_notation)
                 place_targets(sentence, self.targets, self.condition)
             except ValueError as error:
                 faults.setdefault(place, str(error))
@@ -72,15 +80,16 @@ class Stimuli:
         self.problems += [f"{self.source.path}: {cause}" for cause in reserved_names(names)]
         return sentences
 
-    def _texts(self) -> Iterator[tuple[str, str | Regions, dict[str, str]]]:
+    def _texts(self) -> Iterator[tuple[str, str | Regions, str, dict[str, str]]]:
+        """Each sentence's place, its text, the context from its template, and its covariates."""
         for number, row in self.source.rows.items():
             covariates = {name: value for name, value in row.items() if name != "sentence"}
             if passage := self.source.passages.get(number):
-                yield f"{self.source.path}, {passage.place}", passage.regions, covariates
+                yield f"{self.source.path}, {passage.place}", passage.regions, "", covariates
             else:
-                yield f"{self.source.path}, row {number}", row.get("sentence", ""), covariates
+                yield f"{self.source.path}, row {number}", row.get("sentence", ""), "", covariates
         for place, grid in self._grids.items():
-            yield from ((place, text, covariates) for text, covariates in grid.expand())
+            yield from ((place, *each) for each in grid.with_contexts())
 
 
 def drop_final_punctuation(sentence: Sentence) -> None:
@@ -144,6 +153,7 @@ def stimuli_of(source: Source, reading: Reading, condition: str) -> Stimuli:
         targets=reading.targets,
         condition=condition,
         _remove_notation=reading.remove_notation,
+        _contexts=reading.context,
     )
 
 

@@ -1,6 +1,7 @@
 """Finds a sentence's targets by region, column or position, and settles those of several words."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Mapping
 
 from treeprobe._internal.design.materials import TargetKeys, in_condition
@@ -15,7 +16,7 @@ Span = tuple[int, int]
 def place_targets(sentence: Sentence, targets: Mapping[str, TargetKeys], condition: str) -> None:
     """Raises ValueError. One that is not found stays absent, and a pair that needs it says so."""
     try:
-        found = {name: _span(sentence, name, keys, condition) for name, keys in targets.items()}
+        found = {name: _placed(sentence, name, targets, condition, ()) for name in targets}
     except ValueError as error:
         if sentence.spacing != "unsegmented":
             raise
@@ -41,10 +42,47 @@ def unknown_columns(targets: Mapping[str, TargetKeys], known: Collection[str]) -
     ]
 
 
-def _span(sentence: Sentence, name: str, keys: TargetKeys, condition: str) -> Span | None:
+def _placed(
+    sentence: Sentence,
+    name: str,
+    targets: Mapping[str, TargetKeys],
+    condition: str,
+    waiting: tuple[str, ...],
+) -> Span | None:
+    """`waiting` are the targets that take their place from this one."""
+    keys = targets[name]
+    region = in_condition(keys.region, condition) or ""
+    if region in targets and not sentence.span_of(region):
+        if region in (*waiting, name):
+            raise ValueError(f"the place of '{name}' depends on itself, through '{region}'.")
+        span = _placed(sentence, region, targets, condition, (*waiting, name))
+    else:
+        span = _span(sentence, name, targets, condition)
+    return _moved(sentence, span, name, keys) if span and (keys.offset or keys.words) else span
+
+
+def _moved(sentence: Sentence, span: Span, name: str, keys: TargetKeys) -> Span:
+    """An offset counts on from the span's last word, or back from its first."""
+    words = words_of(sentence.punctuation, (0, len(sentence.words)))
+    start, stop = (bisect_left(words, edge) for edge in span)
+    first = stop + keys.offset - 1 if keys.offset > 0 else start + keys.offset
+    last = first + (keys.words or 1) - 1
+    if first < 0 or last >= len(words):
+        raise ValueError(
+            f"'{name}' would lie {'before the first' if first < 0 else 'after the last'} word, as "
+            f"the sentence has {start} words before its place and {len(words) - stop} after it. "
+            "Change its 'offset' or 'words', or lengthen the sentence."
+        )
+    return words[first], words[last] + 1
+
+
+def _span(
+    sentence: Sentence, name: str, targets: Mapping[str, TargetKeys], condition: str
+) -> Span | None:
+    keys = targets[name]
     if region := in_condition(keys.region, condition):
         if not (span := sentence.span_of(region)):
-            known = [*sentence.regions, *sentence.targets]
+            known = [*sentence.regions, *sentence.targets, *targets.keys() - {name}]
             raise ValueError(
                 f"there is no region '{region}', for '{name}'. {suggest(region, known)}"
             )
@@ -54,7 +92,7 @@ def _span(sentence: Sentence, name: str, keys: TargetKeys, condition: str) -> Sp
         return _holding(sentence, word, column) if word else None
     if position := in_condition(keys.position, condition):
         number = position if _is_whole(position) else sentence.covariates.get(position)
-        return _at(sentence, number, name) if number else None
+        return _at(sentence, number, name, keys.counts_from) if number else None
     return sentence.span_of(name)
 
 
@@ -78,14 +116,16 @@ def _holding(sentence: Sentence, text: str, column: str) -> Span:
     return places[starts[0]], places[starts[0] + len(wanted) - 1] + 1
 
 
-def _at(sentence: Sentence, number: str, name: str) -> Span:
+def _at(sentence: Sentence, number: str, name: str, first: int) -> Span:
     words = words_of(sentence.punctuation, (0, len(sentence.words)))
-    if not _is_whole(number) or not 0 < abs(position := int(float(number))) <= len(words):
+    places = dict(enumerate(words, start=first)) | dict(enumerate(words, start=-len(words)))
+    if not _is_whole(number) or (at := places.get(int(float(number)))) is None:
+        mend = " If the first word is 0, add 'counts_from: 0'." * (number in ("0", "0.0"))
         raise ValueError(
-            f"the position of '{name}' is '{number}'. The words are 1 to {len(words)}, or from the "
-            f"end -1 to -{len(words)}, punctuation aside."
+            f"the position of '{name}' is '{number}'. The words are {first} to "
+            f"{len(words) + first - 1}, or from the end -1 to -{len(words)}, punctuation aside."
+            + mend
         )
-    at = words[position - (position > 0)]
     return at, at + 1
 
 

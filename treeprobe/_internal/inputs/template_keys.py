@@ -32,6 +32,7 @@ class Rules(Settings):
     """What a file may set for all its templates, and a template for itself."""
 
     text: str = ""
+    context: str = ""  # what the model reads first
     slots: dict[str, Annotated[list[Entry], Field(min_length=1)]] = {}
     link: Groups = []
     distinct: Groups = []
@@ -59,6 +60,7 @@ class TemplateFile(Rules):
             sample = self.sample.model_copy(update=own.sample.model_dump(exclude_unset=True))
         return Rules.model_construct(
             text=own.text or self.text,
+            context=own.context if "context" in own.model_fields_set else self.context,
             slots=self.slots | own.slots,
             link=self.link + own.link,
             distinct=self.distinct + own.distinct,

@@ -17,6 +17,7 @@ from treeprobe._internal.inputs.template_keys import Rules, Sample
 MOST_SENTENCES = 5_000_000
 MOST_SLOTS = 32
 _PLACEHOLDER = re.compile(r"\{ ?(\w+(?:\.\w+)?) ?(\??) ?\}")
+_CONTEXT_END = "\0"  # a context and its sentence are filled in as one text
 
 
 class Grid:
@@ -25,11 +26,15 @@ class Grid:
     def __init__(self, rules: Rules) -> None:
         if not rules.text:
             raise ValueError("the template has no 'text'.")
-        if re.search("[{}]", _PLACEHOLDER.sub("", rules.text)):
+        whole = rules.text.replace(_CONTEXT_END, " ")
+        if rules.context:
+            whole = rules.context.replace(_CONTEXT_END, " ") + _CONTEXT_END + whole
+        if re.search("[{}]", _PLACEHOLDER.sub("", whole)):
             raise ValueError("a brace is astray. Write {slot}, {slot.form} or {slot?}.")
         self.rules = rules
-        self.literals = _PLACEHOLDER.split(rules.text)[::3]
-        found = _PLACEHOLDER.findall(rules.text)
+        self.literals = _PLACEHOLDER.split(whole)[::3]
+        found = _PLACEHOLDER.findall(whole)
+        self._in_context = len(_PLACEHOLDER.findall(rules.context))  # the first references
         self.references = [reference for reference, _ in found]
         self.entries = {
             slot: list(rules.slots[slot]) for slot in map(self._slot_of, self.references)
@@ -132,13 +137,16 @@ class Grid:
         """The words in each sentence, punctuation aside."""
 
         def length(fillers: list[str]) -> int:
-            return parse_sentence(self._join(fillers)).punctuation.count(False)
+            return parse_sentence(
+                self._join(fillers).rpartition(_CONTEXT_END)[2]
+            ).punctuation.count(False)
 
         def added_by(form: str) -> int:
             return parse_sentence(form, marks=False).punctuation.count(False) - 1 if form else -1
 
         base = np.array(length(["x"] * len(self.references)))
-        return sum((self._spread(reference, added_by) for reference in self.references), base)
+        own = self.references[self._in_context :]
+        return sum((self._spread(reference, added_by) for reference in own), base)
 
     def _frames(self, sample: Sample) -> tuple[NDArray[np.bool_], int]:
         """The combinations to sample from, and how many sentences each stands for."""
@@ -188,6 +196,10 @@ class Grid:
 
     def expand(self) -> Iterator[tuple[str, dict[str, str]]]:
         """Each marked sentence with its covariates."""
+        return ((text, covariates) for text, _, covariates in self.with_contexts())
+
+    def with_contexts(self) -> Iterator[tuple[str, str, dict[str, str]]]:
+        """The same, with each one's context after its text."""
         covariates = {
             slot: [self._covariates(slot, entry) for entry in entries]
             for slot, entries in self.entries.items()
@@ -199,7 +211,8 @@ class Grid:
             for slot, of_entry in covariates.items():
                 values |= of_entry[row[self.axes[slot]]]
             fillers = [forms[row[axis]] for forms, axis in zip(self.fillers, axes, strict=True)]
-            yield self._join(fillers), values
+            context, _, text = self._join(fillers).rpartition(_CONTEXT_END)
+            yield text, context, values
 
     @staticmethod
     def _covariates(slot: str, entry: dict[str, str]) -> dict[str, str]:

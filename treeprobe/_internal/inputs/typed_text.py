@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from treeprobe._internal.language.notation import DOUBTFUL, find_notation
 from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.language.targets import HOW_TO_SEGMENT
+from treeprobe._internal.language.words import has_two_sentences
 from treeprobe._internal.language.writing_systems import has_added_spaces
 
 
@@ -18,6 +19,12 @@ def text_warnings(sentences: Sequence[Sentence], needs_words: bool) -> list[str]
             f"{_seen(spaced, 'spaces between Chinese or Japanese words')} The model reads these "
             "spaces, which ordinary text does not have. If they only separate the words, set "
             "'spaces' to false, in study.yaml or as an argument in Python."
+        )
+    if several := [(place, text) for place, text in texts if has_two_sentences(text)]:
+        warnings.append(
+            f"{_seen(several, 'what looks like two sentences')} They are measured as one. If the "
+            "first only sets the scene, move it to a column of its own. Then name that column as "
+            "'context', in study.yaml or as an argument in Python."
         )
     whole = [(each.place, each.text) for each in sentences if each.spacing == "unsegmented"]
     if whole and needs_words:

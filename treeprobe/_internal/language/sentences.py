@@ -29,6 +29,7 @@ class Sentence:
     regions: dict[str, tuple[int, int]] = field(default_factory=dict)  # to start and stop, in order
     averaged: list[str] = field(default_factory=list)  # targets whose vector is their region's mean
     spacing: Spacing = "spaced"
+    context: str = ""  # what the model reads first; none of its words is measured
 
     @property
     def text(self) -> str:
@@ -38,7 +39,12 @@ class Sentence:
     def key(self) -> bytes:
         """Sixteen bytes that identify what a model would read."""
         parts = self.parts if self.spacing == "spaced" else [*self.parts, "", self.spacing]
+        parts = [self.context, "", "", *parts] if self.context else parts
         return hashlib.blake2b("\0".join(parts).encode(), digest_size=16).digest()
+
+    def read_through(self, stop: int) -> str:
+        """All that a decoder has read by the end of so many words."""
+        return f"{self.context} " * bool(self.context) + "".join(self.parts[:stop])
 
     @property
     def parts(self) -> list[str]:
@@ -98,6 +104,7 @@ SCHEMA = pa.schema(
         "regions": pa.map_(pa.string(), pa.list_(pa.int32())),
         "averaged": pa.list_(pa.string()),
         "spacing": pa.string(),
+        "context": pa.string(),
     }
 )
 

@@ -25,6 +25,12 @@ _JOINS = re.compile(
 _GROUPS_DIGITS = ",٫٬"
 _REPEATED = re.compile(r"\.+|-+|_+|\*+|``|''|.")
 _INITIALS = re.compile(r"(?:\w\.){2,}")
+# In '"Why?" Mary asked', a quotation ends and the sentence goes on.
+_INNER_END = re.compile(r"""(?<![\w.])(\w[\w.]*?)(\.|[?!](?= ))["')]* (?=["'(¿¡]*(\w))""")
+_INNER_FULL_WIDTH_END = re.compile(r"[。？！] ?\w")
+_SHORT_FORMS = frozenset(
+    "mrs prof rev gen sen gov col capt sgt mme mlle sra vs cf etc bzw ca v".split()
+)
 
 _Span = tuple[int, int]
 
@@ -33,6 +39,19 @@ def clean_text(text: str) -> str:
     """Undo what editors do to text: decomposed accents, curly quotes, odd and invisible spaces."""
     visible = _INVISIBLE.sub("", text)
     return " ".join(unicodedata.normalize("NFC", visible).translate(_TYPOGRAPHY).split())
+
+
+def has_two_sentences(text: str) -> bool:
+    """Whether a sentence seems to end inside it. A title or an initial ends none."""
+    for before, stop, after in (match.groups() for match in _INNER_END.finditer(text)):
+        is_short_form = stop == "." and (
+            before.lower() in _SHORT_FORMS
+            or (len(before) < 3 and before.istitle())
+            or "." in before
+        )
+        if after.isupper() and not is_short_form:
+            return True
+    return _INNER_FULL_WIDTH_END.search(text) is not None
 
 
 def look_of(name: str) -> str:

@@ -1,9 +1,10 @@
 """A file's table on its way to a model: read, filtered, typed and checked."""
 
-from collections.abc import Collection, Sequence
+import shlex
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -33,13 +34,14 @@ from treeprobe._internal.inputs.numbers import (
     holds_numbers,
     stray_words,
 )
-from treeprobe._internal.inputs.sheets import read_sheet
+from treeprobe._internal.inputs.sheets import blank_out, read_sheet, spelled_rows
 from treeprobe._internal.language.words import clean_text
 from treeprobe._internal.mixed import table_faults
 from treeprobe._internal.mixed.column_values import (
     ROW,
     Evaluator,
     NoValueError,
+    as_labels,
     is_text,
     level_named,
 )
@@ -63,52 +65,68 @@ def typed_column(values: "pd.Series[str]", is_value: bool) -> pd.Series:
     return text.astype(float) if is_long else pd.to_numeric(text.astype(object))
 
 
-class Table:
-    """`frame` has the formulas' columns, indexed by the file's row numbers."""
+class OptionNames(NamedTuple):
+    """How a message names the ways to keep some rows, and to give a code for a missing value."""
+
+    where: str = "--where"
+    missing: str = "--missing {}"
+
+
+FLAGS = OptionNames()
+
+
+class Cells:
+    """A file's rows that pass the filters, indexed by their numbers in the file."""
 
     def __init__(
         self,
         path: Path,
-        formulas: Sequence[Formula],
+        names: Sequence[str],
         decimal: Decimal = "auto",
         where: Sequence[str] = (),
-        factors: Collection[str] = (),
         sheet: str = "",
+        missing: Collection[str] = (),
+        options: OptionNames = FLAGS,
     ) -> None:
-        self._path, self.notes = path, list[str]()
+        """`names` are the columns that it must have."""
+        self._path, self._options, self.notes = path, options, list[str]()
         filters = {text: parse_filter(text) for text in where}
-        names = list(dict.fromkeys(name for formula in formulas for name in formula.columns))
         filtered = [c for node in filters.values() for c in columns_of(node) if c not in names]
         try:
-            self._read([*names, *filtered], decimal, sheet)
+            self._read([*names, *filtered], decimal, sheet, missing)
         except TreeprobeError as error:
             if any(f"'{column_name(name)}'" in str(error).lower() for name in filtered):
-                quotes = "In --where, a value in words needs quotes: 'group != \"a\"'."
+                quotes = f"In {options.where}, a value in words needs quotes: 'group != \"a\"'."
                 raise TreeprobeError(*error.problems, quotes) from error
             raise
         for text, node in filters.items():
             self._filter(text, node)
-        values = [c for formula in formulas for c in formula.value_columns if c not in factors]
-        self.frame = self._typed(names, values)
-        raise_if_any(self._faults(values, formulas[0].response.columns))
 
-        complete = self.frame.dropna()
-        groups = [v.column for formula in formulas for part in formula.random for v in part.group]
-        plain = [c for c in values if any(Variable(c) in f.predictors for f in formulas)]
-        self.notes += table_faults.missing_values(self.frame)
-        self.notes += table_faults.numbered_levels(complete, dict.fromkeys(plain))
-        self.warnings = [
-            *table_faults.merged_labels(self._cells, map(column_name, plain)),
-            *table_faults.summary_rows(path, self._cells, complete),
-            *table_faults.odd_levels(complete, groups),
-            *table_faults.pooling(self._cells.loc[complete.index], list(map(column_name, names))),
-        ]
+    def has(self, name: str) -> bool:
+        return column_name(name) in self._headings
 
-    def _read(self, names: Sequence[str], decimal: Decimal, sheet_name: str) -> None:
+    def labels(self, name: str) -> "pd.Series[str]":
+        """A column as the file spells it. An empty cell is missing."""
+        cells = self._cells[self._headings[column_name(name)]]
+        text = pd.Series(as_labels(cells), cells.index, dtype=str) if self._has_types else cells
+        return text.mask(cells.isna() | text.isin(MISSING_TEXT))
+
+    def checked(
+        self, names: Sequence[str], values: Collection[str], responses: Collection[str]
+    ) -> pd.DataFrame:
+        """The columns with their types. A stray word among the `values` is an error."""
+        frame = self._typed(names, values)
+        raise_if_any(self._faults(frame, values, responses))
+        return frame
+
+    def _read(
+        self, names: Sequence[str], decimal: Decimal, sheet_name: str, missing: Collection[str]
+    ) -> None:
         with self._path.open("rb") as file:
             self._has_types = file.read(4) == b"PAR1"
         if self._has_types and not sheet_name:
             self._cells = _parquet_cells(self._path)
+            self.notes += _blank_out_stored(self._cells, missing) if missing else []
             raise_if_any(
                 [
                     f"{self._path}: '{name}' is no column. {suggest(name, self._headings)}"
@@ -117,7 +135,7 @@ class Table:
                 ]
             )
         else:
-            sheet = read_sheet(self._path, names, decimal, sheet_name)
+            sheet = read_sheet(self._path, names, decimal, sheet_name, missing)
             raise_if_any(sheet.problems)
             self.notes += sheet.notes
             self._cells = pd.DataFrame(sheet.columns, sheet.row_numbers, dtype=str)
@@ -141,15 +159,17 @@ class Table:
 
     def _filter(self, text: str, node: Node) -> None:
         frame = self._typed(columns_of(node), numbers_of(node))
-        kept = kept_rows(node, frame, f"{self._path}: --where '{text}'")
+        kept = kept_rows(node, frame, f"{self._path}: {self._options.where} '{text}'")
         self.notes.append(
             f"The filter '{text}' keeps {kept.sum():,} of {counted(len(kept), 'row')}."
         )
         self._cells = self._cells[kept]
 
-    def _faults(self, values: Collection[str], responses: Collection[str]) -> list[str]:
+    def _faults(
+        self, frame: pd.DataFrame, values: Collection[str], responses: Collection[str]
+    ) -> list[str]:
         faults = []
-        for name, own in self.frame.items():
+        for name, own in frame.items():
             if own.isna().all():
                 faults.append(f"{self._path}: the column '{name}' has no values.")
             elif not is_text(own):
@@ -158,18 +178,63 @@ class Table:
                     for row in own.index[own.isin([np.inf, -np.inf])]
                 ]
             elif name in values:
-                text = own.dropna().astype(str)
-                mend = (
-                    " or empty the cell"
-                    if name in responses
-                    else f", empty the cell, or use factor({name})"
-                )
-                faults += [
-                    f"{self._path}, row {row}, column {name}: '{stray}' is not a number, as the "
-                    f"others are. Mend it{mend}."
-                    for row, stray in text[text.isin(stray_words(text.tolist()))].items()
-                ]
+                faults += self._strays(own.dropna().astype(str), name, name in responses)
         return faults
+
+    def _strays(self, text: "pd.Series[str]", name: str, is_response: bool) -> Iterator[str]:
+        """One message for each word, however many rows have it."""
+        strays = text[text.isin(stray_words(text.tolist()))]
+        mend = " or empty the cell" if is_response else f", empty the cell, or use factor({name})"
+        for word, rows in strays.groupby(strays, sort=False).groups.items():
+            yield (
+                f"{self._path}, {spelled_rows(rows.tolist())}, column {name}: '{word}' is not a "
+                f"number, as the others are. Mend it{mend}. If it stands for a missing value, add "
+                f"{self._options.missing.format(shlex.quote(word))}."
+            )
+
+
+class Table(Cells):
+    """`frame` has the formulas' columns."""
+
+    def __init__(
+        self,
+        path: Path,
+        formulas: Sequence[Formula],
+        decimal: Decimal = "auto",
+        where: Sequence[str] = (),
+        factors: Collection[str] = (),
+        sheet: str = "",
+        missing: Collection[str] = (),
+    ) -> None:
+        names = list(dict.fromkeys(name for formula in formulas for name in formula.columns))
+        super().__init__(path, names, decimal, where, sheet, missing)
+        values = [c for formula in formulas for c in formula.value_columns if c not in factors]
+        self.frame = self.checked(names, values, formulas[0].response.columns)
+
+        complete = self.frame.dropna()
+        groups = [v.column for formula in formulas for part in formula.random for v in part.group]
+        plain = [c for c in values if any(Variable(c) in f.predictors for f in formulas)]
+        self.notes += table_faults.missing_values(self.frame)
+        self.notes += table_faults.numbered_levels(complete, dict.fromkeys(plain))
+        self.warnings = [
+            *table_faults.merged_labels(self._cells, map(column_name, plain)),
+            *table_faults.summary_rows(path, self._cells, complete),
+            *table_faults.odd_levels(complete, groups),
+            *table_faults.pooling(self._cells.loc[complete.index], list(map(column_name, names))),
+        ]
+
+
+def _blank_out_stored(cells: pd.DataFrame, codes: Collection[str]) -> list[str]:
+    """In a table that has types. Text that is then all numbers becomes numbers."""
+    texts = {name: list(map(str, own.tolist())) for name, own in cells.items()}
+    notes = blank_out(texts, codes)
+    for name, own in texts.items():
+        if (
+            is_code := (np.array(own) == "") & cells[name].ne("").to_numpy(bool, na_value=False)
+        ).any():
+            rest = cells[name].mask(is_code)
+            cells[name] = typed_column(rest, is_value=False) if is_text(rest) else rest
+    return notes
 
 
 def _written(cells: "pd.Series[str]", is_value: bool) -> pd.Series:

@@ -35,6 +35,7 @@ class SurprisalOrigin(Record):
     is_masked: bool = False
     boundaries: bool = False
     start_token: bool = False
+    leading_space: bool = False
     precision: str = "float32"
     made_with: dict[str, str] = {}
     window: int | None = None  # the most pieces that the model reads at once

@@ -3,11 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
 
 from treeprobe._internal.errors import TreeprobeError, raise_if_any
 from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.language.words import word_spans
 from treeprobe._internal.storage.encoding import Tokenization
 
 SENTENCES_PER_CALL = 1000
@@ -21,11 +23,17 @@ class Pieces:
     starts: list[int]  # each word's first position in `ids`
     counts: list[int]  # each word's number of pieces
     tokenizer_starts: list[int] = field(default_factory=list)  # only for unsegmented text
+    context: int = 0  # how many pieces of a context come just before the first word's
 
     @property
     def text(self) -> slice:
-        """The positions between the special tokens."""
+        """The positions of the sentence's words."""
         return slice(self.starts[0], self.starts[-1] + self.counts[-1])
+
+    @property
+    def with_context(self) -> slice:
+        """The positions between the special tokens."""
+        return slice(self.text.start - self.context, self.text.stop)
 
     @property
     def shares_first(self) -> list[bool]:
@@ -34,8 +42,8 @@ class Pieces:
         return [False, *(size > 0 and at < start + count for (start, count), (at, size) in words)]
 
     def begin_with(self, start: list[int]) -> None:
-        """In place of what comes before the first word."""
-        self.ids[: (before := self.starts[0])] = start
+        """In place of the special tokens that open it."""
+        self.ids[: (before := self.with_context.start)] = start
         self.starts = [position - before + len(start) for position in self.starts]
         self.tokenizer_starts = [at - before + len(start) for at in self.tokenizer_starts]
 
@@ -70,10 +78,14 @@ def pieces_of(
 
 
 def as_typed(
-    tokenizer: Any, sentences: Sequence[Sentence], tokenization: Tokenization
+    tokenizer: Any,
+    sentences: Sequence[Sentence],
+    tokenization: Tokenization,
+    leading_space: bool = False,
 ) -> list[Pieces]:
-    """The tokenizer's own pieces for each sentence's text."""
-    split = _wordpiece_only if tokenization == "wordpiece" else _as_running_text
+    """The tokenizer's own pieces for each sentence's text, after those of any context."""
+    running = partial(_as_running_text, leading_space=leading_space)
+    split = _wordpiece_only if tokenization == "wordpiece" else running
     return [
         item
         for start in range(0, len(sentences), SENTENCES_PER_CALL)
@@ -105,7 +117,8 @@ def piece_faults(
         if len(item.ids) > max_length:
             faults[index] = (
                 f"{sentence.place}: the sentence '{sentence.text[:50]}...' has {len(item.ids)} "
-                f"pieces, and the model takes at most {max_length}."
+                f"pieces{' with its context' * bool(item.context)}, and the model takes at most "
+                f"{max_length}."
             )
         elif 0 in item.counts:
             word = item.counts.index(0)
@@ -131,16 +144,19 @@ def unknown_words_in(
     return sorted(words)
 
 
-def _as_running_text(tokenizer: Any, sentences: Sequence[Sentence]) -> list[Pieces]:
+def _as_running_text(
+    tokenizer: Any, sentences: Sequence[Sentence], leading_space: bool = False
+) -> list[Pieces]:
+    texts = [" " * leading_space + each.read_through(len(each.words)) for each in sentences]
     batch = tokenizer(
-        [sentence.text for sentence in sentences],
+        texts,
         return_offsets_mapping=True,
         return_special_tokens_mask=True,
         split_special_tokens=True,  # a word spelled "[SEP]" is text, not a separator
         verbose=False,
     )
     columns = batch["input_ids"], batch["offset_mapping"], batch["special_tokens_mask"]
-    found = [_align(tokenizer, *row) for row in zip(sentences, *columns, strict=True)]
+    found = [_align(tokenizer, *row) for row in zip(sentences, texts, *columns, strict=True)]
     for number, (sentence, item) in enumerate(zip(sentences, found, strict=True)):
         if sentence.spacing == "unsegmented":
             item.tokenizer_starts = _word_starts(tokenizer, batch[number], item.text)
@@ -150,15 +166,20 @@ def _as_running_text(tokenizer: Any, sentences: Sequence[Sentence]) -> list[Piec
 def _align(
     tokenizer: Any,
     sentence: Sentence,
+    whole: str,
     ids: list[int],
     offsets: list[tuple[int, int]],
     special: list[int],
 ) -> Pieces:
-    size = len(sentence.words)
-    ends = list(accumulate(map(len, sentence.parts)))
-    starts, counts = [0] * size, [0] * size
+    """`whole` is all that was tokenized. It ends with the sentence."""
+    size, parts = len(sentence.words), sentence.parts
+    opening, *ends = accumulate(map(len, parts), initial=len(whole) - sum(map(len, parts)))
+    starts, counts, context = [0] * size, [0] * size, 0
     for position, (begin, end) in enumerate(offsets):
         if special[position]:
+            continue
+        if sentence.context and end < opening:  # the space between them goes with the first word
+            context += 1
             continue
         # A piece that is only a space goes with the word after it.
         first = last = bisect_right(ends, begin, 0, size - 1)
@@ -172,7 +193,7 @@ def _align(
         own = ids[starts[word] : starts[word] + counts[word]]
         if not text.isprintable() and not tokenizer.decode(own).strip():
             counts[word] = 0  # SentencePiece leaves a bare space for a word that it erased
-    return Pieces(ids, starts, counts)
+    return Pieces(ids, starts, counts, context=context)
 
 
 def _word_starts(tokenizer: Any, encoded: Any, text: slice) -> list[int]:
@@ -199,11 +220,19 @@ def _wordpiece_only(tokenizer: Any, sentences: Sequence[Sentence]) -> list[Piece
             f"{tokenizer.name_or_path}: 'tokenization: wordpiece' needs a WordPiece model such "
             "as BERT. Use 'tokenization: standard'."
         )
+
+    def ids_of(word: str) -> list[int]:
+        return [token.id for part in word.split() for token in wordpiece.tokenize(part)]
+
     result = []
     for sentence in sentences:
-        item = Pieces([tokenizer.cls_token_id], [], [])
-        for word in sentence.words:
-            ids = [token.id for part in word.split() for token in wordpiece.tokenize(part)]
+        before = [
+            piece
+            for start, stop in word_spans(sentence.context)
+            for piece in ids_of(sentence.context[start:stop])
+        ]
+        item = Pieces([tokenizer.cls_token_id, *before], [], [], context=len(before))
+        for ids in map(ids_of, sentence.words):
             item.starts.append(len(item.ids))
             item.counts.append(len(ids))
             item.ids += ids

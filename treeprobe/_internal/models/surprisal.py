@@ -79,13 +79,15 @@ class SurprisalReader:
         self.embedder.batch_pieces = max(1, min(self.embedder.batch_pieces, pieces))
         self.most_logits = min(self.most_logits, share // BYTES_PER_LOGIT)
 
-    def origin(self, boundaries: bool, start_token: bool) -> SurprisalOrigin:
+    def origin(
+        self, boundaries: bool, start_token: bool, leading_space: bool = False
+    ) -> SurprisalOrigin:
         encoding = self.embedder.encoding
         return SurprisalOrigin(
             model=encoding.model, revision=encoding.revision, is_masked=not self.is_causal,
             boundaries=self._corrects(boundaries), start_token=start_token and self.is_causal,
             precision=self._precision, made_with=self.embedder.library_versions,
-            window=self.network.max_length,
+            window=self.network.max_length, leading_space=leading_space,
         )  # fmt: skip
 
     def read(
@@ -95,9 +97,10 @@ class SurprisalReader:
         start_token: bool,
         workers: int = 0,
         advance: Advance = lambda words: None,
+        leading_space: bool = False,
     ) -> list[PieceBits]:
         """Batches run side by side, as in embedding. `advance` is told of the words done."""
-        pieces = self.split(sentences, start_token)
+        pieces = self.split(sentences, start_token, leading_space)
         run = partial(self._run, workers=workers, advance=advance)
         if self.is_causal:
             corrects = self._corrects(boundaries)
@@ -116,10 +119,14 @@ class SurprisalReader:
             results.append(PieceBits(bits, counts, item.shares_first, is_long))
         return results
 
-    def split(self, sentences: Sequence[Sentence], start_token: bool) -> list[Pieces]:
+    def split(
+        self, sentences: Sequence[Sentence], start_token: bool, leading_space: bool = False
+    ) -> list[Pieces]:
         """The pieces that it reads, however many they are."""
         embedder, network = self.embedder, self.network
-        pieces = as_typed(network.tokenizer, sentences, embedder.encoding.tokenization)
+        pieces = as_typed(
+            network.tokenizer, sentences, embedder.encoding.tokenization, leading_space
+        )
         required_pieces(sentences, pieces, max_length=sys.maxsize)
         if self.is_causal:
             encoding = replace(embedder.encoding, start_token=start_token)
@@ -196,6 +203,7 @@ class SurprisalReader:
         for (last, item), is_corrected in zip(last_of.items(), corrects, strict=True):
             scored = [predictions[n][-windows[n].scored - 1 : -1] for n in range(first, last + 1)]
             rows, first = np.concatenate([*scored, predictions[last][-1:]]), last + 1
+            rows = rows[item.context :]
             found.append(self._with_boundaries(rows, item) if is_corrected else rows[:-1, PIECE])
         return found
 
@@ -270,7 +278,7 @@ class SurprisalReader:
         for index, at, stop in places:
             item = pieces[index]
             masked = [*item.ids[:at], *[mask] * (stop - at), *item.ids[stop:]]
-            copy, position = centred_window(masked, item.text, at, self.network.max_length)
+            copy, position = centred_window(masked, item.with_context, at, self.network.max_length)
             copies.append(copy)
             rows.append(size + position)
             size += len(copy)

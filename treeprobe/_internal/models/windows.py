@@ -16,7 +16,7 @@ class Window(NamedTuple):
 
 def sliding_windows(item: Pieces, max_length: int) -> Iterator[Window]:
     """For a decoder. Each window starts half a window after the one before it."""
-    start_tokens, text = item.ids[: item.text.start], item.ids[item.text]
+    start_tokens, text = item.ids[: item.with_context.start], item.ids[item.with_context]
     room = max_length - len(start_tokens)
     first = done = 0
     while done < len(text):

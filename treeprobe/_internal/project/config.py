@@ -173,6 +173,7 @@ class SurprisalConfig(Settings):
     models: OneOrMore[str] = []
     boundaries: bool = True
     start_token: bool = True
+    leading_space: bool = False
 
 
 class Config(Settings):

@@ -6,12 +6,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from treeprobe._internal.design.columns import BUILT_IN, CONDITION, WHOLE_SENTENCE
+from treeprobe._internal.design.columns import (
+    BUILT_IN,
+    CONDITION,
+    REGION,
+    REGION_JOIN,
+    WHOLE_SENTENCE,
+    column_name,
+)
 from treeprobe._internal.design.contrasts import Contrast, Stated, read_hypotheses
 from treeprobe._internal.design.expressions import quoted
 from treeprobe._internal.design.formula import parse_formula
 from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.design.plans import MeasurePlan, OwnColumns, StudyDesign, StudyOutline
+from treeprobe._internal.design.repeats import repeated
 from treeprobe._internal.design.suites import ITEM
 from treeprobe._internal.project import paths
 from treeprobe._internal.project.job_kind import JobKind
@@ -83,16 +91,19 @@ class MeasurePlanning:
         return sorted(own, key=lambda each: self.study.file.hypotheses.index(each[1]))
 
     @property
+    def every_site(self) -> list[str]:
+        """Those that `for_each` stands for, if it lists none."""
+        return list(self.study.file.targets) if self.measure.site == REGION else self.usual_sites
+
+    @property
     def hypotheses(self) -> list[Stated]:
-        return [
-            Stated(
-                each.claim,
-                each.sites.get(self.measure.site) or self.usual_sites[0],
-                place,
-                each.family,
-            )
-            for place, each in self.own_hypotheses
-        ]
+        """One for each site and level that it is repeated over."""
+        key, found = self.measure.site, list[Stated]()
+        for place, each in self.own_hypotheses:
+            site = each.sites.get(key) or self.usual_sites[0]
+            stated = Stated(each.claim, site, place, each.family)
+            found += repeated(stated, each.for_each, key, self.every_site, self.study.factors)
+        return [h._replace(site=_as_region(h.site)) for h in found] if key == REGION else found
 
     @cached_property
     def claims(self) -> list[Contrast]:
@@ -151,6 +162,11 @@ class MeasurePlanning:
         """A generous size of its table, for each word of the stimuli."""
         return 1
 
+    @property
+    def further_rows(self) -> float:
+        """Likewise, of any part that does not grow with the stimuli."""
+        return 0
+
     def further_jobs(self, folder: Path) -> list[tuple[str, dict[str, str]]]:
         """The rule and wildcards of any of a study's files that its report does not need."""
         return []
@@ -160,3 +176,7 @@ def _with_groups_of(formula: str, response: str) -> str:
     groups = (each.column for part in parse_formula(formula).random for each in part.group)
     terms = (f"(1 | {quoted(name)})" for name in dict.fromkeys(groups) if name not in BUILT_IN)
     return f"{quoted(response)} ~ {' + '.join([CONDITION, *terms])}"
+
+
+def _as_region(site: str) -> str:
+    return REGION_JOIN.join(map(column_name, site.split(REGION_JOIN)))

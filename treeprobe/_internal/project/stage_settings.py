@@ -30,7 +30,7 @@ QUICK_ITEMS = 100
 
 def reading_of(study: "Study") -> Reading:
     own = study.file.model_dump(include={"spaces", "decimal", "final_punctuation"})
-    optional = "factors", "layout", "targets", "remove_notation"
+    optional = "factors", "layout", "targets", "context", "remove_notation"
     own |= {key: value for key in optional if (value := getattr(study.file, key))}
     sample = QuickSample(**dict(study.file.quick))
     if study.has_suite and "quick" not in study.file.model_fields_set:

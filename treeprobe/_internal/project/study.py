@@ -11,10 +11,11 @@ from typing import Any, TypeVar, cast
 
 from pydantic import create_model
 
-from treeprobe._internal.design.columns import CONDITION, SENTENCE, column_name
+from treeprobe._internal.design.columns import CONDITION, PAIR, REGION, SENTENCE, column_name
 from treeprobe._internal.design.expressions import quoted
 from treeprobe._internal.design.factors import Factors, constant_columns
 from treeprobe._internal.design.formula import parse_formula
+from treeprobe._internal.design.materials import EVERY
 from treeprobe._internal.design.measure import Measure, known_measures
 from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe._internal.inputs.conditions import (
@@ -87,6 +88,7 @@ class Study:
         reference = self.file.analysis.reference or next(iter(self.conditions))
         named = {"analysis": [reference, *chain(*self.file.analysis.compare)]}
         named |= {f"targets.{name}": own.conditions for name, own in self.file.targets.items()}
+        named["context"] = [name for name in self.file.context if name != EVERY]
         self.require_conditions(named)
         self.order = sorted(self.conditions, key=lambda name: name != reference)
         self.plannings = {m.name: m.part("planning", MeasurePlanning)(m, self) for m in self._known}
@@ -122,6 +124,7 @@ class Study:
         for number, each in enumerate(self.file.hypotheses, start=1):
             place = f"{self.path}, key hypotheses[{number}]"
             given = {key for key, value in each if key in every and value not in ("", None)}
+            given |= each.for_each.keys() & {PAIR, REGION}
             name = each.measure or next((n for n in keys if given.intersection(keys[n])), None)
             if name and name not in keys:
                 raise TreeprobeError(

@@ -14,8 +14,9 @@ from treeprobe._internal.design.columns import (
 )
 from treeprobe._internal.design.contrasts import steps_of
 from treeprobe._internal.design.formula import Coding, parse_formula
-from treeprobe._internal.design.materials import Decimal, Layout, TargetKeys
+from treeprobe._internal.design.materials import ByCondition, Decimal, Layout, TargetKeys
 from treeprobe._internal.design.plans import SmallestEffect
+from treeprobe._internal.design.repeats import ForEach
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.language.constituency_trees import parse_brackets
 from treeprobe._internal.language.languages import Language, is_written_with_spaces
@@ -127,6 +128,7 @@ class Hypothesis(Settings):
     measure: str | None = None
     region: Regions = ""
     family: str = ""
+    for_each: ForEach = {}
 
     @property
     def sites(self) -> dict[str, str]:
@@ -136,6 +138,8 @@ class Hypothesis(Settings):
     @model_validator(mode="after")
     def _an_ordering(self) -> Self:
         steps_of(self.claim)
+        if both := self.sites.keys() & self.for_each:
+            raise ValueError(f"give the '{min(both)}' by itself or under 'for_each', and not both.")
         return self
 
     @property
@@ -167,6 +171,7 @@ class StudyKeys(Settings):
     conditions: Annotated[dict[str, Condition], BeforeValidator(_conditions)] = {}
     layout: Layout | None = None
     targets: dict[_Column, TargetKeys] = {}
+    context: ByCondition[_Column] = {}
     analysis: AnalysisKeys = AnalysisKeys()
     hypotheses: Hypotheses[Hypothesis] = []
     language: Language | None = None

@@ -85,7 +85,8 @@ def _stimuli_cost(project: Project, wildcards: Wildcards, words: Words) -> Cost:
 
 def _rows(project: Project, wildcards: Wildcards, words: Words) -> float:
     measures = project.study(wildcards["study"]).measures
-    return stimulus_words(project, wildcards, words) * sum(each.rows_per_word for each in measures)
+    size = stimulus_words(project, wildcards, words)
+    return sum(size * each.rows_per_word + each.further_rows for each in measures)
 
 
 def _fitting_cost(project: Project, wildcards: Wildcards, words: Words) -> Cost:

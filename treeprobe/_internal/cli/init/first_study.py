@@ -92,7 +92,7 @@ def study_from(
             "treebank": defaults.MULTILINGUAL_TREEBANK,
         }
     text = f"{_spelled(keys)}\n{FOR_CLAIMS * (not is_suite)}{FOR_DISTANCE * ('pairs' not in keys)}"
-    warnings = [*sources[0].warnings, *text_warnings(sentences, "pairs" in keys)]
+    warnings = [*sources[0].warnings_beside(()), *text_warnings(sentences, "pairs" in keys)]
     lines = [_shown(conditions), *sources[0].notes, *notation, *_unmarked(sentences)]
     lines += _model_notes(other_language, language, keys)
     shown = "\n".join([*lines, *(f"Warning: {warning}" for warning in warnings)])

@@ -106,8 +106,8 @@ class DistancePlanning(MeasurePlanning):
         )
         if not study.measures:
             raise TreeprobeError(
-                f"{study.path}, key pairs: this key is required, unless there is 'surprisal' or "
-                "'patching'."
+                f"{study.path}, key pairs: this key is required, unless there is 'surprisal', "
+                "'patching' or 'people'."
             )
         if not pairs and "probes" in self._keys.model_fields_set:
             raise TreeprobeError(f"{study.path}, key probes: they need 'pairs' to measure.")
@@ -129,7 +129,7 @@ class DistancePlanning(MeasurePlanning):
         return list(self._keys.pairs)
 
     def plan(self) -> MeasurePlan:
-        for _, pair, place, _ in self.hypotheses:
+        for _, pair, place, *_ in self.hypotheses:
             if pair not in self.pairs:
                 raise TreeprobeError(
                     f"{place}: there is no pair '{pair}'. {suggest(pair, self.pairs)}"

@@ -113,6 +113,11 @@ class PatchingPlanning(MeasurePlanning):
             raise TreeprobeError(f"{place}: it is about patching, and the study has no such key.")
         if not self.is_used:
             return
+        for place in (place for place, each in self.own_hypotheses if each.for_each):
+            raise TreeprobeError(
+                f"{place}: patching takes no 'for_each'. A claim that names no site or layer is "
+                "tested at each."
+            )
         if RANDOM in self.options.parts:
             raise TreeprobeError(
                 f"{self._place}.parts: leave out '{RANDOM}'. A study patches random subspaces "

@@ -1,6 +1,6 @@
 """Surprisal's verdicts, with a suite's predictions among the claims."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Self
 
@@ -19,13 +19,17 @@ from treeprobe._internal.design.formula import Variable, parse_formula, rewritte
 from treeprobe._internal.design.measure import Files
 from treeprobe._internal.design.plans import MeasurePlan
 from treeprobe._internal.design.predictions import Inequality
-from treeprobe._internal.design.suites import SIDES
+from treeprobe._internal.design.suites import ITEM, SIDES
 from treeprobe._internal.findings.differences import Difference, LabelledResult
 from treeprobe._internal.inference.alike import evened, with_alike
 from treeprobe._internal.inference.measure_analysis import MeasureAnalysis, summed
 from treeprobe._internal.inference.source_tests import claims_about, tester_for
 from treeprobe._internal.inference.word_units import with_region_words
-from treeprobe._internal.measures.surprisal.accuracy import accuracy_of, side_rows
+from treeprobe._internal.measures.surprisal.accuracy import (
+    accuracy_of,
+    accuracy_of_claim,
+    side_rows,
+)
 from treeprobe._internal.measures.surprisal.regions import (
     BY_METRIC,
     CONTEXT,
@@ -35,7 +39,7 @@ from treeprobe._internal.measures.surprisal.regions import (
     TEXT,
     WORDS,
 )
-from treeprobe._internal.measures.surprisal.results import RegionMean, SurprisalFits
+from treeprobe._internal.measures.surprisal.results import Accuracy, RegionMean, SurprisalFits
 from treeprobe._internal.measures.surprisal.tables import RegionSurprisals, describe_crossing
 from treeprobe._internal.mixed.model_matrices import Matrix
 from treeprobe._internal.records import replace
@@ -104,9 +108,11 @@ class SurprisalAnalysis(MeasureAnalysis):
         conditions = [*self.plan.conditions, *SIDES * bool(self._sides)]
         return rows.assign(**{CONDITION: pd.Categorical(rows[CONDITION], conditions)})
 
-    def item_values(self, claim: Contrast, unit: str) -> tuple[pd.DataFrame, Matrix]:
+    def item_values(
+        self, claim: Contrast, unit: str, model: str = ""
+    ) -> tuple[pd.DataFrame, Matrix]:
         """With no difference between an item's alike sentences."""
-        rows = _with_alike(self._rows_at(claim.site))
+        rows = _with_alike(self._rows_at(claim.site, model))
         rows = alike.rows if (alike := evened(rows, claim, rows[unit])) else rows
         return rows, rows[SURPRISAL].to_numpy()
 
@@ -127,19 +133,26 @@ class SurprisalAnalysis(MeasureAnalysis):
     def analyse(
         self, other_tests: Sequence[Difference] = (), first: MeasureAnalysis | None = None
     ) -> SurprisalFits:
-        suite = self._suite
-        accuracies = [accuracy_of(own, suite, n) for n, own in self._by_model.items() if suite]
         fits = SurprisalFits(
             **super().analyse(other_tests, first).given(),
             origins=self._origins,
-            suite=suite,
+            suite=self._suite,
             means=self._means(),
-            accuracies=list(filter(None, accuracies)),
+            accuracies=list(filter(None, self._accuracies())),
         )
         if first and self._is_covariate:
             fits.covariate = self.usual_sites[0]
             fits.adjusted = [row for site in first.sites for row in self._adjusted(first, site)]
         return fits
+
+    def _accuracies(self) -> Iterator[Accuracy | None]:
+        if suite := self._suite:
+            yield from (accuracy_of(own, suite, name) for name, own in self._by_model.items())
+            return
+        is_of_pairs = len(self.plan.conditions) == 2
+        claims = [each for each in self.plan.hypotheses if each.sign or is_of_pairs]
+        for claim, model in product(claims if ITEM in self.table else (), self._by_model):
+            yield accuracy_of_claim(*self.item_values(claim, ITEM, model), claim, model)
 
     def _adjusted(self, first: MeasureAnalysis, site: str) -> list[LabelledResult]:
         """Estimates only: what the manipulation changes is no fair covariate for a verdict."""

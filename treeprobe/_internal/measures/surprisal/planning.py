@@ -177,6 +177,7 @@ class SurprisalPlanning(MeasurePlanning):
             encoding=model.encoding,
             boundaries=self.options.boundaries,
             start_token=self.options.start_token and model.config.start_token is not False,
+            leading_space=self.options.leading_space or None,
             precision=self.config.precision,
             remote_code=model.config.trust_remote_code,
         )

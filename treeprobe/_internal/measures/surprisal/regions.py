@@ -69,7 +69,7 @@ def _regions(sentence: Sentence, found: PieceBits, metric: Metric) -> Iterator[t
         bits = found.of_words(start, stop)
         by_metric = float(_METRICS[metric](bits)) if metric != "sum" and len(bits) else 0.0
         total += by_metric * (name in sentence.regions)
-        context = hashlib.blake2b("".join(parts[:stop]).encode(), digest_size=8).hexdigest()
+        context = hashlib.blake2b(sentence.read_through(stop).encode(), digest_size=8).hexdigest()
         yield (
             name, "".join(parts[start:stop]).strip(), stop - start, start, float(bits.sum()),
             total if name == WHOLE_SENTENCE else by_metric, context,

@@ -18,9 +18,12 @@ class RegionMean(Record):
 
 
 class Accuracy(Record):
-    """Of one model on a suite. As in the published results, its first prediction decides."""
+    """Of one model on one claim, or on a suite. As published, its first prediction decides."""
 
     model: str
+    claim: str = ""  # these two, for a table that is no suite
+    region: str = ""
+    failing: dict[str, list[str]] = {}  # the first few items that are wrong, with their sentences
     outcomes: dict[str, bool]  # by item
     by_prediction: list[float]
     by_all: float  # the share of items for which every prediction holds
@@ -79,6 +82,7 @@ def outcome_rows(found: SurprisalFits) -> list[dict[str, object]]:
             "suite": found.suite and found.suite.name,
             "item": item,
             "correct": is_right,
+            **({"claim": each.claim, "region": each.region} if each.claim else {}),
         }
         for each in found.accuracies
         for item, is_right in each.outcomes.items()

@@ -26,9 +26,9 @@ def measure_words(
     """`folder` is the model's. In `kept_in` lies a file for the next run."""
     encoding, boundaries, start_token = settings.encoding, settings.boundaries, settings.start_token
     remote_code, precision = settings.remote_code, settings.precision
-    kept = kept_in / digest_of(
-        [encoding.plain(), boundaries, start_token, precision, SURPRISAL_VERSION]
-    )
+    has_space = bool(settings.leading_space)
+    made_by = [encoding.plain(), boundaries, start_token, precision, SURPRISAL_VERSION]
+    kept = kept_in / digest_of(made_by + ["leading space"] * has_space)
     origin, known = None, {}
     with suppress(FileNotFoundError, TreeprobeError):
         earlier = WordSurprisals.load(kept)
@@ -43,9 +43,11 @@ def measure_words(
         with claimed_reader(folder, encoding, device, remote_code, precision) as reader:
             words = sum(len(each.words) for each in new.values())
             with progress(f"Surprisal in {encoding.model}", words, "words") as bar:
-                bits = reader.read(list(new.values()), boundaries, start_token, threads, bar.update)
+                bits = reader.read(
+                    list(new.values()), boundaries, start_token, threads, bar.update, has_space
+                )
         origin, known = (
-            reader.origin(boundaries, start_token),
+            reader.origin(boundaries, start_token, has_space),
             known | dict(zip(new, bits, strict=True)),
         )
     print(f"{len(new):,} of {len(every):,} sentences went through the model.")

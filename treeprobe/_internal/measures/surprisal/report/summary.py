@@ -15,7 +15,11 @@ from treeprobe._internal.report.style import figure_style
 
 def write_summary(page: Page, studies: Mapping[str, SurprisalFits], credits: list[str]) -> None:
     models = list(dict.fromkeys(model for each in studies.values() for model in each.by_source))
-    suites = {name: each.accuracies for name, each in studies.items() if each.accuracies}
+    suites = {  # a table that has several claims has no one accuracy
+        name: each.accuracies
+        for name, each in studies.items()
+        if len({(own.claim, own.region) for own in each.accuracies}) == 1
+    }
     accuracies = {(name, own.model): own for name, each in suites.items() for own in each}
     image = ""
     if suites:
