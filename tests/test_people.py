@@ -18,6 +18,7 @@ from treeprobe._internal.inputs.stimuli import sentences_of
 from treeprobe._internal.measures.people.analysis import PeopleAnalysis
 from treeprobe._internal.measures.people.joining import join_people
 from treeprobe._internal.measures.people.planning import people_of
+from treeprobe._internal.mixed import components
 from treeprobe._internal.project.config import load_config
 from treeprobe._internal.project.stage_settings import reading_of
 from treeprobe._internal.project.study import Study
@@ -80,6 +81,23 @@ def test_the_verdict_is_that_of_judge_with_participants_and_items(tmp_path):
     expected = judge(kept, "bad > good", ["item", "worker"], "log").verdicts.iloc[0]
     assert len(kept) < len(rows) and found.rests_on == "12 items and 24 participants"
     assert [found.estimate, found.lower] == pytest.approx([*expected[["estimate", "lower"]]], 1e-4)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_fit_for_thousands_of_participants_is_the_usual_one(seed, monkeypatch):
+    rows = trials(seed=seed)[0].sample(frac=0.8, random_state=seed)
+    rows = rows[(rows["worker"] != "A1XSECRET") | (rows["condition"] == "bad")]
+    found = []
+    for few_effects in (components.FEW_EFFECTS, 0):
+        monkeypatch.setattr(components, "FEW_EFFECTS", few_effects)
+        result = judge(rows, "bad > good", ["item", "worker"], "rt")
+        found.append([result.verdicts["estimate"][0], *result.power.loc[0, ["se", "df"]]])
+    assert found[1] == pytest.approx(found[0], rel=1e-4)
+
+
+def test_a_latin_square_of_two_thousand_participants_gets_its_verdict():
+    found = judge(trials(people=2000)[0], "bad > good", ["item", "worker"], "rt")
+    assert found.verdicts["verdict"][0] == "supported" and 10 < found.power["df"][0] < 12
 
 
 def test_only_what_is_analysed_is_kept_and_no_id(tmp_path):

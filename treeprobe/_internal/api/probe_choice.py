@@ -105,6 +105,9 @@ def choose(
 
     def companion(task: Task) -> Path | None:
         shipped = usual_probe(task, model, layer, language, treebank=treebank)
+        if treebank:  # a shipped probe's own layer comes first
+            own = usual_probe(task, model, probe.encoding.layer, language, treebank=treebank)
+            shipped = own or shipped
         return shipped if adds_shipped else None
 
     labels = files.get("labels") or companion("labels")

@@ -1,14 +1,15 @@
 """The likelihood of a mixed model whose random effects are uncorrelated, with exact curvature.
 
 The rows' covariance is sigma^2 H, where H = I + sum of ratio_k Z_k Z_k'. P is H's inverse with
-the fixed effects projected out. The "first" terms, which have the most levels and no row in
-common, are eliminated level by level. Only the others and the fixed effects, "the rest", meet in
+the fixed effects projected out. The "first" terms, which have the most levels, are eliminated
+level by level. Only the others and the fixed effects, "the rest", meet in
 a dense matrix. A row that has a precision is multiplied by its square root before all this.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations_with_replacement
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,12 @@ from scipy import linalg, sparse
 from treeprobe._internal.mixed.likelihood import MOST_DENSE_EFFECTS, cholesky_inverse
 from treeprobe._internal.mixed.model_matrices import Design, Matrix, RandomBlock, UnfittableError
 
+# Up to here, the first terms are some that have no row in common, which is quickest. With more
+# left over, they are all those of one factor, as for thousands of participants.
+FEW_EFFECTS = 1000
+
+Blocks = NDArray[np.float64]  # (levels, terms, terms): a matrix whose entries link only one level's
+
 
 @dataclass(eq=False)
 class Component:
@@ -24,6 +31,7 @@ class Component:
 
     block: RandomBlock
     column: int
+    has_every_level: bool = False  # even one that it has no effect on
 
     @cached_property
     def rows(self) -> NDArray[np.bool_]:
@@ -33,7 +41,7 @@ class Component:
     @cached_property
     def levels(self) -> NDArray[np.intp]:
         """Those of its rows."""
-        return np.unique(self.block.codes[self.rows])
+        return np.unique(self.block.codes if self.has_every_level else self.block.codes[self.rows])
 
     def indicators(self) -> sparse.csr_array:
         block, at = self.block, np.flatnonzero(self.rows)
@@ -51,6 +59,42 @@ def _apart(components: Sequence[Component]) -> list[Component]:
     return chosen
 
 
+def _first_terms(by_block: Sequence[list[Component]]) -> tuple[list[Component], int]:
+    """Those to eliminate, and how many of them a row can have at once."""
+
+    def effects(components: Sequence[Component]) -> int:
+        return sum(len(each.levels) for each in components)
+
+    apart, whole = max(map(_apart, by_block), key=effects), max(by_block, key=effects)
+    if sum(map(effects, by_block)) - effects(apart) <= FEW_EFFECTS or whole == apart:
+        return apart, 1
+    return [Component(each.block, each.column, True) for each in whole], len(whole)
+
+
+def _blocks_of(first: sparse.csr_array, terms: int) -> Blocks:
+    """Of Z'Z, for the first terms' columns."""
+    products, levels = first.T @ first, first.shape[1] // terms
+    blocks = np.empty((levels, terms, terms))
+    for a, b in combinations_with_replacement(range(terms), 2):
+        blocks[:, a, b] = blocks[:, b, a] = products.diagonal((b - a) * levels)[a * levels :][
+            :levels
+        ]
+    return blocks
+
+
+def _times(blocks: Blocks, right: Matrix) -> Matrix:
+    """`right` has a row for each term and level."""
+    levels, terms, _ = blocks.shape
+    by_term = right.reshape(terms, levels, -1)
+    if terms == 1:
+        return np.asarray(blocks[:, 0] * by_term[0]).reshape(right.shape)
+    return np.asarray(blocks @ by_term.swapaxes(0, 1)).swapaxes(0, 1).reshape(right.shape)
+
+
+def _inverted(blocks: Blocks) -> Blocks:
+    return np.asarray(1 / blocks if blocks.shape[1] == 1 else np.linalg.inv(blocks))
+
+
 def _members(components: Sequence[Component]) -> Matrix:
     """Shaped (levels, components)."""
     return np.repeat(np.eye(len(components)), [len(each.levels) for each in components], axis=0)
@@ -61,8 +105,9 @@ class CrossProducts:
 
     def __init__(self, design: Design, reml: bool, precisions: Matrix) -> None:
         by_block = [[Component(b, column) for column in range(len(b.names))] for b in design.blocks]
-        firsts = max(map(_apart, by_block), key=lambda own: sum(len(c.levels) for c in own))
-        others = [each for own in by_block for each in own if each not in firsts]
+        firsts, self.terms = _first_terms(by_block)
+        taken = {(each.block.group, each.column) for each in firsts}
+        others = [c for own in by_block for c in own if (c.block.group, c.column) not in taken]
         self.components, self.first_count = [*firsts, *others], len(firsts)
         rows, self.fixed_count = design.fixed.shape
         self.reml, self.df = reml, rows - self.fixed_count * reml
@@ -88,7 +133,7 @@ class CrossProducts:
         self.rest = sparse.hstack(
             [*random[len(firsts) :], sparse.csr_array(fixed), residuals[:, None]], format="csr"
         )
-        self.first_first = (self.first.T @ self.first).diagonal()
+        self.first_first = _blocks_of(self.first, self.terms)
         self.first_rest = (self.first.T @ self.rest).toarray()
         self.rest_rest = (self.rest.T @ self.rest).toarray()
 
@@ -100,8 +145,14 @@ class Point:
         self.sums, self.ratios, effects = sums, ratios, sums.effects
         of_firsts, of_others = np.split(ratios, [sums.first_count])
         self._first_ratios = sums.first_members @ of_firsts
-        self._kept = 1 / (1 + self._first_ratios * sums.first_first)
-        self._reduced = sums.rest_rest - _gram(sums.first_rest, self._first_ratios * self._kept)
+        by_level, identity = self._first_ratios.reshape(sums.terms, -1).T, np.eye(sums.terms)
+        self._kept = _inverted(identity + sums.first_first * by_level[:, None])
+        self._shrunk = by_level[:, :, None] * self._kept
+        roots = np.sqrt(by_level)[:, None]
+        own = identity + roots.mT * sums.first_first * roots
+        factor = np.sqrt(own) if sums.terms == 1 else np.linalg.cholesky(own)
+        taken = _times(_inverted(factor) * roots, sums.first_rest)
+        self._reduced = sums.rest_rest - taken.T @ taken
         self._scales = np.append(np.sqrt(sums.members @ of_others), np.ones(sums.fixed_count))
         system = self._reduced[:-1, :-1] * self._scales * self._scales[:, None]
         system[range(effects), range(effects)] += 1
@@ -111,7 +162,7 @@ class Point:
         if self.residual <= 0:
             raise np.linalg.LinAlgError("no residual variation")
         pivots = np.diag(self._root) if sums.reml else np.diag(self._root)[:effects]
-        determinant = 2 * np.log(pivots).sum() - np.log(self._kept).sum()
+        determinant = 2 * np.log(pivots).sum() + 2 * np.log(factor.diagonal(0, 1, 2)).sum()
         determinant += 2 * np.log(sums.lengths).sum() * sums.reml
         self.variance = self.residual / sums.df
         self.criterion = float(determinant + sums.df * (1 + np.log(2 * np.pi * self.variance)))
@@ -124,7 +175,7 @@ class Point:
 
     def _by_level(self, weights: Matrix) -> tuple[Matrix, Matrix]:
         """Z' of a weighted sum of the rest, with the first terms undone, in two parts."""
-        first = (self._kept * (self.sums.first_rest[:, : len(weights)] @ weights).T).T
+        first = _times(self._kept, self.sums.first_rest[:, : len(weights)] @ weights)
         return first, self._reduced[: self.sums.effects, : len(weights)] @ weights
 
     @cached_property
@@ -156,19 +207,29 @@ class Point:
     def residual_sums(self, groups: NDArray[np.intp]) -> tuple[Matrix, Matrix]:
         """For each group of rows: its residuals' squares, and its share of the residual df."""
         sums, inverse = self.sums, self._inverse(len(self._scales))
-        shrunk = self._first_ratios * self._kept
-        undone = sums.first_rest[:, :-1] * shrunk[:, None]
+        undone = _times(self._shrunk, sums.first_rest[:, :-1])
         spread = undone @ inverse
-        by_level, leverages = shrunk + np.sum(spread * undone, axis=1), []
+        by_level, leverages = self._shrunk + self._by_pair_of_terms(spread, undone), []
         for number in range(groups.max() + 1):
             first, rest = sums.first[groups == number], sums.rest[groups == number][:, :-1]
             leverages.append(
-                (first.T @ first).diagonal() @ by_level
+                np.sum(_blocks_of(first, sums.terms) * by_level)
                 + (rest.T @ rest).multiply(inverse).sum()
                 - 2 * (first.T @ rest).multiply(spread).sum()
             )
         squares = self._by_row(np.append(-self.solution, 1)) ** 2 / sums.precisions
         return np.bincount(groups, squares).astype(float), np.bincount(groups) - np.array(leverages)
+
+    def _by_pair_of_terms(self, left: Matrix, right: Matrix) -> Blocks:
+        """The entries of `left @ right.T` that lie within a level."""
+        shape = self.sums.terms, len(self._kept), -1
+        return np.asarray(np.einsum("alr,blr->lab", left.reshape(shape), right.reshape(shape)))
+
+    def _by_pair_of_components(self, blocks: Blocks) -> Matrix:
+        """Their sums over each two of the first components."""
+        if self.sums.terms == 1:  # each level is then one component's
+            return np.diag(blocks[:, 0, 0] @ self.sums.first_members)
+        return np.asarray(blocks.sum(axis=0))
 
     def _inverse(self, size: int) -> Matrix:
         """Of the system of the rest, as far as its first `size` columns."""
@@ -201,15 +262,14 @@ class Point:
         size = len(self._scales) if sums.reml else effects  # ML leaves the fixed effects out
         inverse, reduced = self._inverse(size), self._reduced[:size, :effects]
         remainder = np.eye(size, effects) - inverse @ reduced
-        traces, throughs, alone, first_others = [], [], [], []
-        for is_own in sums.first_members.T > 0:
-            cross, kept = sums.first_rest[is_own, :size], self._kept[is_own]
-            own, gram = sums.first_first[is_own] * kept, _gram(cross, kept**2)
-            throughs.append(inverse @ gram)
-            traces.append(own.sum() - np.trace(throughs[-1]))
-            alone.append(own @ own - 2 * np.sum(inverse * _gram(cross, own * kept**2)))
-            first_others.append(np.sum(gram @ remainder * remainder, axis=0) @ members)
-        firsts = np.diag(alone) + np.array([[np.sum(a * b.T) for a in throughs] for b in throughs])
+        cross, own = _times(self._kept, sums.first_rest[:, :size]), self._kept @ sums.first_first
+        grams = [part.T @ part for part in (cross[is_own] for is_own in sums.first_members.T > 0)]
+        throughs = [inverse @ gram for gram in grams]
+        traces = np.diag(self._by_pair_of_components(own)) - list(map(np.trace, throughs))
+        first_others = [np.sum(gram @ remainder * remainder, axis=0) @ members for gram in grams]
+        within = own * (own - 2 * self._by_pair_of_terms(cross @ inverse, cross))
+        firsts = self._by_pair_of_components(within)
+        firsts = firsts + np.array([[np.sum(a * b.T) for a in throughs] for b in throughs])
         among_others, edge = reduced.T @ remainder, np.array(first_others)
         return np.append(traces, np.diag(among_others) @ members), np.block(
             [[firsts, edge], [edge.T, members.T @ among_others**2 @ members]]
@@ -218,16 +278,13 @@ class Point:
     def _score_products(self) -> Matrix:
         """u_k' Z_k'PZ_l u_l, where u is the scores."""
         sums, (first, others) = self.sums, self.scores
-        kept = sums.first_members * (first * self._kept)[:, None]
+        by_component = sums.first_members * first[:, None]
+        kept = _times(self._kept.mT, by_component)
         apart = sums.members * others[:, None]
         to_rest = np.hstack(
             [sums.first_rest[:, :-1].T @ kept, self._reduced[:-1, : sums.effects] @ apart]
         )
         lower = apart.T @ to_rest[: sums.effects]
-        top = np.hstack([np.diag(sums.first_first * first @ kept), lower[:, : sums.first_count].T])
+        among_firsts = _times(sums.first_first, by_component).T @ kept
+        top = np.hstack([among_firsts, lower[:, : sums.first_count].T])
         return np.asarray(np.vstack([top, lower]) - to_rest.T @ self._solve(to_rest))
-
-
-def _gram(matrix: Matrix, weights: Matrix | Sequence[float]) -> Matrix:
-    scaled = matrix * np.sqrt(weights)[:, None]
-    return np.asarray(scaled.T @ scaled)
