@@ -9,5 +9,7 @@ sweeps:
     {models: bert-large-cased, layers: 17, treebank: ewt-questions, losses: [l1, head],
      tasks: [distance, labels], transfer: childes-questions, baselines: [linear, control]}
   layer: {models: bert-large-cased, layers: [12, 16, 17, 20], losses: head}
-  # The search of `treeprobe train` finds two peaks in RoBERTa, so full probes chose between them.
+  # In these two, the search of `treeprobe train` finds three layers within half a point.
+  multilingual:
+    {models: bert-base-multilingual-cased, layers: [6, 7, 8], treebank: multilingual, losses: head}
   roberta: {models: roberta-base, layers: [3, 8, 9], treebank: ewt-questions, losses: [l1, head]}

@@ -30,15 +30,15 @@ treebanks:
     score_on: all
     sources: [ewt-sample, sequoia-sample, german-gsd, spanish-gsd, finnish-tdt, russian-gsd, chinese-gsdsimp, japanese-gsd]
 sweeps:
-  bert-english: {models: bert-base-multilingual-cased, layers: 6, losses: [l1, head], treebank: without-english, transfer: ewt-sample}
-  bert-french: {models: bert-base-multilingual-cased, layers: 6, losses: [l1, head], treebank: without-french, transfer: sequoia-sample}
-  bert-german: {models: bert-base-multilingual-cased, layers: 6, losses: [l1, head], treebank: without-german, transfer: german-gsd}
-  bert-spanish: {models: bert-base-multilingual-cased, layers: 6, losses: [l1, head], treebank: without-spanish, transfer: spanish-gsd}
-  bert-finnish: {models: bert-base-multilingual-cased, layers: 6, losses: [l1, head], treebank: without-finnish, transfer: finnish-tdt}
-  bert-russian: {models: bert-base-multilingual-cased, layers: 6, losses: [l1, head], treebank: without-russian, transfer: russian-gsd}
-  bert-chinese: {models: bert-base-multilingual-cased, layers: 6, losses: [l1, head], treebank: without-chinese, transfer: chinese-gsdsimp}
-  bert-japanese: {models: bert-base-multilingual-cased, layers: 6, losses: [l1, head], treebank: without-japanese, transfer: japanese-gsd}
-  bert-korean: {models: bert-base-multilingual-cased, layers: 6, losses: [l1, head], treebank: without-korean, transfer: korean-gsd}
+  bert-english: {models: bert-base-multilingual-cased, layers: 7, losses: [l1, head], treebank: without-english, transfer: ewt-sample}
+  bert-french: {models: bert-base-multilingual-cased, layers: 7, losses: [l1, head], treebank: without-french, transfer: sequoia-sample}
+  bert-german: {models: bert-base-multilingual-cased, layers: 7, losses: [l1, head], treebank: without-german, transfer: german-gsd}
+  bert-spanish: {models: bert-base-multilingual-cased, layers: 7, losses: [l1, head], treebank: without-spanish, transfer: spanish-gsd}
+  bert-finnish: {models: bert-base-multilingual-cased, layers: 7, losses: [l1, head], treebank: without-finnish, transfer: finnish-tdt}
+  bert-russian: {models: bert-base-multilingual-cased, layers: 7, losses: [l1, head], treebank: without-russian, transfer: russian-gsd}
+  bert-chinese: {models: bert-base-multilingual-cased, layers: 7, losses: [l1, head], treebank: without-chinese, transfer: chinese-gsdsimp}
+  bert-japanese: {models: bert-base-multilingual-cased, layers: 7, losses: [l1, head], treebank: without-japanese, transfer: japanese-gsd}
+  bert-korean: {models: bert-base-multilingual-cased, layers: 7, losses: [l1, head], treebank: without-korean, transfer: korean-gsd}
   xlm-r-english: {models: xlm-roberta-base, layers: 7, losses: [l1, head], treebank: without-english, transfer: ewt-sample}
   xlm-r-french: {models: xlm-roberta-base, layers: 7, losses: [l1, head], treebank: without-french, transfer: sequoia-sample}
   xlm-r-german: {models: xlm-roberta-base, layers: 7, losses: [l1, head], treebank: without-german, transfer: german-gsd}

@@ -12,7 +12,7 @@ sweeps:
   gpt2: {models: gpt2, layers: 7, tasks: [distance, depth, labels]}
   smollm2: {models: smollm2-135m, layers: 20, tasks: [distance, depth, labels]}
   pythia: {models: pythia-70m, layers: 4, tasks: [distance, depth, labels]}
-  # Each layer from here on is the one that `treeprobe train MODEL --treebank NAME` finds.
+  # These layers are the ones that `treeprobe train MODEL --treebank NAME` finds.
   base-questions:
     {models: bert-base-cased, treebank: ewt-questions, layers: 7, losses: head, tasks: [distance, labels]}
   gpt2-questions:
@@ -21,9 +21,13 @@ sweeps:
     {models: smollm2-135m, treebank: ewt-questions, layers: 20, losses: head, tasks: [distance, labels]}
   modernbert:
     {models: modernbert-base, treebank: ewt-questions, layers: 15, losses: [l1, head], tasks: [distance, labels]}
-  multilingual-bert:
-    {models: bert-base-multilingual-cased, treebank: multilingual, layers: 6, losses: [l1, head],
-     tasks: [distance, depth, labels]}
   xlm-r:
     {models: xlm-roberta-base, treebank: multilingual, layers: 7, losses: [l1, head],
      tasks: [distance, depth, labels]}
+  # Full probes chose these, among the search's best three: see choices.yaml.
+  multilingual-bert:
+    {models: bert-base-multilingual-cased, treebank: multilingual, layers: 7, losses: [l1, head],
+     tasks: [distance, depth, labels]}
+  roberta: {models: roberta-base, treebank: ewt-questions, layers: 3, tasks: [distance, labels]}
+  roberta-head:
+    {models: roberta-base, treebank: ewt-questions, layers: 9, losses: head, tasks: [distance, labels]}

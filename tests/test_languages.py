@@ -124,7 +124,7 @@ def test_the_report_gives_the_score_for_the_language_or_says_that_there_is_none(
 @pytest.mark.parametrize(
     ("keys", "probe"),
     [
-        ({"language": "de"}, f"{MBERT}.multilingual.distance-layer6"),
+        ({"language": "de"}, f"{MBERT}.multilingual.distance-layer7"),
         ({"language": "fr"}, f"{MBERT}.sequoia.distance-layer6"),
         ({"language": "en"}, "bert-large-cased.ewt.distance-layer17"),
         ({"probes": {"model": "gpt2", "loss": "head"}}, "gpt2.ewt-questions.head-layer8"),

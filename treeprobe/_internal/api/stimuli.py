@@ -153,8 +153,8 @@ def read_relations(
             raise TreeprobeError(f"'relations': {name} is not one edge, and so has no label.")
     if not probe:
         raise TreeprobeError(
-            "'relations' needs a label probe, and none ships for this model and layer. Give "
-            "label_probe=, which a sweep with 'tasks: [distance, labels]' trains."
+            "'relations' needs a label probe, and none ships for this model and layer. Train one "
+            "with Prober.train(..., tasks=['distance', 'labels']), or give a file as label_probe=."
         )
     require_relations(expected, probe.provenance["relations"])
     return expected

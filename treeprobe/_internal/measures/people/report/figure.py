@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from textwrap import fill
 
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from treeprobe._internal.design.columns import WHOLE_SENTENCE
 from treeprobe._internal.findings.numbers import interval, number
@@ -26,7 +27,8 @@ def comparison_figures(comparisons: Sequence[Comparison], label: str) -> dict[st
 def _figure(comparisons: Sequence[Comparison], label: str) -> Figure:
     columns = min(len(comparisons), IN_A_ROW)
     rows = -(-len(comparisons) // columns)
-    figure = Figure(figsize=(3 * columns + 0.3, 3 * rows))
+    spaced = ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.1)
+    figure = Figure(figsize=(3 * columns + 0.3, 3 * rows), layout=spaced)
     for place, each in enumerate(comparisons, start=1):
         axes = figure.add_subplot(rows, columns, place)
         axes.axhline(0, color=GOLD, linewidth=0.6)
