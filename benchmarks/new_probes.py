@@ -46,6 +46,12 @@ def train(options: Options) -> None:
         show("  the same call again", f"{second:.1f} s")
 
 
+def marked(sentence: Sentence) -> str:
+    """A mark around each word keeps the treebank's word breaks."""
+    words = enumerate(zip(sentence.words, sentence.spaced, strict=True))
+    return "".join(f"{' ' * gap}[w{at}: {word}]" for at, (word, gap) in words)
+
+
 def wh_edges(options: Options) -> None:
     project = Project({})
     study, questions = project.study("filler-gap"), project.treebank("childes-questions").parts[0]
@@ -74,7 +80,7 @@ def wh_edges(options: Options) -> None:
         if header["task"] == "distance" and is_english and not header["seed"]:
             prober, shares = Prober(probe=path, device=options.device), []
             for own in sets.values():
-                parses = prober._parse([sentence for sentence, _ in own])
+                parses = prober.parse([marked(sentence) for sentence, _ in own])
                 found = [edge in parse.edges for (_, edge), parse in zip(own, parses, strict=True)]
                 shares.append(f"{sum(found) / len(found):.0%}")
             show(path.stem.partition("-rank")[0], "; ".join(shares))

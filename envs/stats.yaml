@@ -10,6 +10,5 @@ dependencies:
   - pydantic=2.14.1
   - pyyaml=6.0.3
   - scipy=1.18.1
-  - statsmodels=0.15.0
   - threadpoolctl=3.7.0
   - tqdm=4.70.1

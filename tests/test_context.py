@@ -148,6 +148,7 @@ def test_a_faulty_context_is_named(context, message, pythia):
     [
         ("I saw John. He left.", True),
         ('She said, "Leave." Then he left.', True),
+        ('She said "no". Then he left.', True),
         ("Who left? Mary did.", True),
         ("猫が寝た。犬が来た。", True),
         ("Dr. Lee met Mrs. Hill and J. K. Smith in the U.S. Senate.", False),
@@ -200,6 +201,28 @@ def test_a_region_lies_at_an_offset_that_skips_punctuation(keys, words):
         assert " " in words and words in str(error)
     else:
         assert " ".join(sentence.words[slice(*sentence.regions["own"])]) == words
+
+
+def test_no_part_of_a_region_passes_for_the_whole_in_a_table_of_words(pythia, capsys):
+    text, after = ["The dog [verb: ate] it all up."], {"region": "verb", "offset": 1}
+    with pytest.raises(TreeprobeError, match="'next' and 'both' share a word"):
+        pythia.surprisal(text, targets={"next": after, "both": after | {"words": 2}})
+    words = pythia.surprisal(["We [verb: ate] [object: the cake]."], targets={"next": after})
+    assert "no region 'object'" in capsys.readouterr().err
+    assert words["region"].fillna("").tolist() == ["", "verb", "next", "", ""]
+
+
+def test_a_claim_about_the_sentence_is_about_the_sum_of_its_words(pythia):
+    stimuli = pd.DataFrame(
+        {"item": noun, "condition": name, "sentence": f"The {noun} [verb: {verb}] in."}
+        for noun in ("dog", "chef", "pilot", "old judge")
+        for name, verb in (("good", "is"), ("bad", "have been"))
+    )
+    words = pythia.surprisal(stimuli)
+    claim = {"claim": "bad > good", "for_each": {"region": ["sentence", "verb"]}}
+    found = judge(words, claim, "item", "surprisal").verdicts["estimate"]
+    sums = [own.groupby("condition")["surprisal"].sum() / 4 for own in (words, words.dropna())]
+    assert found.tolist() == pytest.approx([own["bad"] - own["good"] for own in sums])
 
 
 @pytest.fixture

@@ -153,7 +153,7 @@ def test_a_studys_language_chooses_its_probe(keys, probe, tmp_path):
     ],
 )
 def test_init_picks_no_english_model_for_another_language(text, flags, keys, cli, tmp_path):
-    rows = {"condition": ["A", "B"], "sentence": [text, text.replace(" ", " 1 ", 1)]}
+    rows = {"condition": ["A", "B"], "sentence": [text, f"1 {text}"]}
     pd.DataFrame(rows).to_csv(file := tmp_path / "items.csv", index=False)
     assert "uses multilingual BERT" in cli("init", tmp_path / "p", "--from", file, *flags)
     study = tmp_path / "p/studies/items/study.yaml"

@@ -104,7 +104,7 @@ def test_only_what_is_analysed_is_kept_and_no_id(tmp_path):
     _, table, origin = joined(tmp_path, trials()[0], keep="worker != 'A3XSECRET'")
     assert set(table) == {"item", "condition", "region", "response", "participant", "source"}
     assert set(table["participant"]) == set(range(1, 24))
-    assert origin.notes == ["A filter on worker keeps 276 of 288 rows."]
+    assert origin.notes[:1] == ["A filter on worker keeps 276 of 288 rows."]
 
 
 def test_z_scores_are_within_each_participant_and_over_the_fillers_too(tmp_path):
@@ -168,6 +168,23 @@ def test_trials_with_no_participant_are_warned_of(tmp_path):
         "do not generalise over people"
         in joined(tmp_path, trials()[0], participant=None)[2].warnings[0]
     )
+
+
+def test_a_code_that_is_not_declared_and_a_repeated_trial_are_warned_of(tmp_path):
+    rows, _ = trials()
+    assert not joined(tmp_path, rows)[2].warnings
+    coded = rows.assign(rt=rows["rt"].mask(rows.index == 4, -99))
+    [warning] = joined(tmp_path, coded)[2].warnings
+    assert "row 6: the response -99" in warning and "'missing: [-99]'" in warning
+    [warning] = joined(tmp_path, pd.concat([rows, rows[:3]]))[2].warnings
+    assert "rows 290 to 292: an earlier row has the same participant" in warning
+
+
+def test_the_check_finds_a_claim_that_no_region_of_theirs_can_test(tmp_path, cli):
+    rows = pd.concat(trials()[0].assign(region=name) for name in ("5", "6"))
+    study = {"surprisal": "gpt2", "hypotheses": [{"claim": "bad > good", "region": "verb"}]}
+    project_of(tmp_path, rows, study)
+    assert "no region 'verb', but only 5, 6" in cli("check", tmp_path / "studies/toy", fails=True)
 
 
 def test_choices_are_shares_and_conditions_may_be_renamed(tmp_path):

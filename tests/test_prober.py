@@ -72,7 +72,7 @@ def test_a_row_keeps_its_numbers_and_columns_in_any_order_and_block(prober, monk
     stimuli = toy_stimuli().assign(item=pd.Categorical(range(96)), rt=np.arange(96) / 7)
     pairs = {"sv": ("subject", "verb"), "vs": treeprobe.Pair("Verb", "subject", 2)}
     whole = prober.measure(stimuli, pairs)
-    monkeypatch.setattr(prober_module, "WORDS_AT_A_TIME", 100)
+    monkeypatch.setattr("treeprobe._internal.models.loaded.WORDS_AT_A_TIME", 100)
     monkeypatch.setattr(embedder.Embedder, "__init__", None)  # it is loaded already
     shuffled = stimuli.sample(40, replace=True, random_state=seed)
     found = prober.measure(shuffled.rename(columns={"sentence": "Sentence"}), pairs)

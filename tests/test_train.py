@@ -83,12 +83,21 @@ def test_it_searches_in_one_pass_and_trains_at_the_winner(folder, passes, capsys
     assert recorded["language"] == "en"
 
 
+def saved_probe(prober, folder):
+    prober.save(path := folder.parent / "saved.safetensors")
+    return Probe.load(path)
+
+
+def weights_of(prober, folder):
+    return saved_probe(prober, folder).projection.tobytes()
+
+
 def test_the_search_finds_the_one_layer_that_has_the_trees(tmp_path):
     sets = [planted(tmp_path / name, count, count) for name, count in (("a", 400), ("b", 60))]
     store = vector_store.VectorStore(tmp_path, tmp_path, sets[0][1].encoding, 24, device="cpu")
     for layer in range(4):
         for sentences, file in sets:
-            draw, path = np.random.default_rng(layer), store._path(sentences, layer)
+            draw, path = np.random.default_rng(layer), store.path_of(sentences, layer)
             with create_vectors(path, sentences, file.pieces, 24, file.encoding) as writer:
                 for at in range(len(sentences)):
                     own = file.read(at, at + 1)
@@ -100,9 +109,9 @@ def test_the_search_finds_the_one_layer_that_has_the_trees(tmp_path):
 def test_a_second_call_does_no_work_and_a_changed_one_only_what_is_new(folder, passes):
     first = train(folder)
     passes.clear()
-    assert train(str(folder))._choice.sha256 == first._choice.sha256
-    assert train(folder, seed=1)._choice.sha256 != first._choice.sha256
-    assert train(folder, loss="head")._choice.distance.provenance["recipe"]["head_weight"] == 1
+    assert weights_of(train(str(folder)), folder) == weights_of(first, folder)
+    assert weights_of(train(folder, seed=1), folder) != weights_of(first, folder)
+    assert saved_probe(train(folder, loss="head"), folder).provenance["recipe"]["head_weight"] == 1
     assert passes == []
     (folder / "en_toy-ud-test.conllu").write_text(toy_treebank(20, 7))
     assert train(folder).scores["sentences"].tolist() == [40, 20]
@@ -111,7 +120,7 @@ def test_a_second_call_does_no_work_and_a_changed_one_only_what_is_new(folder, p
 
 def test_an_interrupted_call_goes_on_to_the_same_probe(folder, passes, monkeypatch, cache):
     monkeypatch.setattr(vector_store, "WORDS_PER_BLOCK", 600)
-    whole, blocks, write = train(folder)._choice.sha256, list(passes), embed.write_vectors
+    whole, blocks, write = weights_of(train(folder), folder), list(passes), embed.write_vectors
     shutil.rmtree(cache)
     passes.clear()
     for stop in (2, len(blocks) - 3):  # in the search, and after it
@@ -125,7 +134,7 @@ def test_an_interrupted_call_goes_on_to_the_same_probe(folder, passes, monkeypat
         with pytest.raises(KeyboardInterrupt):
             train(folder)
     monkeypatch.setattr(embed, "write_vectors", write)
-    assert train(folder)._choice.sha256 == whole
+    assert weights_of(train(folder), folder) == whole
     assert passes == blocks
 
 

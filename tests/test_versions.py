@@ -229,7 +229,9 @@ def trees():
     """The file is model-written. It has a contraction, an empty node, and text without spaces."""
     sentences = read_treebank(ROOT / "tests/data/versions.conllu")
     chosen = choose(sentences, Choosing(selections=[{"min_words": 4}], cap=2))
-    return json.loads(json.dumps([asdict(replace(each, place="")) for each in sentences + chosen]))
+    found = [asdict(replace(each, place="")) for each in sentences + chosen]
+    assert {each.pop("context") for each in found} == {""}  # only stimuli have one
+    return json.loads(json.dumps(found))
 
 
 def test_this_version_still_reads_its_stored_trees():

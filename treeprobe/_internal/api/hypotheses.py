@@ -11,6 +11,7 @@ from treeprobe._internal.design.columns import (
     SENTENCE,
     SENTENCE_ID,
     SURPRISAL,
+    WHOLE_SENTENCE,
     column_name,
 )
 from treeprobe._internal.design.contrasts import Contrast, Stated, read_hypotheses
@@ -22,6 +23,7 @@ from treeprobe._internal.mixed.column_values import as_labels
 from treeprobe._internal.settings import Settings, validate
 
 Hypothesis = str | Mapping[str, Any]
+_OF_A_WORD = {SENTENCE_ID, SENTENCE, "position"}
 _WORD_COLUMNS = {"position": "min", "word": " ".join, "pieces": "sum", SURPRISAL: "sum"}
 
 
@@ -71,6 +73,10 @@ def with_regions_as_sites(
         )
     if rows[PAIR].nunique() > 1:
         raise TreeprobeError("The table has word pairs, so its hypotheses take no 'region'.")
+    has_words = column_name(response) == SURPRISAL and set(rows) >= _OF_A_WORD
+    if has_words and any(WHOLE_SENTENCE in (each.sites(REGION) or ()) for each in hypotheses):
+        parts = rows[rows[REGION] != WHOLE_SENTENCE]
+        rows = pd.concat([parts, rows.assign(**{REGION: WHOLE_SENTENCE})])
     rows = rows[rows[REGION].notna()]
     rows = rows.assign(**{PAIR: as_labels(rows[REGION])}).drop(columns=REGION)
     known = rows[PAIR].unique().tolist()
@@ -78,7 +84,7 @@ def with_regions_as_sites(
     for name in (name for name in named if name not in known):
         raise TreeprobeError(f"The table has no region '{name}'. {suggest(name, known)}")
     rows = pd.concat(rows[rows[PAIR] == name] for name in dict.fromkeys(named))
-    if column_name(response) == SURPRISAL and {SENTENCE_ID, SENTENCE, "position"} <= set(rows):
+    if has_words:
         sums = {name: how for name, how in _WORD_COLUMNS.items() if name in rows}
         keys = [name for name in rows if name not in sums]
         rows = rows.groupby(keys, sort=False, dropna=False).agg(sums).reset_index()

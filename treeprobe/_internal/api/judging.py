@@ -74,8 +74,9 @@ def judge(
             default is that each condition differs from the reference. For just one of several
             word pairs, write {"claim": "A > B", "pair": "wh-verb"}. With a key such as
             "family": "exploratory", a claim is corrected only for the others of that family.
-            "region": "verb" chooses one region's rows. "for_each" repeats a claim over "region",
-            "pair" or a factor, or over some of their values, as in {"region": ["verb", "next"]}.
+            "region": "verb" chooses one region's rows. A model's words are summed over it, and
+            "sentence" is all of them. "for_each" repeats a claim over "region", "pair" or a
+            factor, or over some of their values, as in {"region": ["verb", "next"]}.
         items: The columns of what you sampled, such as items and participants. The verdicts
             generalise over them. By default they are detected.
         response: The column that the claims are about. The default is "squared_distance".

@@ -1,6 +1,7 @@
 """The caller's other columns: kept out of the way of a measure, and put back beside it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,10 @@ from treeprobe._internal.api.stimuli import Texts, column_called
 from treeprobe._internal.design import columns
 from treeprobe._internal.design.columns import CONDITION, SENTENCE, SENTENCE_ID, TREE_COLUMNS
 from treeprobe._internal.design.materials import TargetKeys
-from treeprobe._internal.errors import raise_if_any
+from treeprobe._internal.errors import TreeprobeError, raise_if_any
 from treeprobe._internal.inputs.targets import place_targets, unknown_columns
 from treeprobe._internal.language.sentences import Sentence
+from treeprobe._internal.running.warnings import warn
 from treeprobe._internal.settings import validate
 
 
@@ -59,6 +61,30 @@ def find_targets(
             problems.append(f"{sentence.place}: {error}")
         sentence.covariates = {}
     raise_if_any(problems)
+
+
+def keep_regions_apart(sentences: Sequence[Sentence], targets: Iterable[str]) -> None:
+    """A table of words gives each word one region, and a part of a region must not pass for it."""
+    given, displaced = [name.lower() for name in targets], dict[str, str]()
+    for sentence in sentences if given else ():
+        spans = {n: sentence.span_of(n) or (0, 0) for n in [*sentence.regions, *sentence.targets]}
+        for name, other in permutations(spans, 2):
+            (start, stop), (its_start, its_stop) = spans[name], spans[other]
+            if name in given and max(start, its_start) < min(stop, its_stop):
+                if other in given:
+                    raise TreeprobeError(
+                        f"{sentence.place}: the targets '{name}' and '{other}' share a word, and "
+                        "the table gives each word one region. Call this once for each of them."
+                    )
+                displaced.setdefault(other, name)
+    for mark, target in displaced.items():
+        warn(
+            f"The table has no region '{mark}', as it shares a word with the target '{target}'. "
+            f"To get '{mark}', call this again without that target."
+        )
+        for sentence in sentences:
+            sentence.regions.pop(mark, None)
+            sentence.targets.pop(mark, None)
 
 
 def with_own(

@@ -11,7 +11,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from treeprobe._internal.api.own_columns import as_table, find_targets, own_columns, with_own
+from treeprobe._internal.api.own_columns import (
+    as_table,
+    find_targets,
+    keep_regions_apart,
+    own_columns,
+    with_own,
+)
 from treeprobe._internal.api.parses import Parse, Parses
 from treeprobe._internal.api.patching import PATCH_ORIGIN, PLACE, read_keys, read_stimuli
 from treeprobe._internal.api.probe_choice import (
@@ -177,7 +183,7 @@ class Prober:
                 of a treebank in config.yaml. The default is "ewt", or one that suits `language`.
             layers: The layers to choose from, by default all. With one, there is no search.
             language: That of the treebank and of your sentences, as an ISO 639 code such as "de".
-            loss: "l1" is the paper's loss. With "head", the probe finds more edges.
+            loss: The paper's is "l1". With "head", the probe finds more edges.
             tasks: A distance probe is always trained. Add "labels" or "depth" for trees that have
                 a root, and "labels" for relations.
             rank: The number of the probe's dimensions, by default 128.
@@ -450,7 +456,7 @@ class Prober:
             leading_space: Whether the model reads a space before the first word, as in some
                 published work. A model such as GPT-2 then has other pieces for that word.
             targets: Regions that no mark gives, as in {"critical": {"position": "number"},
-                "spillover": {"region": "critical", "offset": 1}}.
+                "spillover": {"region": "critical", "offset": 1}}. No two may share a word.
             context: A column of text that the model reads before each sentence. None of its
                 words is measured.
             spaces: False for text that has no spaces, such as Chinese, in which you have put
@@ -470,6 +476,7 @@ class Prober:
         own = own_columns(sentences := as_table(sentences), WORD_COLUMNS)
         corpus = self._read(sentences, context, spaces, remove_notation)
         find_targets(corpus, targets or {}, own)
+        keep_regions_apart(corpus, targets or ())
         self._warn_of_text(corpus, needs_words=False)
         reader = self._reader
         start_token = start_token and self._chosen.model.config.start_token is not False

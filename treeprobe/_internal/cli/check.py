@@ -80,7 +80,7 @@ def _check_study(path: Path) -> DesignCheck:
 
     def go_on(findings: DesignCheck, conditions: Conditions) -> None:
         if (people := people_of(study)).is_used:
-            _join(findings, conditions, people)
+            _join(findings, conditions, people, plans)
         forecast(findings, conditions)
 
     findings = check_conditions(
@@ -90,7 +90,14 @@ def _check_study(path: Path) -> DesignCheck:
     return findings
 
 
-def _join(findings: DesignCheck, conditions: Conditions, people: PeoplePlanning) -> None:
+def _join(
+    findings: DesignCheck,
+    conditions: Conditions,
+    people: PeoplePlanning,
+    plans: Sequence[MeasurePlan],
+) -> None:
+    from treeprobe._internal.inference.measure_analysis import MeasureAnalysis
+    from treeprobe._internal.measures.people.analysis import PeopleAnalysis
     from treeprobe._internal.measures.people.joining import join_people
 
     rows, origin = join_people(people.file, conditions, people.collect_settings())
@@ -101,6 +108,9 @@ def _join(findings: DesignCheck, conditions: Conditions, people: PeoplePlanning)
     )
     matched = f"{found} match the stimuli."
     findings.notes += [f"{people.file}: {note}" for note in (*origin.notes, matched)]
+    # Which claims a measure has does not depend on its rows, so no model is needed.
+    others = [MeasureAnalysis(p, rows[:0]) for p in plans if p.measure.compares_conditions]
+    PeopleAnalysis(people.plan(), rows, origin).choose_claims(others)
     findings.add("warning", origin.warnings)
 
 

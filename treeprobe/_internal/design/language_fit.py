@@ -1,12 +1,15 @@
 """Warns when a model or a probe meets a language that it has not learnt."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from treeprobe._internal.design import defaults
 from treeprobe._internal.language.languages import language_name, script_of
-from treeprobe._internal.language.sentences import Sentence
 from treeprobe._internal.records import Record
 from treeprobe._internal.running.warnings import counted, joined
+
+if TYPE_CHECKING:  # planning must not wait for pyarrow
+    from treeprobe._internal.language.sentences import Sentence
 
 
 class Learnt(Record):
@@ -20,7 +23,7 @@ class Learnt(Record):
 
 
 def language_warnings(
-    used: Sequence[Learnt], language: str | None, sentences: Sequence[Sentence]
+    used: Sequence[Learnt], language: str | None, sentences: Sequence["Sentence"]
 ) -> Iterator[str]:
     """A probe gets none if its model has one."""
     by_script: dict[str, list[Sentence]] = {}
@@ -48,7 +51,7 @@ def _other_language(learnt: Learnt, language: str | None) -> str:
     return ""
 
 
-def _other_script(learnt: Learnt, by_script: dict[str, list[Sentence]]) -> str:
+def _other_script(learnt: Learnt, by_script: dict[str, list["Sentence"]]) -> str:
     for script, own in by_script.items():
         if script and learnt.scripts and script not in learnt.scripts:
             text = own[0].text if len(own[0].text) <= 60 else f"{own[0].text[:57]}..."

@@ -119,8 +119,8 @@ def model_notes(tester: ClaimTester, incomplete: int) -> Iterator[str]:
     for name in model.units.optional:
         if name not in model.units.names and model.filled[name] in model.strata:
             yield (
-                f"'{name}' is taken as an optional slot, so rows are compared only with rows that "
-                "also fill it, or also leave it empty. If it is no part of the stimuli, drop it."
+                f"'{name}' is empty in some rows, so rows are compared only with rows that also "
+                "fill it, or also leave it empty. If it has no bearing on the stimuli, drop it."
             )
 
 

@@ -26,7 +26,7 @@ _GROUPS_DIGITS = ",٫٬"
 _REPEATED = re.compile(r"\.+|-+|_+|\*+|``|''|.")
 _INITIALS = re.compile(r"(?:\w\.){2,}")
 # In '"Why?" Mary asked', a quotation ends and the sentence goes on.
-_INNER_END = re.compile(r"""(?<![\w.])(\w[\w.]*?)(\.|[?!](?= ))["')]* (?=["'(¿¡]*(\w))""")
+_INNER_END = re.compile(r"""(?<![\w.])(\w[\w.]*?)["')]*(\.|[?!](?= ))["')]* (?=["'(¿¡]*(\w))""")
 _INNER_FULL_WIDTH_END = re.compile(r"[。？！] ?\w")
 _SHORT_FORMS = frozenset(
     "mrs prof rev gen sen gov col capt sgt mme mlle sra vs cf etc bzw ca v".split()

@@ -151,7 +151,7 @@ class Point:
         roots = np.sqrt(by_level)[:, None]
         own = identity + roots.mT * sums.first_first * roots
         factor = np.sqrt(own) if sums.terms == 1 else np.linalg.cholesky(own)
-        taken = _times(_inverted(factor) * roots, sums.first_rest)
+        taken = _times(_inverted(np.asarray(factor)) * roots, sums.first_rest)
         self._reduced = sums.rest_rest - taken.T @ taken
         self._scales = np.append(np.sqrt(sums.members @ of_others), np.ones(sums.fixed_count))
         system = self._reduced[:-1, :-1] * self._scales * self._scales[:, None]

@@ -59,27 +59,27 @@ class VectorStore:
             progress(label, words, "words") as bar,
         ):
             for block in blocks:
-                paths = {layer: self._path(block, layer) for layer in layers}
+                paths = {layer: self.path_of(block, layer) for layer in layers}
                 write_vectors(embedder, block, paths, self.storage, self.threads, label, bar.update)
 
     def vectors(self, corpus: Sequence[Sentence], layer: int) -> JoinedVectors:
-        files = [VectorFile(self._path(block, layer)) for block in _blocks(corpus)]
+        files = [VectorFile(self.path_of(block, layer)) for block in _blocks(corpus)]
         return JoinedVectors(files, corpus_hash(corpus))
 
     def remove(self, corpora: Corpora, layers: Collection[int]) -> None:
         for block in (block for corpus in corpora for block in _blocks(corpus)):
             for layer in layers:
-                self._path(block, layer).unlink(missing_ok=True)
+                self.path_of(block, layer).unlink(missing_ok=True)
 
     def _missing(self, corpora: Corpora, layers: Collection[int]) -> list[Sequence[Sentence]]:
         blocks = {corpus_hash(block): block for corpus in corpora for block in _blocks(corpus)}
         return [
             block
             for block in blocks.values()
-            if not all(open_if_whole(self._path(block, layer)) for layer in layers)
+            if not all(open_if_whole(self.path_of(block, layer)) for layer in layers)
         ]
 
-    def _path(self, block: Sequence[Sentence], layer: int) -> Path:
+    def path_of(self, block: Sequence[Sentence], layer: int) -> Path:
         return self.folder / f"{corpus_hash(block)[:20]}-layer-{layer}.safetensors"
 
 

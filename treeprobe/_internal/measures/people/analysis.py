@@ -57,7 +57,11 @@ class PeopleAnalysis(MeasureAnalysis):
         return rows.assign(**{CONDITION: pd.Categorical(rows[CONDITION], self.plan.conditions)})
 
     def take_claims(self, others: Sequence[MeasureAnalysis]) -> None:
-        """Its own hypotheses come first, and stand for any like them."""
+        for message in self.choose_claims(others):
+            warn(message)
+
+    def choose_claims(self, others: Sequence[MeasureAnalysis]) -> list[str]:
+        """Gives the warnings. Its own hypotheses come first, and stand for any like them."""
         claims = [replace(c, site=self._own_site(c.site)) for c in self.plan.hypotheses]
         for claim in claims:
             if cause := self._why_untestable(claim):
@@ -74,12 +78,11 @@ class PeopleAnalysis(MeasureAnalysis):
         ]
         if not claims:
             raise TreeprobeError("No claim can be tested on people's data.", *messages)
-        for message in messages:
-            warn(message)
         self._origin.warnings += messages
         families = (f"{c.family}, in {FAMILY}" if c.family else FAMILY for c in claims)
         own = [replace(c, family=family) for c, family in zip(claims, families, strict=True)]
         self.plan = replace(self.plan, hypotheses=own)
+        return messages
 
     def _claims_of(self, others: Sequence[MeasureAnalysis]) -> Iterator[Contrast]:
         """The first measure's direction counts, if two claim the same contrast."""
@@ -118,8 +121,8 @@ class PeopleAnalysis(MeasureAnalysis):
             )
         if lacking := [n for n in claim.site.split(REGION_JOIN) if n not in self._regions]:
             return (
-                f"their data has no region '{lacking[0]}', but only {listed(self._regions)} (name "
-                "theirs under 'regions')"
+                f"their data has no region '{lacking[0]}', but only {', '.join(self._regions)} "
+                "(name theirs under 'regions')"
             )
         if (effects := self._origin.effects) and not follows_from(claim.weights, effects):
             return "their file has only some effects, from which this one does not follow"

@@ -46,6 +46,7 @@ def join_people(
     origin.warnings += _unmatched(path, rows[~is_matched], table, stimuli)
     if PARTICIPANT in table:
         table[PARTICIPANT] = table[PARTICIPANT].factorize()[0] + 1
+        origin.warnings += _repeated_trials(path, rows[is_matched])
     elif repeats := int(table.duplicated([*CELL, REGION]).sum()):
         origin.warnings.append(
             f"{path.name}: {counted(repeats, 'row')} repeat an item and condition, so these seem "
@@ -106,6 +107,16 @@ def _from_effects(
             f"lack one of them: {_tally(rows[is_lost][ITEM])}."
         )
     return found
+
+
+def _repeated_trials(path: Path, rows: pd.DataFrame) -> Iterator[str]:
+    if len(again := rows.index[rows.duplicated([PARTICIPANT, *CELL, REGION])]):
+        yield (
+            f"{path.name}, {spelled_rows(again.tolist())}: an earlier row has the same "
+            "participant, item, condition and region. Each counts as a trial of its own. If the "
+            "rows are a trial's words, name their column as 'region', under 'people' in "
+            "study.yaml. If they were pasted twice, remove them."
+        )
 
 
 def _nothing_matches(path: Path, rows: pd.DataFrame, stimuli: pd.DataFrame) -> str:

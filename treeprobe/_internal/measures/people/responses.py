@@ -20,6 +20,7 @@ from treeprobe._internal.mixed.table_files import Cells, OptionNames
 from treeprobe._internal.running.warnings import counted, joined, listed
 
 KEYS = OptionNames("'keep'", "'missing: [{}]' under 'people' in study.yaml")
+USUAL_CODES = [sign * code for sign in (-1, 1) for code in (9, 99, 999, 9999)]
 
 
 class Responses:
@@ -49,6 +50,7 @@ class Responses:
             self._leave_out(self.rows[PARTICIPANT] == 0, "no participant")
         self._hide_ids_in_filters()
         self._leave_out(self.rows[RESPONSE].isna(), "no response")
+        self._note_range()
         for step in sorted(set(keys.transform)):
             self._log() if step == "log" else self._standardise()
         for name in (ITEM, CONDITION, REGION):
@@ -117,12 +119,25 @@ class Responses:
                 f"gives as 'success'. {suggest(success, answers)}"
             )
         is_success = labels.isin([success, *spellings])
-        if (others := labels[~is_success].nunique()) > 1:
+        if len(others := labels[~is_success].dropna().unique().tolist()) > 1:
             self.warnings.append(
-                f"{self._path}: {others:,} different answers other than '{success}' all count as "
-                "0. If some of them mean no answer, list those as 'missing'."
+                f"{self._path}: every answer other than '{success}' counts as 0: {listed(others)}. "
+                "If some of them mean no answer, list those as 'missing'."
             )
         return is_success.astype(float).mask(labels.isna())
+
+    def _note_range(self) -> None:
+        """A code for a missing value shows at one end."""
+        if self._keys.success or self._keys.effects or self.rows.empty:
+            return
+        values = self.rows[RESPONSE]
+        self.notes.append(f"The responses run from {values.min():g} to {values.max():g}.")
+        if len(rows := self.rows.index[values.isin(USUAL_CODES) & _is_far_out(values)]):
+            self.warnings.append(
+                f"{self._path}, {spelled_rows(rows.tolist())}: the response {values[rows[0]]:g} "
+                "is far from all the others, and counts as a real one. If it stands for a missing "
+                f"value, add {KEYS.missing.format(f'{values[rows[0]]:g}')}."
+            )
 
     def _log(self) -> None:
         if len(rows := self.rows.index[self.rows[RESPONSE] <= 0]):
@@ -157,3 +172,10 @@ class Responses:
             if set(names) != {self._keys.response}:
                 hidden = f"A filter on {joined(names)}"
                 self.notes = [n.replace(f"The filter '{text}'", hidden) for n in self.notes]
+
+
+def _is_far_out(values: "pd.Series[float]") -> "pd.Series[bool]":
+    """Farther from the ordinary values than those are from each other, or the only negative."""
+    ordinary = values[~values.isin(USUAL_CODES)]
+    low, high = ordinary.min(), ordinary.max()
+    return ~values.between(2 * low - high, 2 * high - low) | ((values < 0) & (low >= 0))
