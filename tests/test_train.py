@@ -182,9 +182,17 @@ def test_a_mistake_is_named_before_any_work(options, message, folder, cache, mon
     assert not cache.exists()
 
 
-def test_saving_replaces_a_probe_and_nothing_else(folder, tmp_path):
+def test_a_language_that_the_treebank_lacks_is_warned_of(folder, capsys):
+    train(folder, 1, language="nl")
+    assert "is in English, and you stated the language 'nl'" in capsys.readouterr().err
+
+
+def test_saving_replaces_a_probe_and_nothing_else(folder, tmp_path, capsys):
     prober = train(folder, 1)
     assert prober.save(tmp_path / "p") == prober.save(tmp_path / "p.safetensors")
+    assert "held another probe" not in capsys.readouterr().err
+    train(folder, 1, seed=1).save(tmp_path / "p")
+    assert "held another probe" in capsys.readouterr().err
     for name in ("notes.json", "weights.safetensors"):
         (tmp_path / name).write_text('{"mine": 1}')
         with pytest.raises(TreeprobeError, match="treeprobe did not write"):

@@ -133,6 +133,8 @@ def model_called(name: str, config: Mapping[str, Any]) -> Model:
     settings = load_config(config)
     if key := _key_of(name, settings):
         return Model.named(key, settings, "The model")
+    if name.endswith(".safetensors"):
+        raise TreeprobeError(f"'{name}' is no model. If it is a probe, give it as probe=.")
     if "/" not in name and not Path(name).is_dir():
         raise TreeprobeError(
             f"There is no model '{name}'. {suggest(name, settings.models)} Name any other by its "
@@ -185,9 +187,17 @@ def _key_of(name: str, settings: Config) -> str | None:
 
 def _no_probe(model: Model, layer: int | None, loss: Loss | None, called: str = "") -> str:
     """`called` is the hub id or folder of a model that no config has."""
-    encodings = [header["encoding"] for header in shipped_probes().values()]
+    headers = [
+        header
+        for header in shipped_probes().values()
+        if header["task"] == "distance" and (loss != "head" or objective_of(header).head_weight)
+    ]
+    encodings = [header["encoding"] for header in headers]
     keys = {own["source"]: key for key, own in catalog()["models"].items()}
-    shipped = dict.fromkeys(f"{keys[each.model]} at layer {each.layer}" for each in encodings)
+    shipped = dict.fromkeys(
+        keys[each.model] + f" at layer {each.layer}" * (each.model == model.config.source)
+        for each in encodings
+    )
     wanted = called or model.name
     arguments = [repr(wanted), *[f"layers={layer}"] * (layer is not None)]
     arguments += [f"loss={loss!r}"] * bool(loss)

@@ -12,7 +12,9 @@ from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.findings.scores import LayerSearch, Scores, dev_score_beside
 from treeprobe._internal.language.languages import language_name
 from treeprobe._internal.project.probes import languages_of
+from treeprobe._internal.running.warnings import counted, warn
 from treeprobe._internal.storage.atomic import atomic_path
+from treeprobe._internal.storage.hashes import sha256_of
 from treeprobe._internal.storage.own_files import refuse_to_replace, require_own
 
 if TYPE_CHECKING:
@@ -73,7 +75,8 @@ def describe_training(choice: Choice) -> Iterator[str]:
     for row in table.itertuples():
         is_one = table["language"].nunique() == 1 or row.language == "all"
         whose = "" if is_one else f"{language_name(row.language)} "
-        yield f"  {whose}{row.split} set: {row.uuas:.1%} of edges (chain {row.chain_uuas:.1%})"
+        scores = f"{row.uuas:.1%} of edges (chain {row.chain_uuas:.1%})"
+        yield f"  {whose}{row.split} set: {scores}, in {counted(int(row.sentences), 'sentence')}"
 
 
 def _bar(name: str, share: float) -> str:
@@ -100,6 +103,8 @@ def saved_files(path: Path, name: str, tasks: list[str]) -> dict[str, Path]:
 def save_probes(choice: Choice, path: Path) -> Path:
     files = saved_files(path, choice.files["distance"].stem, list(choice.files))
     originals = dict(choice.files)
+    if files["distance"].exists() and sha256_of(files["distance"]) != choice.sha256:
+        warn(f"{files['distance']} held another probe. This one takes its place.")
     if dev_score_beside(originals["distance"]):
         originals["scores"] = originals["distance"].with_suffix(".json")
     else:  # another probe's scores would pass for this one's

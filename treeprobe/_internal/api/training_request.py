@@ -12,11 +12,13 @@ from treeprobe._internal.api.probe_choice import model_called
 from treeprobe._internal.design import defaults
 from treeprobe._internal.design.objectives import OTHER_TASKS, Loss, Objective, Task
 from treeprobe._internal.errors import TreeprobeError, suggest
+from treeprobe._internal.language.languages import language_name
 from treeprobe._internal.project.config import Config, Index, Layers, load_config
 from treeprobe._internal.project.layers import BEST
 from treeprobe._internal.project.models import Model
 from treeprobe._internal.project.probes import usual_treebank
 from treeprobe._internal.project.treebanks import Treebank
+from treeprobe._internal.running.warnings import joined, warn
 from treeprobe._internal.settings import Count, OneOrMore, Settings, validate
 
 GivenTreebank = str | Path | Mapping[str, Any] | None
@@ -69,6 +71,12 @@ def read_request(
         treebanks = {**(given.get("treebanks") or {}), called: entry}
         config = load_config({**given, "treebanks": treebanks}, PLACE)
         bank = replace(Treebank.named(called, config), called="The treebank")
+    if language and bank.languages and language not in bank.languages:
+        warn(
+            f"The treebank {bank.name} is in {joined(list(map(language_name, bank.languages)))}, "
+            f"and you stated {language_name(language)}. The probe will have no score for that "
+            "language, and may do badly on it. If you have a treebank of it, give that one."
+        )
     bank.sha256("train"), bank.sha256("dev")  # a missing file is refused before any download
     layers = sorted(model.layers(options.layers, PLACE))
     model.require_rank(rank := options.rank or min(defaults.RANK, model.shape[1]), PLACE)

@@ -17,7 +17,7 @@ ENGLISH, LATIN, _HAN_OR_KANA = "en", "Latin", "Chinese or Japanese"
 class _Known(NamedTuple):
     name: str
     script: str
-    long_codes: tuple[str, ...]
+    other_codes: tuple[str, ...]  # a country's too, where that is no language's
 
 
 # Those of the catalog's treebanks.
@@ -28,8 +28,8 @@ _KNOWN = {
     "es": _Known("Spanish", LATIN, ("spa",)),
     "fi": _Known("Finnish", LATIN, ("fin",)),
     "ru": _Known("Russian", "Cyrillic", ("rus",)),
-    "zh": _Known("Chinese", _HAN_OR_KANA, ("zho", "chi", "cmn")),
-    "ja": _Known("Japanese", _HAN_OR_KANA, ("jpn",)),
+    "zh": _Known("Chinese", _HAN_OR_KANA, ("zho", "chi", "cmn", "cn")),
+    "ja": _Known("Japanese", _HAN_OR_KANA, ("jpn", "jp")),
     "ko": _Known("Korean", "Hangul", ("kor",)),
 }
 # Japanese mixes these, and a sentence of it may have no kana.
@@ -42,7 +42,7 @@ def language_code(given: str) -> str:
     """As `de`, from any of `de`, `DE`, `de-AT`, `deu` and `German`."""
     code = re.split("[-_]", given.strip().lower())[0]
     for known, each in _KNOWN.items():
-        if code in (each.name.lower(), *each.long_codes):
+        if code in (each.name.lower(), *each.other_codes):
             return known
     if not re.fullmatch("[a-z]{2,3}", code):
         raise ValueError(f"'{given}' is not an ISO 639 code, such as nl for Dutch.")
