@@ -41,6 +41,7 @@ rule report_study:
         design=rules.check_design.output.findings,
         fits=rules.fit_models.output.fits,
         model_rows=rules.fit_models.output.model_rows,
+        sentences=lambda w: study(w).sentence_files,
         **plan.measure_inputs("report_study"),
         outdated=plan.outdated("report_study"),
     output:
@@ -49,6 +50,7 @@ rule report_study:
             caption="captions/study.rst",
             category="{study}",
         ),
+        outline=paths.fill(paths.STUDY, file="outline.json"),
     params:
         script=plan.script("report_study"),
         settings=plan.settings(report_settings),
@@ -66,7 +68,33 @@ rule report_study:
         "{params.script} --log {log:q} --settings {params.settings:q} --design {input.design:q}"
         " --fits {input.fits:q} --model-rows {input.model_rows:q} --report {output.report:q}"
         " --figures {params.figures:q} --exports {params.exports:q} --paper {params.paper:q}"
+        " --sentences {input.sentences:q} --outline {output.outline:q}"
         + plan.measure_flags("report_study")
+
+
+rule report_summary:
+    input:
+        designs=lambda w: [project.study(n).output("design.json") for n in project.study_names],
+        fits=lambda w: [project.study(n).output("fits.json") for n in project.study_names],
+        outdated=plan.outdated("report_summary"),
+    output:
+        report=paths.SUMMARY.format(file="report.html"),
+    params:
+        script=plan.script("report_summary"),
+        settings=plan.settings(summary_settings),
+        figures=beside_report("figures"),
+        exports=beside_report("tables"),
+    log:
+        paths.log("report_summary"),
+    resources:
+        mem_mb=placement.memory("report_summary"),
+        runtime=placement.minutes("report_summary"),
+    conda:
+        "../envs/report.yaml"
+    shell:
+        "{params.script} --log {log:q} --settings {params.settings:q} --designs {input.designs:q}"
+        " --fits {input.fits:q} --report {output.report:q} --figures {params.figures:q}"
+        " --exports {params.exports:q}"
 
 
 rule report_sweep:

@@ -74,8 +74,21 @@ def fit_settings(wildcards):
 
 def report_settings(wildcards):
     own = study(wildcards)
-    measures = [each.measure for each in own.measures]
-    return job_settings.StudyReportSettings(study=stage_settings.outline_of(own), measures=measures)
+    is_summarised = project.has_summary and own.name in project.study_names
+    return job_settings.StudyReportSettings(
+        study=stage_settings.outline_of(own).model_copy(update={"has_summary": is_summarised}),
+        measures=[each.measure for each in own.measures],
+        plans=stage_settings.plans_of(own),
+        conditions=list(own.conditions),
+    )
+
+
+def summary_settings(wildcards):
+    studies = list(map(project.study, project.study_names))
+    return job_settings.SummarySettings(
+        studies=list(map(stage_settings.outline_of, studies)),
+        measures=[[each.measure for each in own.measures] for own in studies],
+    )
 
 
 def sweep_settings(wildcards):

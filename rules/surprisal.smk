@@ -1,10 +1,6 @@
 """In: a study's sentences, and a model. Out: the surprisal of each word, and of each region."""
 
-from treeprobe._internal.measures.surprisal.planning import (
-    summarised,
-    summary_settings,
-    surprisal_of,
-)
+from treeprobe._internal.measures.surprisal.planning import surprisal_of
 
 surprisal = lambda w: surprisal_of(study(w))
 
@@ -65,26 +61,3 @@ rule collect_surprisal:
         "{params.script} --log {log:q} --settings {params.settings:q}"
         " --sentences {input.sentences:q} --words {input.words:q} --suite {input.suite:q}"
         " --table {output.table:q}"
-
-
-rule report_summary:
-    input:
-        fits=lambda w: [each.study.output("fits.json") for each in summarised(project)],
-        outdated=plan.outdated("report_summary"),
-    output:
-        report=paths.SUMMARY.format(file="report.html"),
-    params:
-        script=plan.script("report_summary"),
-        settings=plan.settings(lambda w: summary_settings(project)),
-        figures=beside_report("figures"),
-        exports=beside_report("tables"),
-    log:
-        paths.log("report_summary"),
-    resources:
-        mem_mb=placement.memory("report_summary"),
-        runtime=placement.minutes("report_summary"),
-    conda:
-        "../envs/report.yaml"
-    shell:
-        "{params.script} --log {log:q} --settings {params.settings:q} --fits {input.fits:q}"
-        " --report {output.report:q} --figures {params.figures:q} --exports {params.exports:q}"

@@ -20,6 +20,8 @@ analysis:
   filter: false
 
 # What the theory predicts. The report opens with a verdict on each claim.
-hypotheses: [Finite > Infinitive]
+hypotheses:
+  - name: A finite clause puts the wh-word farther from its verb
+    claim: Finite > Infinitive
 
 notes: The sentences are model-written.

@@ -46,13 +46,21 @@ analysis:
   compare: [[what_gap, that_gap], [what_gap_island, what_gap]]
 
 hypotheses:
-  # A filler makes a gap less surprising: outside an island, and inside one; but less so inside.
-  - {claim: (what_gap - that_gap) < (what_filled - that_filled), measure: surprisal}
-  - {claim: (what_gap_island - that_gap_island) < (what_filled_island - that_filled_island), measure: surprisal}
-  - {claim: (what_gap_island - that_gap_island) > (what_gap - that_gap), measure: surprisal}
-  - {claim: what_filled > that_filled, region: object}
-  # A filler lies nearer to the verb than "that" does, and less so across an island.
-  - (what_gap - that_gap) < (what_filled - that_filled)
-  - (what_gap_island - that_gap_island) > (what_gap - that_gap)
+  - name: A filler makes a gap less surprising
+    claim: (what_gap - that_gap) < (what_filled - that_filled)
+    measure: surprisal
+  - name: Inside an island too, a filler makes a gap less surprising
+    claim: (what_gap_island - that_gap_island) < (what_filled_island - that_filled_island)
+    measure: surprisal
+  - name: An island weakens the filler's effect
+    claim: (what_gap_island - that_gap_island) > (what_gap - that_gap)
+    measure: surprisal
+  - name: After a filler, an object is a surprise
+    claim: what_filled > that_filled
+    region: object
+  - name: A gap draws the filler towards the verb
+    claim: (what_gap - that_gap) < (what_filled - that_filled)
+  - name: An island weakens the filler's effect
+    claim: (what_gap_island - that_gap_island) > (what_gap - that_gap)
 
 notes: The items are model-written, and the design was fixed before its first run.

@@ -18,14 +18,22 @@ analysis:
   unit_labels: {place: prepositions}
 
 hypotheses:
-  - effect > 0
-  # The number starts at the subject, and has to reach the last word.
-  - {claim: subject > noun, layer: 2}
-  - {claim: noun > subject, layer: 11}
+  - {name: Some word's vector carries the subject's number, claim: effect > 0}
+  - {name: The number starts at the subject, claim: subject > noun, layer: 2}
+  - {name: By a late layer it has reached the last word, claim: noun > subject, layer: 11}
   # The probe is for layer 7.
-  - {claim: probe > random, site: subject, layer: 7}
-  - {claim: probe > rest, site: subject, layer: 7}
-  - {claim: direction > random, site: subject, layer: 7}
+  - name: The number lies in the part of the vector that the probe reads
+    claim: probe > random
+    site: subject
+    layer: 7
+  - name: That part holds more of the number than all the rest does
+    claim: probe > rest
+    site: subject
+    layer: 7
+  - name: A single direction holds the number
+    claim: direction > random
+    site: subject
+    layer: 7
 
 notes: >-
   The items are model-written, and the design was fixed before its first run. The second noun is

@@ -18,14 +18,22 @@ analysis:
   unit_labels: {matrix: matrix verbs}
 
 hypotheses:
-  - effect > 0
-  # The filler has to be known at the verb.
-  - {claim: filler > verb, layer: 2}
-  - {claim: verb > filler, layer: 11}
+  - {name: Some word's vector carries the filler, claim: effect > 0}
+  - {name: The filler starts at its own word, claim: filler > verb, layer: 2}
+  - {name: By a late layer it has reached the verb, claim: verb > filler, layer: 11}
   # The probe is for layer 7.
-  - {claim: probe > random, site: filler, layer: 7}
-  - {claim: probe > random, site: verb, layer: 7}
-  - {claim: probe > rest, site: filler, layer: 7}
+  - name: At its own word, the filler lies in the part of the vector that the probe reads
+    claim: probe > random
+    site: filler
+    layer: 7
+  - name: At the verb, it lies in that part too
+    claim: probe > random
+    site: verb
+    layer: 7
+  - name: That part holds more of the filler than all the rest does
+    claim: probe > rest
+    site: filler
+    layer: 7
 
 notes: >-
   The items are model-written, and the design was fixed before its first run. Every item sets "what"

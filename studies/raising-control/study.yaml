@@ -17,7 +17,11 @@ analysis:
   formula: squared_distance ~ condition + (1 | matrix) + (1 | predicate) + (1 | subject)
 
 hypotheses:
-  - {claim: Control > Raising, pair: matrix-verb}
-  - {claim: Control > Raising, pair: subject-verb}
+  - name: Control puts the two verbs farther apart than raising does
+    claim: Control > Raising
+    pair: matrix-verb
+  - name: Control puts the subject farther from the embedded verb
+    claim: Control > Raising
+    pair: subject-verb
 
 notes: The word lists are model-written.

@@ -1,10 +1,8 @@
 title: Wh-questions over vP, TP and CP complements
 description: >-
-  A replication of Kennedy's "Evidence of Hierarchically-Complex Syntactic Structure Within
-  BERT's Word Representations". The wh-word depends directly on the embedded verb in every
-  sentence, but a larger complement puts more constituents between them. The paper predicts
-  that the probe's distance grows from vP to TP to CP. Below, "Squared probe distance" is its
-  Figure 3, "The study's own formula" its Table 1, and "Recovered edges" its Table 2.
+  Does BERT hold “What” farther from its verb when the verb's clause has more structure? Kennedy
+  reports that the distance grows from a bare vP to a TP to a CP, though “What” depends directly on
+  that verb in each. This study repeats the paper's design.
 
 # The trees are model-written. t is a trace or a lower copy.
 conditions:
@@ -81,17 +79,26 @@ analysis:
 
 # The paper's prediction: the more structure between the two words, the larger their distance.
 hypotheses:
-  - SingTP > BareVP
-  - SingCP > BareVP
-  - SingCP > SingTP
-  - DoubTP > BareVP
-  - DoubCP > BareVP
+  - name: A TP puts “What” farther from its verb than a bare vP does
+    claim: SingTP > BareVP
+  - name: A CP puts “What” farther from its verb than a bare vP does
+    claim: SingCP > BareVP
+  - name: A CP puts “What” farther from its verb than a TP does
+    claim: SingCP > SingTP
+  - name: Two TPs put “What” farther from its verb than a bare vP does
+    claim: DoubTP > BareVP
+  - name: Two CPs put “What” farther from its verb than a bare vP does
+    claim: DoubCP > BareVP
 
 quick: {per_cell: 1, cells: [length, verb]}
 
 published: published.yaml
 
 notes:
+  - >-
+    The paper is Kennedy's "Evidence of Hierarchically-Complex Syntactic Structure Within BERT's
+    Word Representations". On this page, "Squared probe distance, row by row" is its Figure 3, "The
+    study's own formula" its Table 1, and "How often the probe finds the expected link" its Table 2.
   - >-
     Probe. The paper uses Hewitt and Manning's released probe, trained on the Penn Treebank in
     Stanford Dependencies. That treebank is licensed and the weights were not at hand, so this

@@ -124,16 +124,23 @@ analysis:
 
 hypotheses:
   # The paper's three claims about one embedded clause.
-  - EcmTP > BareVP
-  - PastCP > BareVP
-  - PastCP > EcmTP
+  - name: A TP puts “What” farther from its verb than a bare vP does
+    claim: EcmTP > BareVP
+  - name: A CP puts “What” farther from its verb than a bare vP does
+    claim: PastCP > BareVP
+  - name: A CP puts “What” farther from its verb than a TP does
+    claim: PastCP > EcmTP
   # The third again, with the same verb form and the same number of words in the complement.
-  - ModalCP > EcmTP
+  - name: A CP is farther than a TP with the same form of the verb
+    claim: ModalCP > EcmTP
   # Within a matrix verb.
-  - BelieveCP > BelieveTP
-  - SeeCP > SeeVP
+  - name: A CP is farther than a TP under the same matrix verb
+    claim: BelieveCP > BelieveTP
+  - name: A CP is farther than a bare vP under the same matrix verb
+    claim: SeeCP > SeeVP
   # The same string of words, which is a CP only in theory.
-  - Control > EcmTP
+  - name: Object control is farther than a TP with the same string of words
+    claim: Control > EcmTP
 
 quick: {per_cell: 1, cells: [length, matrix]}
 

@@ -19,7 +19,11 @@ analysis:
     - [SeeCP, SeeVP]
     - [ExpectCP, ExpectTP]
 
-hypotheses: [SeeCP > SeeVP, ExpectCP > ExpectTP]
+hypotheses:
+  - name: Under “see”, a CP puts “What” farther from its verb than a bare vP does
+    claim: SeeCP > SeeVP
+  - name: Under “expect”, a CP puts “What” farther from its verb than a TP does
+    claim: ExpectCP > ExpectTP
 
 quick: {per_cell: 2, cells: [length, verb]}
 

@@ -3,6 +3,7 @@
 import inspect
 import json
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, get_origin
 
 from pydantic_core import to_jsonable_python
@@ -42,6 +43,14 @@ def with_settings(rule: str, main: Callable[..., None], arguments: Sequence[str]
     elif rule == "report_study":
         tables = {"distances": DISTANCE, "surprisal": SURPRISAL}
         settings["measures"] = [own for name, own in tables.items() if any(flags.get(name, ()))]
+    elif rule == "report_summary":  # it was of surprisal alone
+        folders = [Path(fits).parent for fits in flags["fits"]]
+        flags["designs"] = [str(folder / "design.json") for folder in folders]
+        credit = " ".join(_value(list[str], flags.pop("credits", [])) or ())
+        settings["studies"] = [
+            {"name": f.name, "conditions": {}, "credit": credit} for f in folders
+        ]
+        settings["measures"] = [[SURPRISAL]] * len(folders)
     elif rule == "report_sweep":  # a label had the whole of its probe's name
         known = SweepLabel.model_fields
         settings["labels"] = [{k: own[k] for k in own if k in known} for own in settings["labels"]]

@@ -1,4 +1,4 @@
-"""What `judge` found, and its report."""
+"""What `judge` found, with its report and its figures."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -18,9 +18,10 @@ from treeprobe._internal.api.by_item import (
 )
 from treeprobe._internal.api.participants import numbered
 from treeprobe._internal.design.columns import CONDITION, PAIR
+from treeprobe._internal.design.figures import FigureSettings
 from treeprobe._internal.design.plans import AnalysisPlan, StudyOutline
 from treeprobe._internal.errors import TreeprobeError
-from treeprobe._internal.findings.analyses import Control
+from treeprobe._internal.findings.analyses import Control, SiteAnalysis
 from treeprobe._internal.findings.design_check import DesignCheck
 from treeprobe._internal.findings.differences import ClaimResult
 from treeprobe._internal.findings.probes import ProbeOrigin
@@ -32,10 +33,15 @@ from treeprobe._internal.measures.distance.results import DistanceFits
 from treeprobe._internal.measures.people.comparing import Side
 from treeprobe._internal.report.verdict_sentences import finding, origin_of_units, scope, unmatched
 from treeprobe._internal.report.wording import claim_text
+from treeprobe._internal.settings import validate
 from treeprobe._internal.storage.own_files import replacing, require_own
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from treeprobe._internal.report.measure_report import MeasureReport
     from treeprobe._internal.report.page import Page
+    from treeprobe._internal.report.sections import StudyResults
 
 
 @dataclass(eq=False, repr=False)
@@ -116,14 +122,7 @@ class Analysis:
         `detectable_sd` is in standard deviations of a row, even where each item is compared with
         itself. Set `detectable` against a smallest effect of interest.
         """
-        names = "detectable", "detectable_sd", "se", "df", "limited_by"
-        rows = [
-            {"claim": claim_text(claim), **{n: getattr(claim, n) for n in names}, PAIR: each.site}
-            for each in self._fits.main
-            for claim in each.claims
-        ]
-        table = pd.DataFrame(rows).astype(dict.fromkeys(names[:-1], float))
-        return self._with_site_named(table)
+        return self._with_site_named(power_table(self._fits.main))
 
     def item_effects(self, item: str | None = None) -> pd.DataFrame:
         """Each item's own effect, in a table with a row for each claim and item.
@@ -248,22 +247,79 @@ class Analysis:
             >>> result.report("ratings.html", files="ratings").name
             'ratings.html'
         """
-        from treeprobe._internal.measures.distance.report import write_table_report
-        from treeprobe._internal.measures.distance.report.sections import DistanceResults
+        from treeprobe._internal.report.study import write_report
 
         with report_files(path, files) as (page, paper):
-            shown = self._without_ids()
-            results = DistanceResults(self._study, shown.table, shown._in_full, self._probes)
-            rows = results.rows_of(self._fits.main[0])
-            design = DesignCheck(sentences=len(rows))
-            for name in self._plan.conditions:
-                count = int((rows[CONDITION] == name).sum())
-                design.conditions[name] = {"sentences": count, "samples": [], "covariates": []}
-            design.add("warning", self._text_warnings, about_text=True)
-            design.add("warning", self._remarks)
-            write_table_report(page, results, design, paper)
+            write_report(page, *self._report_parts(), paper)
         return page.path
 
+    def figures(self, width: float | str | None = None) -> dict[str, "Figure"]:
+        """The report's figures by name, as Matplotlib figures that you can restyle and save.
+
+        `means` has each condition's mean. Like `report`, this runs the controls.
+
+        Args:
+            width: That of every figure, in inches or as in "8.5 cm". Panels are arranged to fit.
+
+        Example:
+            >>> import pandas as pd
+            >>> table = pd.DataFrame({
+            ...     "condition": ["long", "short"] * 4,
+            ...     "item": [1, 1, 2, 2, 3, 3, 4, 4],
+            ...     "rating": [6, 3, 5, 3, 7, 4, 6, 2],
+            ... })
+            >>> result = treeprobe.judge(table, "long > short", items="item", response="rating")
+            >>> figure = result.figures(width=3.3)["means"]
+            >>> figure.axes[0].set_ylabel("Rating, from 1 to 7").get_text()
+            'Rating, from 1 to 7'
+            >>> figure.savefig("means.pdf")
+        """
+        from treeprobe._internal.report.page import Figures
+        from treeprobe._internal.report.study import draw_study
+
+        wanted = validate(FigureSettings, {"width": width}, "figures()")
+        (results, parts), page = self._report_parts(), Figures()
+        if wanted.width:
+            settings = results.study.figures.model_copy(update={"width": wanted.width})
+            results = replace(results, study=results.study.model_copy(update={"figures": settings}))
+        draw_study(page, results, parts)
+        return page.by_name
+
+    @staticmethod
+    def open(folder: str | Path, measure: str | None = None) -> "Analysis":
+        """Opens a finished study's results. It loads no model, and fits nothing again.
+
+        `verdicts`, `power`, `notes`, `figures` and `report` are then about all the study's
+        measures. The rest, such as `table` and `item_effects`, is about the first measure.
+
+        Args:
+            folder: The one that has the study's report.html.
+            measure: Opens only this one: "distance", "surprisal", "patching" or "people".
+
+        Example:
+            >>> result = treeprobe.Analysis.open("results/studies/example")  # doctest: +SKIP
+            >>> result.figures()["means"].savefig("means.pdf")  # doctest: +SKIP
+        """
+        from treeprobe._internal.api.finished_study import FinishedStudy
+
+        return FinishedStudy(folder, measure)
+
+    def _report_parts(self) -> tuple["StudyResults", list["MeasureReport"]]:
+        from treeprobe._internal.measures.distance.report import table_report
+        from treeprobe._internal.measures.distance.report.sections import DistanceResults
+
+        shown = self._without_ids
+        results = DistanceResults(self._study, shown.table, shown._in_full, self._probes)
+        rows = results.rows_of(self._fits.main[0])
+        design = DesignCheck(sentences=len(rows))
+        for name in self._plan.conditions:
+            count = int((rows[CONDITION] == name).sum())
+            design.conditions[name] = {"sentences": count, "samples": [], "covariates": []}
+        design.add("warning", self._text_warnings, about_text=True)
+        design.add("warning", self._remarks)
+        return table_report(results, design)
+
+    @cached_property
     def _without_ids(self) -> "Analysis":
         """The same with people's ids as numbers, for a page that may be passed round."""
         table = numbered(self.table, self._plan, self._fits)
@@ -274,7 +330,10 @@ class Analysis:
 
     @cached_property
     def _in_full(self) -> DistanceFits:
-        return self._analysis().analyse()
+        analysis = self._analysis()
+        fits = analysis.analyse()
+        fits.item_effects = list(analysis.effects_of_items(fits))
+        return fits
 
     @cached_property
     def _described(self) -> DistanceFits:
@@ -293,7 +352,7 @@ class Analysis:
         from treeprobe._internal.report.means_figure import means_figure
 
         analyses = self._described.main
-        with style.figure_style():
+        with style.figure_style(self._study.figures):
             images = [
                 page.address_of(means_figure(each.derived, self._study.factors, each.label))
                 for each in analyses
@@ -311,14 +370,27 @@ def verdict_table(claims: Sequence[ClaimResult], pairs: Sequence[str] = ()) -> p
     table = pd.DataFrame(
         [
             (claim_text(c), c.verdict, c.reason, c.estimate, c.lower, c.upper, c.p_holm,
-             " ".join(c.cautions), c.level, c.corrected_lower, c.corrected_upper, c.family)
+             " ".join(c.cautions), c.level, c.corrected_lower, c.corrected_upper, c.family, c.name)
             for c in claims
         ],
-        columns=["claim", "verdict", "reason", *numbers, "warning", *corrected, "family"],
+        columns=["claim", "verdict", "reason", *numbers, "warning", *corrected, "family", "name"],
     ).astype(dict.fromkeys([*numbers, *corrected], float))  # fmt: skip
     if pairs:
         table.insert(table.columns.get_loc("warning"), PAIR, pairs)
-    return table.drop(columns=[name for name in ("warning", "family") if not table[name].any()])
+    return table.drop(
+        columns=[name for name in ("warning", "family", "name") if not table[name].any()]
+    )
+
+
+def power_table(analyses: Sequence[SiteAnalysis]) -> pd.DataFrame:
+    names = "detectable", "detectable_sd", "se", "df", "limited_by"
+    rows = [
+        (claim_text(claim), *(getattr(claim, name) for name in names), each.site)
+        for each in analyses
+        for claim in each.claims
+    ]
+    table = pd.DataFrame(rows, columns=["claim", *names, PAIR])
+    return table.astype(dict.fromkeys(names[:-1], float))
 
 
 def shown_table(verdicts: pd.DataFrame) -> str:

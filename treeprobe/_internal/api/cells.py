@@ -9,6 +9,7 @@ from treeprobe._internal.api.stimuli import column_called, required_column, row_
 from treeprobe._internal.design import columns
 from treeprobe._internal.design.columns import BUILT_IN, CONDITION, PAIR, PROBE, REGION
 from treeprobe._internal.design.factors import Factors, cell_name
+from treeprobe._internal.design.figures import FigureSettings
 from treeprobe._internal.design.formula import parse_formula
 from treeprobe._internal.design.plans import AnalysisPlan
 from treeprobe._internal.errors import TreeprobeError, raise_if_any
@@ -74,6 +75,20 @@ def factors_of(rows: pd.DataFrame, responses: Collection[str]) -> Factors:
             filled = firsts[firsts[name].notna()]
             factors[name] = dict(zip(filled[CONDITION], as_labels(filled[name]), strict=True))
     return factors
+
+
+def figure_settings(table: pd.DataFrame, factors: Collection[str]) -> FigureSettings:
+    """The headings as the table spells them, and the order of its Categoricals."""
+    labels, order, ordered = {}, list[str](), []
+    for name in (CONDITION, *factors):
+        if (heading := column_called(name, table)) is None:
+            continue
+        if name != CONDITION:
+            labels[name] = clean_text(str(heading))
+        if isinstance(kind := required_column(name, table).dtype, pd.CategoricalDtype):
+            order += map(clean_text, as_labels(pd.Series(kind.categories)))
+            ordered += [name] * bool(kind.ordered)
+    return FigureSettings(labels=labels, order=order, ordered=ordered)
 
 
 def with_probes_apart(rows: pd.DataFrame, units: Collection[str]) -> pd.DataFrame:

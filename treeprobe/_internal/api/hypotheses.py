@@ -29,6 +29,7 @@ _WORD_COLUMNS = {"position": "min", "word": " ".join, "pieces": "sum", SURPRISAL
 
 class Given(Settings):
     claim: str
+    name: str | None = None
     pair: str | None = None
     region: str | None = None
     family: str | None = None
@@ -48,7 +49,7 @@ def read_given(given: Iterable[Hypothesis]) -> list[Given]:
         if not is_plain or not keys.keys() <= Given.model_fields.keys():
             raise TreeprobeError(
                 f"{each!r} is no hypothesis. Write it as in 'A > B', or as a dict with only the "
-                "keys 'claim', 'pair', 'region', 'for_each' and 'family'."
+                "keys 'claim', 'name', 'pair', 'region', 'for_each' and 'family'."
             )
         if isinstance(keys.get(REGION), list | tuple):
             raise TreeprobeError(
@@ -103,7 +104,7 @@ def claims_of(
                 f"The table has no pair '{name}'. {suggest(name, filter(None, sites))}"
             )
         place = f"The hypothesis '{each.claim}'"
-        one = Stated(clean_text(each.claim), "", place, each.family or "")
+        one = Stated(clean_text(each.claim), "", place, each.family or "", name=each.name or "")
         stated += repeated(
             one, each.for_each | {key: each.sites(key) or sites}, key, sites, factors
         )

@@ -8,6 +8,7 @@ import pandas as pd
 from treeprobe._internal.api.analysis import Analysis
 from treeprobe._internal.api.cells import (
     factors_of,
+    figure_settings,
     origins_in_columns,
     require_one_region,
     with_factors,
@@ -76,7 +77,8 @@ def judge(
             "family": "exploratory", a claim is corrected only for the others of that family.
             "region": "verb" chooses one region's rows. A model's words are summed over it, and
             "sentence" is all of them. "for_each" repeats a claim over "region", "pair" or a
-            factor, or over some of their values, as in {"region": ["verb", "next"]}.
+            factor, or over some of their values, as in {"region": ["verb", "next"]}. "name"
+            says what a claim means in your own words, for the report.
         items: The columns of what you sampled, such as items and participants. The verdicts
             generalise over them. By default they are detected.
         response: The column that the claims are about. The default is "squared_distance".
@@ -121,6 +123,7 @@ def judge(
                 "smallest effect. To analyse it in another way, give it a column 'condition'."
             )
         return PatchVerdicts(table, _listed(hypotheses), units, smallest)
+    given = table
     stated, known = read_given(_listed(hypotheses)), list[Weights]()
     if effects is not None:
         table, known = from_effects(table, effects, units, response)
@@ -171,6 +174,7 @@ def judge(
         compare=plan.compare,
         factors=crossed(levels, conditions, list(map(internal_name, factors))),
         smallest_effect=smallest,
+        figures=figure_settings(given, levels),
         site=REGION * names_regions(stated),
         **measured,
     )

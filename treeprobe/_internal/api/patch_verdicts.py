@@ -1,12 +1,11 @@
 """What `judge` does with a table from `Prober.patch`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import pandas as pd
 
-from treeprobe._internal.api.analysis import Analysis, report_files, shown_table, verdict_table
+from treeprobe._internal.api.analysis import Analysis, shown_table, verdict_table
 from treeprobe._internal.api.patching import PATCH_ORIGIN
 from treeprobe._internal.api.stimuli import required_column, row_names
 from treeprobe._internal.design.columns import CONDITION, column_name
@@ -41,6 +40,10 @@ from treeprobe._internal.mixed.column_values import is_number
 from treeprobe._internal.report.verdict_sentences import plainly, scope
 from treeprobe._internal.settings import validate
 
+if TYPE_CHECKING:
+    from treeprobe._internal.report.measure_report import MeasureReport
+    from treeprobe._internal.report.sections import StudyResults
+
 _PLACES = ["site", "layer", "part", "swap"]
 
 
@@ -66,13 +69,15 @@ class PatchVerdicts(Analysis):
             conditions=[], formula=f"{EFFECT} ~ {CONDITION}", filter=False, computed=(),
             units=list(map(column_name, units)), smallest_effect=smallest_effect,
         )  # fmt: skip
-        self._found = PatchingAnalysis(
+        analysis = PatchingAnalysis(
             MeasurePlan(
                 measure=MEASURE, analysis=plan, usual_sites=[], options={"hypotheses": stated}
             ),
             self.table,
             PatchOrigin(**table.attrs.get(PATCH_ORIGIN, {})),
-        ).verdicts()
+        )
+        self._found = analysis.verdicts()
+        self._found.item_effects = list(analysis.effects_of_items(self._found))
         self._smallest_effect = smallest_effect
 
     @property
@@ -126,10 +131,9 @@ class PatchVerdicts(Analysis):
         totals = [f"{each.swap}: {describe_total(each, found)}" for each in found.totals]
         return list(dict.fromkeys([*notes, *totals]))
 
-    def report(self, path: str | Path = "report.html", files: str | Path | None = None) -> Path:
+    def _report_parts(self) -> tuple["StudyResults", list["MeasureReport"]]:
         from treeprobe._internal.measures.patching.report import PatchingReport
         from treeprobe._internal.report.sections import StudyResults
-        from treeprobe._internal.report.study import write_report
 
         sides = (self.table[[ITEM, side]].set_axis([ITEM, CONDITION], axis=1) for side in SWAP)
         counts = pd.concat(sides).drop_duplicates()[CONDITION].value_counts(sort=False)
@@ -144,9 +148,7 @@ class PatchVerdicts(Analysis):
         )
         fits = Fits({MEASURE.name: self._found})
         results = StudyResults(study, design, fits, self._found.model_rows)
-        with report_files(path, files) as (page, paper):
-            write_report(page, results, [PatchingReport(MEASURE, results, self.table)], paper)
-        return page.path
+        return results, [PatchingReport(MEASURE, results, self.table)]
 
     def __repr__(self) -> str:
         """Of a grid, only the cells that can be tested."""

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain, combinations
 from pathlib import Path
@@ -12,6 +12,7 @@ from treeprobe._internal.design.columns import CONDITION, NODE_COUNT, SENTENCE, 
 from treeprobe._internal.design.formula import Formula, Variable, parse_formula
 from treeprobe._internal.design.plans import StudyDesign
 from treeprobe._internal.errors import suggest
+from treeprobe._internal.findings.design_check import Problem
 from treeprobe._internal.inputs.numbers import (
     MISSING,
     MISSING_TEXT,
@@ -39,7 +40,10 @@ def duplicates(conditions: Conditions) -> list[str]:
         first = first_seen.setdefault((sentence.key, *sentence.targets.items()), sentence)
         if first is not sentence:
             repeats.append(f"'{sentence.text}' ({first.place}, and {sentence.place})")
-    return [f"Duplicate sentences ({len(repeats):,}): {listed(repeats)}."] if repeats else []
+    return [
+        f"Duplicate sentences ({len(repeats):,}): {listed(repeats)}. A model gives each the same "
+        "value, so a repeat adds nothing. Remove them, unless they are meant."
+    ] * bool(repeats)
 
 
 def cells(conditions: Conditions, pair: Marks) -> dict[str, dict[int, int]]:
@@ -69,11 +73,15 @@ def cell_faults(pair: str, counts: Mapping[str, Mapping[int, int]]) -> list[str]
     ]
     apart = [f"{a} and {b}" for a, b in combinations(counts, 2) if not counts[a].keys() & counts[b]]
     templates = {
-        "Empty cells by linear distance, for {}: {}. Conditions can be compared only at the "
-        "distances that they share.": empty,
-        f"Thin cells by linear distance, of under {THIN_CELL} sentences, for {{}}: {{}}.": thin,
-        "Conditions that share no linear distance, for {}: {}. Their difference cannot be told "
-        "from an effect of distance.": apart,
+        "Some conditions lack some linear distances, the number of words between the targets of "
+        "{}: {}. A claim uses only the distances that its conditions share. To use them all, add "
+        "such sentences.": empty,
+        f"Some conditions have under {THIN_CELL} sentences at a linear distance, the number of "
+        "words between the targets of {}: {}. A comparison there is noisy. Add sentences of that "
+        "length.": thin,
+        "Conditions that share no linear distance, the number of words between the targets of {}: "
+        "{}. Their difference may come from that alone. Give them sentences of the same "
+        "length.": apart,
     }
     return [text.format(pair, listed(items)) for text, items in templates.items() if items]
 
@@ -92,9 +100,14 @@ def _levels(conditions: Conditions) -> dict[str, dict[str, Counter[str]]]:
 def nested_factors(
     conditions: Conditions, numbers: Collection[str] = (), meant: Collection[str] = ()
 ) -> list[str]:
+    return [problem["message"] for problem in nested_columns(conditions, numbers, meant)]
+
+
+def nested_columns(
+    conditions: Conditions, numbers: Collection[str], meant: Collection[str]
+) -> Iterator[Problem]:
     """`numbers` are the columns that the formulas take as they are. Those `meant` to be nested
     get no warning."""
-    warnings = []
     for name, by_condition in _levels(conditions).items():
         totals = sum(by_condition.values(), Counter())
         is_numbered = (  # as items 1, 2, 3 are
@@ -115,16 +128,17 @@ def nested_factors(
         ):
             continue  # a factor of the design, or another name for the conditions
         apart = [
-            f"{a} and {b}"
+            [a, b]
             for a, b in combinations(by_condition, 2)
             if not by_condition[a].keys() & by_condition[b]
         ]
         if apart:
-            warnings.append(
-                f"'{name}' is nested in condition: no level is shared by {listed(apart)}. A "
-                f"difference between them may be an effect of '{name}'."
+            message = (
+                f"'{name}' is nested in condition: no level is shared by "
+                f"{listed([' and '.join(pair) for pair in apart])}. A difference between them may "
+                f"be an effect of '{name}'. To rule that out, use the same levels in each."
             )
-    return warnings
+            yield {"severity": "warning", "message": message, "nested": name, "between": apart}
 
 
 def formula_faults(
@@ -256,7 +270,8 @@ def piece_differences(
             listing = listed([f"{condition} {mean:.2f}" for condition, mean in means.items()])
             warnings.append(
                 f"The word marked '{target}' has a different mean number of pieces by "
-                f"condition: {listing}. Pooling more pieces changes a word's vector."
+                f"condition: {listing}. That alone changes a word's vector. Use words that the "
+                "model splits alike, or see whether the claim passes the report's check on pieces."
             )
     return warnings
 

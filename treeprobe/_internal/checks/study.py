@@ -155,7 +155,7 @@ def check_conditions(
         findings.add("warning", design_faults.cell_faults(name, cells))
     numbers = [c for text in design.formulas for c in parse_formula(text).value_columns]
     read = [*design.outcomes, *reading.context.values()]
-    findings.add("warning", design_faults.nested_factors(conditions, numbers, read))
+    findings.problems += design_faults.nested_columns(conditions, numbers, read)
     warnings = []
     for name, pair in pairs.items():
         warnings += unseen_differences(having[name], {name: pair}, design.decoders)

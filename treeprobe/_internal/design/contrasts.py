@@ -34,6 +34,7 @@ class Stated(NamedTuple):
     place: str  # for an error
     family: str = ""
     within: Mapping[str, str] = {}  # by factor, the level whose conditions alone it is about
+    name: str = ""  # in the user's words
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Contrast:
     site: Annotated[str, stored_as("site", "pair")] = ""  # a word pair, or a region
     weights: Weights = field(default_factory=dict, hash=False)
     family: str = ""  # the claims that are corrected together
+    name: str = field(default="", compare=False)  # of its hypothesis, in the user's words
 
     def __post_init__(self) -> None:
         if not self.weights:
@@ -94,7 +96,7 @@ def read_hypotheses(
     """Each claim once."""
     contrasts: list[Contrast] = []
     names = _Names(conditions, factors or {})
-    for text, site, place, family, within in hypotheses:
+    for text, site, place, family, within, name in hypotheses:
         try:
             for contrast in names.within(within).contrasts(text, site):
                 opposite = {cell: -weight for cell, weight in contrast.weights.items()}
@@ -105,7 +107,9 @@ def read_hypotheses(
                         f"{contrast.condition} and {contrast.baseline} are already compared. "
                         "State it once; the verdict also says if the opposite holds."
                     )
-                contrasts.append(replace(contrast, family=clean_text(family).lower()))
+                contrasts.append(
+                    replace(contrast, family=clean_text(family).lower(), name=clean_text(name))
+                )
         except ValueError as error:
             raise TreeprobeError(f"{place}: {error}") from error
     return contrasts

@@ -8,6 +8,7 @@ from pydantic import Field
 from treeprobe._internal.design import defaults
 from treeprobe._internal.design.columns import BUILT_IN, USUALLY_COMPUTED
 from treeprobe._internal.design.contrasts import Contrast
+from treeprobe._internal.design.figures import FigureSettings
 from treeprobe._internal.design.formula import Coding
 from treeprobe._internal.design.language_fit import Learnt
 from treeprobe._internal.design.materials import Decimal, Layout, TargetKeys
@@ -195,3 +196,6 @@ class StudyOutline(Record):
     factors: dict[str, dict[str, str]] = {}  # each one's level, by condition
     checkpoints: list[str] = []  # the models that are stages of a training, in its order
     smallest_effect: SmallestEffect | None = None
+    figures: FigureSettings = FigureSettings()
+    panels: dict[str, str] = {}  # by condition, its panel in the figure by region
+    has_summary: bool = False  # a page on all the run's studies

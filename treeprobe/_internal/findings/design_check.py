@@ -19,6 +19,8 @@ class Problem(TypedDict):
     severity: str
     message: str
     about_text: NotRequired[bool]  # the report then shows it above the verdicts
+    nested: NotRequired[str]  # the column, if it is about one that is nested in condition
+    between: NotRequired[list[list[str]]]  # the pairs of conditions that share no level of that
 
 
 class ConditionCount(TypedDict):

@@ -25,6 +25,7 @@ class ContrastLabel(Record):
     sign: int = 0
     weights: dict[str, float] = {}  # set unless it is of two conditions
     family: str = ""  # the claims that are corrected together
+    name: str = ""  # of its hypothesis, in the user's words
 
     def plain(self) -> dict[str, Any]:
         values = super().plain()

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.findings.analyses import SiteAnalysis
-from treeprobe._internal.findings.differences import LabelledResult
+from treeprobe._internal.findings.differences import ContrastLabel, LabelledResult
 from treeprobe._internal.records import Record
 from treeprobe._internal.storage.stamps import read_record, write_record
 
@@ -21,11 +21,22 @@ class Agreement(Record):
     second: LabelledResult
     is_aligned: bool = True  # or the second is the first's opposite
     unit: str = ""  # in the plural
+    column: str = ""  # that unit's
     effects: dict[str, tuple[float, float]] = {}  # by item, under each measure
     correlation: float | None = None
     lower: float | None = None
     upper: float | None = None
     rank_correlation: float | None = None
+
+
+class ItemEffects(Record):
+    """One claim's raw effect in each item. Any sampled unit can stand for the items."""
+
+    source: str
+    site: str
+    condition: str
+    baseline: str
+    by_unit: dict[str, dict[str, float]]  # only the units whose levels have all its conditions
 
 
 class MeasureFits(Record):
@@ -34,6 +45,7 @@ class MeasureFits(Record):
     analyses: list[SiteAnalysis]
     by_source: dict[str, list[LabelledResult]] = {}  # every claim
     agreements: list[Agreement] = []  # with the study's first measure
+    item_effects: list[ItemEffects] = []
     precision: dict[str, str] = {}  # by source, where its table does not say
     model_rows: Any = Field(default=None, exclude=True)  # a DataFrame, with a file of its own
 
@@ -41,6 +53,11 @@ class MeasureFits(Record):
     def main(self) -> list[SiteAnalysis]:
         """The first source's, which the verdicts rest on."""
         return [each for each in self.analyses if each.source == self.analyses[0].source]
+
+    def effects_of(self, site: str, claim: ContrastLabel) -> list[ItemEffects]:
+        """Under each source, the first one first."""
+        key = site, claim.condition, claim.baseline
+        return [own for own in self.item_effects if (own.site, own.condition, own.baseline) == key]
 
     def stored(self, name: str) -> dict[str, Any]:
         """The keys that the measure of this name has in fits.json."""

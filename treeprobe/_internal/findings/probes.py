@@ -7,7 +7,9 @@ from typing import Any
 from pydantic import ConfigDict
 
 from treeprobe._internal.findings.scores import DevScore, LayerSearch
+from treeprobe._internal.findings.thresholds import SELDOM
 from treeprobe._internal.records import Record
+from treeprobe._internal.running.warnings import joined
 from treeprobe._internal.storage.encoding import Encoding
 
 Shares = dict[str, dict[str, float]]  # by word pair and condition
@@ -29,6 +31,18 @@ class ProbeGroup(Record):
     @property
     def title(self) -> str:
         return ", ".join(filter(None, [self.place, self.recipe])) or self.probes[0]
+
+    def seldom_found(self, pair: str) -> dict[str, float]:
+        """The conditions in which few trees have the expected path, with their share."""
+        return {n: share for n, share in self.recovered.get(pair, {}).items() if share < SELDOM}
+
+    def describe_seldom(self, pair: str) -> str:
+        shares = joined([f"{share:.1%} of {n}" for n, share in self.seldom_found(pair).items()])
+        words = f"the words of {pair}" if len(self.recovered) > 1 else "the two words"
+        return (
+            f"The probe seldom links {words} as expected: only in {shares}. Their distance may "
+            "then not reflect that dependency. The report's explorer shows what it links instead."
+        )
 
 
 def best_layer(layers: Sequence[list[str]], scores: Mapping[str, DevScore | None]) -> list[str]:

@@ -8,3 +8,5 @@ SELDOM = 0.2  # of a condition's sentences, for the expected path
 FEW_GROUPS = 5  # under a formula of the user's
 FEW_ROWS = 30  # of distinct sentences, where a formula of the user's takes repeats as new
 SPLITS = 200  # of the participants into halves, for their reliability
+TIE = 1e-9  # what a sum of equal values may be off by, in an item's effect
+MOST_PLOTTED_ITEMS = 100  # beside a condition's mean

@@ -24,8 +24,8 @@ class Evened(NamedTuple):
     def caution(self) -> str:
         return (
             f"{self.sentences:,} of this claim's sentences are the same as one in another "
-            "condition, up to the end of the region. A decoder cannot see further, so their "
-            "difference counts as 0."
+            "condition, up to the end of the region. The model cannot see further, so their "
+            "difference counts as 0. If that is not meant, choose a later region."
         )
 
 

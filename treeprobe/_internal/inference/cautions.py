@@ -23,31 +23,35 @@ def cautions(model: ClaimModel, claim: Contrast) -> Iterator[str]:
     for name in (name for at, name in enumerate(model.strata) if at not in model.keys):
         if name == LINEAR_DISTANCE:
             yield (
-                f"{sides} cannot be told from an effect of distance: they cannot be matched in "
-                f"linear distance, and {as_they_are}."
+                f"{sides} cannot be matched in linear distance, the number of words between the "
+                f"targets; {as_they_are}. A difference may come from that alone. To rule it out, "
+                "give the conditions sentences of the same length."
             )
         else:
-            yield f"{sides} cannot be matched in whether '{slots[name]}' is filled; {as_they_are}."
+            yield (
+                f"{sides} cannot be matched in whether '{slots[name]}' is filled; {as_they_are}. "
+                "A difference may come from that alone. To rule it out, fill it alike in each."
+            )
     for name, having in _slots_of_one_side(model, claim):
         yield (
-            f"{sides} cannot be matched in '{name}', which is filled only in "
-            f"{' and '.join(having)}. It counts as part of their difference."
+            f"'{name}' is filled only in {' and '.join(having)}. The difference may come from "
+            "those extra words. To rule that out, give the other side such words too."
         )
     for name in single_levels(model, claim):
         yield (
             f"'{name}' has one level on each side of {sides}, so the result is about those words "
-            "and no others."
+            "and no others. To say more, add other words."
         )
     for name in model.units.too_few:
         yield (
             f"The items have only 2 {WORD_UNITS[name]}. That is too few to generalise over, so the "
-            "result is about those words and no others."
+            "result is about those words and no others. To say more, add other words."
         )
     if not model.sampled:
         yield INDEPENDENT
     if others := [name for name in model.units.left_out if _says_more(model, name)]:
         yield (
-            f"Rows also share their {', '.join(others)}, which the model leaves out. If such a "
+            f"Rows also share their {', '.join(others)}, which the test leaves out. If such a "
             "column was sampled, as people and words are, add it to the items, or p may be too "
             "small. A response or a trial's number needs no action."
         )

@@ -11,6 +11,7 @@ from treeprobe._internal.design.plans import AnalysisPlan
 from treeprobe._internal.findings.analyses import SiteAnalysis
 from treeprobe._internal.findings.differences import Decision
 from treeprobe._internal.findings.fitted_models import FitSummary
+from treeprobe._internal.findings.thresholds import MOST_PLOTTED_ITEMS
 from treeprobe._internal.findings.verdict_model import ConditionMean, Unit, UnitSource, VerdictModel
 from treeprobe._internal.inference.claim_model import ClaimModel
 from treeprobe._internal.inference.derived_model import CELL, UNFILLED, DerivedModel
@@ -27,7 +28,6 @@ from treeprobe._internal.mixed.model_matrices import UnfittableError
 from treeprobe._internal.records import replace
 from treeprobe._internal.running.warnings import counted
 
-MOST_PLOTTED_ITEMS = 100
 OVERRIDDEN = (
     "The verdicts rest on a model that was given in place of the one derived from the design. "
     "They are only as reliable as its random effects: whatever the rows share and it leaves out "

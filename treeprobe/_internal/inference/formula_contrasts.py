@@ -28,6 +28,7 @@ def claim_of(contrast: Contrast) -> Difference:
     """The contrast, with no estimate yet."""
     claim = Difference(condition=contrast.condition, baseline=contrast.baseline, sign=contrast.sign)
     claim = replace(claim, family=contrast.family) if contrast.family else claim
+    claim = replace(claim, name=contrast.name) if contrast.name else claim
     return replace(claim, weights=contrast.weights) if contrast.is_interaction else claim
 
 

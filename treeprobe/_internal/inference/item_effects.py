@@ -10,7 +10,7 @@ from scipy import sparse, special
 from treeprobe._internal.design.columns import CONDITION
 from treeprobe._internal.design.contrasts import Weights
 from treeprobe._internal.findings.fits import Agreement
-from treeprobe._internal.findings.thresholds import SPLITS
+from treeprobe._internal.findings.thresholds import SPLITS, TIE
 from treeprobe._internal.mixed.column_values import as_labels
 from treeprobe._internal.mixed.model_matrices import Matrix
 
@@ -18,7 +18,6 @@ Found = TypeVar("Found", bound=Agreement)
 
 FEWEST_ITEMS = 4  # for a correlation with an interval
 LEAST_SPREAD = 1e-4  # of the items' effects; less is rounding
-TIE = 1e-9  # what a sum of equal values may be off by
 
 
 def effects_by_item(rows: pd.DataFrame, values: Matrix, item: str, weights: Weights) -> pd.Series:

@@ -1,20 +1,22 @@
 """From one measure's table to its verdicts. A measure's `analysis.py` may add to this."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Self
 
 import pandas as pd
 
-from treeprobe._internal.design.columns import CONDITION, REGION_JOIN, SENTENCE_KEYS
+from treeprobe._internal.design.columns import CONDITION, REGION_JOIN, SENTENCE, SENTENCE_KEYS
 from treeprobe._internal.design.contrasts import Contrast
 from treeprobe._internal.design.formula import parse_formula
 from treeprobe._internal.design.measure import Files
 from treeprobe._internal.design.plans import MeasurePlan
+from treeprobe._internal.design.suites import ITEM
 from treeprobe._internal.errors import raise_if_any
 from treeprobe._internal.findings.analyses import SiteAnalysis
 from treeprobe._internal.findings.differences import Difference, LabelledResult
-from treeprobe._internal.findings.fits import MeasureFits
+from treeprobe._internal.findings.fits import ItemEffects, MeasureFits
 from treeprobe._internal.inference.alike import evened
 from treeprobe._internal.inference.description import describe_model
 from treeprobe._internal.inference.item_effects import effects_by_item
@@ -24,7 +26,7 @@ from treeprobe._internal.inference.responses import complete_rows, values_of
 from treeprobe._internal.inference.source_tests import SiteVerdicts, SourceTests, Verdicts
 from treeprobe._internal.inference.verdicts import unless_opposed
 from treeprobe._internal.mixed.column_values import is_number
-from treeprobe._internal.mixed.model_matrices import Matrix
+from treeprobe._internal.mixed.model_matrices import Matrix, UnfittableError
 from treeprobe._internal.records import replace
 from treeprobe._internal.running.warnings import joined, warn
 from treeprobe._internal.storage.parquet import read_table
@@ -76,16 +78,41 @@ class MeasureAnalysis:
         """Any warnings of the measure's own."""
         return []
 
-    def item_values(self, claim: Contrast, unit: str) -> tuple[pd.DataFrame, Matrix]:
+    def item_values(
+        self, claim: Contrast, unit: str, sources: Sources = ()
+    ) -> tuple[pd.DataFrame, Matrix]:
         """The rows from which each item's raw effect is taken, and their values."""
-        formula, seeds = parse_formula(self.plan.formula), self.source_groups[0]
+        formula, seeds = parse_formula(self.plan.formula), sources or self.source_groups[0]
         rows = pd.concat((self.rows(claim.site, name) for name in seeds), ignore_index=True)
-        rows = complete_rows(rows, formula)
+        rows = complete_rows(rows[rows[CONDITION].isin(claim.weights)], formula)
         rows = alike.rows if (alike := evened(rows, claim, rows[unit])) else rows
         return rows, values_of(rows, formula)
 
-    def item_effects(self, claim: Contrast, unit: str) -> pd.Series:
-        return effects_by_item(*self.item_values(claim, unit), unit, claim.weights)
+    def item_effects(self, claim: Contrast, unit: str, sources: Sources = ()) -> pd.Series:
+        return effects_by_item(*self.item_values(claim, unit, sources), unit, claim.weights)
+
+    def item_units(self, analysis: SiteAnalysis) -> list[str]:
+        """The columns whose levels a reader may take as the items."""
+        units = [unit.name for unit in analysis.derived.units] if analysis.derived else []
+        return [n for n in dict.fromkeys([ITEM, *units]) if n in self.table and n != SENTENCE]
+
+    def effects_of_items(self, fits: MeasureFits) -> Iterator[ItemEffects]:
+        """Of every claim, under each source that has its site."""
+        measure = self.measure
+        having = set(self.table[[measure.source, measure.site]].drop_duplicates().itertuples(False))
+        for analysis, row in ((each, row) for each in fits.main for row in each.claims):
+            claim = Contrast(row.condition, row.baseline, row.sign, analysis.site, row.all_weights)
+            units, first = self.item_units(analysis), self.source_groups[0]
+            for sources in self.source_groups:
+                if (first[0], claim.site) in having and (sources[0], claim.site) not in having:
+                    continue
+                with suppress(UnfittableError):  # its verdict says why
+                    effects = {unit: self.item_effects(claim, unit, sources) for unit in units}
+                    units = [unit for unit in units if len(effects[unit])]
+                    yield ItemEffects(
+                        source=sources[0], site=claim.site, condition=row.condition,
+                        baseline=row.baseline, by_unit={n: effects[n].to_dict() for n in units},
+                    )  # fmt: skip
 
     def take_claims(self, others: Sequence["MeasureAnalysis"]) -> None:
         """Adds any claims that follow from those of the measures that compare conditions."""

@@ -86,7 +86,7 @@ def listed_contrasts(plan: AnalysisPlan) -> list[Contrast]:
 def _notes(kept: pd.DataFrame, plan: AnalysisPlan, claimed: Formula | None) -> list[str]:
     found = set(kept[CONDITION].unique())
     present = [name for name in plan.conditions if name in found]
-    cause = "sentence that passes the spanning-tree filter" if plan.filter else "row"
+    cause = "sentence where the probe finds the expected link" if plan.filter else "row"
     notes = [
         f"{name} has no {cause}, so the model omits it."
         for name in plan.conditions

@@ -194,5 +194,5 @@ def _with_unclaimed(plan: AnalysisPlan, claims: Sequence[Contrast], having: Havi
     for site, conditions in having.items():
         for claim in (claim for claim in claims if claim.weights.keys() <= set(conditions)):
             if not any(is_same_contrast(claim.weights, each.weights) for each in every):
-                every.append(replace(claim, sign=0, site=site, family=UNCLAIMED))
+                every.append(replace(claim, sign=0, site=site, family=UNCLAIMED, name=""))
     return replace(plan, hypotheses=every)

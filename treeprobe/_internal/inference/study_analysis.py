@@ -35,10 +35,9 @@ def analyse_study(measures: Sequence[MeasureAnalysis]) -> Fits:
             if first in comparing and each in comparing:
                 found.agreements = list(_agreements(first, fits.first, each, found))
         for each in measures:
-            each.compare(
-                fits.measures[each.measure.name],
-                [(m, fits.measures[m.measure.name]) for m in comparing],
-            )
+            found = fits.measures[each.measure.name]
+            found.item_effects = list(each.effects_of_items(found))
+            each.compare(found, [(m, fits.measures[m.measure.name]) for m in comparing])
     return fits
 
 
@@ -68,6 +67,6 @@ def _agreements(
                 ]
                 both = pd.concat(effects, axis=1).dropna()
                 if len(both) > max(len(found.effects), FEWEST_ITEMS - 1):
-                    found.unit = unit.plural
+                    found.unit, found.column = unit.plural, unit.name
                     found.effects = {item: (x, y) for item, x, y in both.itertuples()}
             yield correlated(found)

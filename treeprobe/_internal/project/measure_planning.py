@@ -31,7 +31,6 @@ from treeprobe._internal.records import replace
 from treeprobe._internal.settings import Settings
 
 if TYPE_CHECKING:
-    from treeprobe._internal.project.project import Project
     from treeprobe._internal.project.study import Study
 
 # By name, some inputs of a job. A `Path` is a file of the user's, and a string is a job's output.
@@ -62,11 +61,6 @@ class MeasurePlanning:
     def report_inputs(cls, measure: Measure) -> Inputs:
         return cls.analysis_inputs(measure)
 
-    @classmethod
-    def further_reports(cls, project: "Project") -> list[str]:
-        """Any pages on all of a project's studies."""
-        return []
-
     def validate(self) -> None:
         """Raises an error for a fault in its keys. It is called for every study."""
 
@@ -77,6 +71,11 @@ class MeasurePlanning:
     @property
     def is_first(self) -> bool:
         return self is self.study.measures[0]
+
+    @property
+    def needs_summary(self) -> bool:
+        """Whether a run has a summary even if this is its only study."""
+        return False
 
     @property
     def usual_sites(self) -> list[str]:
@@ -101,7 +100,7 @@ class MeasurePlanning:
         key, found = self.measure.site, list[Stated]()
         for place, each in self.own_hypotheses:
             site = each.sites.get(key) or self.usual_sites[0]
-            stated = Stated(each.claim, site, place, each.family)
+            stated = Stated(each.claim, site, place, each.family, name=each.name)
             found += repeated(stated, each.for_each, key, self.every_site, self.study.factors)
         return [h._replace(site=_as_region(h.site)) for h in found] if key == REGION else found
 

@@ -15,7 +15,6 @@ from treeprobe._internal.inputs.suites import SUITE_SUFFIXES
 from treeprobe._internal.project import paths
 from treeprobe._internal.project.config import SPLITS, load_config
 from treeprobe._internal.project.layers import Layer, layer_called, searched_treebank
-from treeprobe._internal.project.measure_planning import MeasurePlanning
 from treeprobe._internal.project.models import Model
 from treeprobe._internal.project.probes import ProbeSpec
 from treeprobe._internal.project.stage_settings import design_of, plans_of
@@ -59,10 +58,14 @@ class Project:
     def reports(self, quick: bool = False) -> list[str]:
         names = map(self.quick_name, self.study_names) if quick else self.study_names
         targets = [self.study(name).output("report.html") for name in names]
-        for measure in () if quick else self.measures:
-            targets += measure.part("planning", MeasurePlanning).further_reports(self)
+        targets += [paths.SUMMARY.format(file="report.html")] * (self.has_summary and not quick)
         sweeps = [] if quick else self.sweeps
         return targets + [paths.SWEEP.format(sweep=name, file="report.html") for name in sweeps]
+
+    @cached_property
+    def has_summary(self) -> bool:
+        measures = (each for name in self.study_names for each in self.study(name).measures)
+        return len(self.study_names) > 1 or any(each.needs_summary for each in measures)
 
     def model(self, name: str) -> Model:
         if name not in self._models:

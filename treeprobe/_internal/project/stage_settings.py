@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from treeprobe._internal.design.columns import BUILT_IN, column_name
+from treeprobe._internal.design.columns import BUILT_IN, CONDITION, column_name
 from treeprobe._internal.design.factors import crossed
 from treeprobe._internal.design.formula import parse_formula
 from treeprobe._internal.design.plans import (
@@ -19,6 +19,7 @@ from treeprobe._internal.design.plans import (
     StudyOutline,
     TableSettings,
 )
+from treeprobe._internal.errors import raise_if_any, suggest
 from treeprobe._internal.inputs.conditions import slots_of
 from treeprobe._internal.project.models import Model
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from treeprobe._internal.project.study import Study
 
 QUICK_ITEMS = 100
+CONSTRUCTION = "construction"
 
 
 def reading_of(study: "Study") -> Reading:
@@ -39,6 +41,7 @@ def reading_of(study: "Study") -> Reading:
 
 
 def design_of(study: "Study") -> StudyDesign:
+    _require_figure_names(study)
     keys = study.file.analysis
     models = (name for measure in study.measures for name in measure.deepest_layers)
     design = StudyDesign(
@@ -112,6 +115,8 @@ def outline_of(study: "Study") -> StudyOutline:
         },
         factors=crossed(study.factors, study.order, study.file.factors),
         smallest_effect=_smallest_effect(study),
+        figures=study.file.figures,
+        panels=_panels(study),
         credit=study.listed_suite.credit if study.listed_suite else "",
         **study.file.analysis.model_dump(include={"filter", "compare", "placebo"}),
         **study.file.model_dump(
@@ -121,6 +126,32 @@ def outline_of(study: "Study") -> StudyOutline:
     for measure in study.measures:
         outline = measure.outline(outline)
     return outline
+
+
+def _panels(study: "Study") -> dict[str, str]:
+    """By default, those of a factor that the claims are repeated over."""
+    repeated_over = (name for each in study.file.hypotheses for name in each.for_each)
+    names = study.file.figures.panels, CONSTRUCTION, *repeated_over
+    return next((study.factors[name] for name in names if name in study.factors), {})
+
+
+def _require_figure_names(study: "Study") -> None:
+    chosen, factors = study.file.figures, study.factors
+    levels = [*study.conditions, *(level for own in factors.values() for level in own.values())]
+    keys = {
+        "labels": (chosen.labels, [*levels, *factors], "condition, factor or level"),
+        "order": (chosen.order, levels, "condition or level"),
+        "ordered": (chosen.ordered, [CONDITION, *factors], "factor"),
+        "panels": (filter(None, [chosen.panels]), list(factors), "factor"),
+    }
+    raise_if_any(
+        [
+            f"{study.path}, key figures.{key}: there is no {kind} '{name}'. {suggest(name, known)}"
+            for key, (names, known, kind) in keys.items()
+            for name in names
+            if name not in known
+        ]
+    )
 
 
 def _smallest_effect(study: "Study") -> SmallestEffect | None:

@@ -13,6 +13,7 @@ from treeprobe._internal.design.columns import (
     reserved_names,
 )
 from treeprobe._internal.design.contrasts import steps_of
+from treeprobe._internal.design.figures import FigureSettings
 from treeprobe._internal.design.formula import Coding, parse_formula
 from treeprobe._internal.design.materials import ByCondition, Decimal, Layout, TargetKeys
 from treeprobe._internal.design.plans import SmallestEffect
@@ -124,6 +125,7 @@ class AnalysisKeys(Settings):
 
 class Hypothesis(Settings):
     claim: str
+    name: str = ""
     pair: str = ""
     measure: str | None = None
     region: Regions = ""
@@ -180,5 +182,6 @@ class StudyKeys(Settings):
     remove_notation: bool = False
     decimal: Decimal = "auto"
     quick: Quick = Quick()
+    figures: FigureSettings = FigureSettings()
     published: str = ""
     notes: OneOrMore[str] = []

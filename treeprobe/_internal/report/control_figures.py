@@ -5,7 +5,6 @@ from textwrap import fill
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -14,7 +13,18 @@ from treeprobe._internal.design.columns import label_of
 from treeprobe._internal.findings.analyses import Control, Diagnostics, RandomEffects
 from treeprobe._internal.findings.differences import ControlResult, Decision, LabelledResult
 from treeprobe._internal.records import plain_rows
-from treeprobe._internal.report.style import COLOURS, MARKERS, legend_above, series_style
+from treeprobe._internal.report.item_points import mark_items
+from treeprobe._internal.report.style import (
+    COLOURS,
+    MARKERS,
+    chosen,
+    labelled,
+    labelled_difference,
+    legend_above,
+    new_figure,
+    panel_grid,
+    series_style,
+)
 from treeprobe._internal.report.wording import difference
 
 Rows = Sequence[Mapping[str, Any]]  # of a table
@@ -22,13 +32,6 @@ Rows = Sequence[Mapping[str, Any]]  # of a table
 MOST_NAMED_LEVELS = 30
 MOST_EFFECT_PANELS = 12
 MOST_LAYER_TICKS = 13
-
-
-def _grid(figure: Figure, count: int, columns: int, sharey: bool = False) -> list[Axes]:
-    panels = figure.subplots(-(-count // columns), columns, squeeze=False, sharey=sharey).ravel()
-    for unused in panels[count:]:
-        unused.set_axis_off()
-    return list(panels[:count])
 
 
 def control_figure(
@@ -39,10 +42,9 @@ def control_figure(
     """One panel per claim, with a line for the study's model and for each control."""
     own = [ControlResult(**claim.given(Decision), holds=bool(claim.direction)) for claim in claims]
     lines = [Control(title="The claim's own test", rows=own), *controls]
-    columns = min(len(claims), 5)
-    height = (0.8 + 0.26 * len(lines)) * -(-len(claims) // columns)
-    figure = Figure(figsize=(2.4 + 1.4 * max(columns, 2.5), height + 0.3))
-    for index, axes in enumerate(_grid(figure, len(claims), columns, sharey=True)):
+    size = 1.4 if claims[2:] else 3.5 / len(claims), 0.8 + 0.28 * len(lines)
+    figure, panels = panel_grid(len(claims), size, (2.4, 0.3), 5, sharey=True)
+    for index, axes in enumerate(panels):
         axes.axvline(0, color="grey", linewidth=0.7)
         for place, line in enumerate(lines):
             row = line.rows[index]
@@ -58,7 +60,7 @@ def control_figure(
         axes.set_yticks(range(len(lines)), [fill(text, 36) for text in labels])
         axes.set_ylim(len(lines) - 0.5, -0.5)
         axes.xaxis.set_major_locator(MaxNLocator(3))
-        axes.set_title(fill(difference(claims[index]), 20), fontsize=9)
+        axes.set_title(fill(labelled_difference(claims[index]), 18), fontsize=9)
     figure.supxlabel(f"Difference in {label}", fontsize=9)
     return figure
 
@@ -85,7 +87,7 @@ class _Layout:
 
     def panels(self, rows: int, row_height: float) -> tuple[Figure, Any]:
         widths = [max(len(layers), 1.2) for layers in self.layers.values()]
-        figure = Figure(figsize=(min(9, 3 + 0.8 * sum(widths)), 0.9 + row_height * rows))
+        figure = new_figure(min(9, 3 + 0.8 * sum(widths)), 0.9 + row_height * rows)
         panels = figure.subplots(
             rows, len(widths), sharex="col", sharey="row", squeeze=False, width_ratios=widths
         )
@@ -108,15 +110,17 @@ def robustness_figure(
     layout, names = _Layout(plain_rows(rows), recipes), list(dict.fromkeys(map(difference, rows)))
     figure, panels = layout.panels(len(names), 1.35 if len(names) > 1 else 2.2)
     for name, of_claim in zip(names, panels, strict=True):
-        of_claim[0].set_ylabel(fill(name, 18))
+        own = [row for row in rows if difference(row) == name]
+        of_claim[0].set_ylabel(fill(labelled_difference(own[0]), 18))
         for axes in of_claim:
             axes.axhline(0, color="grey", linewidth=0.7)
-        own = [row for row in rows if difference(row) == name]
         for row in own:
             axes, place = of_claim[layout.column(row.model)], layout.places[row.source]
             if not row.is_testable:
-                foot = axes.get_xaxis_transform()  # at 0 it would read as an estimate
-                axes.plot(place, 0.04, marker="x", color="grey", markersize=4, transform=foot)
+                axes.text(  # a point would read as an estimate
+                    place, 0.5, "cannot be tested", transform=axes.get_xaxis_transform(),
+                    rotation=90, ha="center", va="center", fontsize=7, color="grey",
+                )  # fmt: skip
                 continue
             colour = COLOURS[1]
             axes.vlines(place, *row.shown_interval[1:], colour, linewidth=2)
@@ -137,7 +141,7 @@ def recovery_figure(rows: Rows, conditions: Sequence[str]) -> Figure:
     """Each condition's share of recovered paths under every probe. Lines join a layer's means."""
     layout = _Layout(rows)
     figure, (panels,) = layout.panels(1, 2.8)
-    handles = []
+    conditions, handles = chosen().in_order(conditions), []
     for index, name in enumerate(conditions):
         style = series_style(index)
         for axes, (model, layers) in zip(panels, layout.layers.items(), strict=True):
@@ -150,13 +154,12 @@ def recovery_figure(rows: Rows, conditions: Sequence[str]) -> Figure:
     panels[0].set_ylabel("Sentences with the expected path")
     panels[0].set_ylim(bottom=0)
     panels[0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    legend_above(figure, handles, conditions)
+    legend_above(figure, handles, list(map(labelled, conditions)))
     return figure
 
 
 def residual_figure(diagnostics: Diagnostics) -> Figure:
-    figure = Figure(figsize=(7.5, 3))
-    left, right = figure.subplots(1, 2)
+    figure, (left, right) = panel_grid(2, (3.6, 3))
     dots: Any = {"s": 6, "color": COLOURS[1], "alpha": 0.5, "linewidths": 0}
     left.axhline(0, color="grey", linewidth=0.7)
     left.scatter(diagnostics.fitted, diagnostics.residuals, **dots)
@@ -169,16 +172,21 @@ def residual_figure(diagnostics: Diagnostics) -> Figure:
 
 def random_effect_figure(effects: Sequence[RandomEffects]) -> Figure:
     """Each level's predicted effect, in order of size, for the terms that vary the most."""
-    effects = sorted(effects, key=lambda effect: -np.std(effect.values))[:MOST_EFFECT_PANELS]
-    columns = min(len(effects), 5)
-    named = min(max(len(effect.levels) for effect in effects), MOST_NAMED_LEVELS)
-    figure = Figure(figsize=(1 + 1.7 * columns, (1.2 + 0.12 * named) * -(-len(effects) // columns)))
-    for axes, effect in zip(_grid(figure, len(effects), columns), effects, strict=True):
+    shown = sorted(effects, key=lambda effect: -np.std(effect.values))[:MOST_EFFECT_PANELS]
+    named = min(max(len(effect.levels) for effect in shown), MOST_NAMED_LEVELS)
+    figure, panels = panel_grid(len(shown), (2.3, 1.2 + 0.12 * named))
+    if len(shown) < len(effects):
+        figure.suptitle(f"The {len(shown)} of {len(effects)} terms that vary most", fontsize=9)
+    for axes, effect in zip(panels, shown, strict=True):
         values, levels = zip(*sorted(zip(effect.values, effect.levels, strict=True)), strict=True)
         axes.axvline(0, color="grey", linewidth=0.7)
         axes.plot(values, range(len(values)), "o", color=COLOURS[1], markersize=3)
+        mark_items(axes, values, range(len(values)), effect.group, levels)
         labels = [level[:20] for level in levels] if len(levels) <= MOST_NAMED_LEVELS else []
         axes.set_yticks(range(len(labels)), labels, fontsize=7)
-        axes.xaxis.set_major_locator(MaxNLocator(3))
-        axes.set_title(f"{effect.group}\n{effect.term}", fontsize=8)
+        reach = float(f"{max(map(abs, values)):.1g}")
+        axes.set_xticks(sorted({-reach, 0, reach}))  # as more, or longer ones, would overlap
+        axes.xaxis.set_major_formatter(lambda value, _: f"{value:zg}".replace("-", "−"))
+        axes.tick_params(axis="x", labelsize=7)
+        axes.set_title(f"{effect.group}\n{fill(effect.term, 24)}", fontsize=8)
     return figure

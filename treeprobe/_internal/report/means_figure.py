@@ -1,7 +1,7 @@
 """The conditions' means with their intervals, and the items behind them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from textwrap import fill
 
 import numpy as np
@@ -9,66 +9,93 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from treeprobe._internal.design.columns import CONDITION
 from treeprobe._internal.design.factors import JOIN, Factors
 from treeprobe._internal.findings.verdict_model import ConditionMean, VerdictModel
-from treeprobe._internal.report.style import legend_above, series_style
+from treeprobe._internal.report.item_points import mark_items
+from treeprobe._internal.report.style import (
+    chosen,
+    labelled,
+    legend_above,
+    panel_grid,
+    series_style,
+)
 from treeprobe._internal.report.wording import capitalised
 
-MOST_LEVEL_LABELS = 8  # side by side; more are turned upright
+INCHES_A_LETTER, FEWEST_LETTERS = 0.075, 7  # of a level's name; with less room it stands upright
 
 
 def means_figure(model: VerdictModel, factors: Factors, label: str) -> Figure:
-    """The first factor runs along the axis, the second has a line each, and others a panel each.
+    """The first factor runs along the axis, the second has a colour each, and others a panel each.
 
     Without factors, the conditions run along the axis.
     """
-    levels = list(factors.values()) or [{each.condition: each.condition for each in model.means}]
-    along, series, others = levels[0], levels[1] if len(levels) > 1 else {}, levels[2:]
-    ticks, lines = (list(dict.fromkeys(each.values())) or [""] for each in (along, series))
+    factors = factors or {CONDITION: {each.condition: each.condition for each in model.means}}
+    (first, along), *others = factors.items()
+    second, series = others.pop(0) if others else ("", {})
+    ticks, colours = (chosen().in_order(each.values()) or [""] for each in (along, series))
     panels: dict[str, list[ConditionMean]] = {}
     for mean in model.means:
-        panels.setdefault(JOIN.join(own[mean.condition] for own in others), []).append(mean)
-    width = min(10, 1.6 + max(2.8, 1.1 * len(ticks)) * len(panels))
-    figure = Figure(figsize=(width, 3.8))
-    handles = {}
-    every = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
-    for axes, (title, means) in zip(every, panels.items(), strict=True):
-        for index, line in enumerate(lines):
-            own = [mean for mean in means if series.get(mean.condition, "") == line]
+        panels.setdefault(JOIN.join(own[mean.condition] for _, own in others), []).append(mean)
+    size = min(9, max(2.8, 0.85 * len(ticks))), 3
+    figure, every = panel_grid(len(panels), size, margin=(0.9, 0.2), sharey=True)
+    room = (figure.get_figwidth() - 0.9) / every[0].get_gridspec().ncols / len(ticks)  # type: ignore[union-attr]
+    is_joined, handles = _has_order(first, ticks), {}
+    for axes, title in zip(every, chosen().in_order(panels), strict=True):
+        for index, level in enumerate(colours):
+            own = [mean for mean in panels[title] if series.get(mean.condition, "") == level]
             own.sort(key=lambda mean: ticks.index(along[mean.condition]))
-            shift = 0.3 * (index - (len(lines) - 1) / 2) / len(lines)
+            shift = 0.5 * (index - (len(colours) - 1) / 2) / len(colours)
             places = [ticks.index(along[mean.condition]) + shift for mean in own]
-            handles[line] = _draw(axes, places, own, index + 1, is_joined=bool(factors))
-        is_crowded = len(ticks) > MOST_LEVEL_LABELS
-        names = [tick[:30] if is_crowded else _wrapped(tick) for tick in ticks]
-        axes.set_xticks(range(len(ticks)), names, rotation=90 * is_crowded)
-        axes.set(xlim=(-0.5, len(ticks) - 0.5), xlabel=next(iter(factors), ""), title=title)
-    every[0].set_ylabel(fill(capitalised(label), 45))
+            _draw_items(axes, places, own, index + 1, model.plotted_unit)
+            handles[level] = _draw_means(axes, places, own, index + 1, is_joined)
+        _name_ticks(axes, list(map(labelled, ticks)), int(room / INCHES_A_LETTER))
+        axes.set_xlabel(labelled(first) * (first != CONDITION))
+        axes.set_title(labelled(title), fontsize=9)
+        if axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
+            axes.set_ylabel(fill(capitalised(label), 30))
     if series:
-        legend_above(figure, list(handles.values()), lines, title=list(factors)[1])
+        legend_above(figure, list(handles.values()), list(map(labelled, colours)), labelled(second))
     return figure
 
 
-def _draw(
+def _has_order(factor: str, levels: Collection[str]) -> bool:
+    return factor in chosen().ordered or all(re.fullmatch(r"-?\d+(\.\d+)?", n) for n in levels)
+
+
+def _draw_items(
+    axes: Axes, places: Sequence[float], means: Sequence[ConditionMean], index: int, unit: str
+) -> None:
+    items = list(dict.fromkeys(item for mean in means for item in mean.items))
+    style, jitter = series_style(index), np.random.default_rng(0).uniform(-0.08, 0.08, len(items))
+    for place, mean in zip(places, means, strict=True) if items else ():
+        values = [mean.items.get(item, np.nan) for item in items]
+        axes.plot(
+            place + jitter, values, color=style["color"], linestyle="none", marker=style["marker"],
+            alpha=0.5 if len(items) < 12 else 0.3, markersize=4, markeredgewidth=0,
+        )  # fmt: skip
+        mark_items(axes, place + jitter, values, unit, items)
+
+
+def _draw_means(
     axes: Axes, places: Sequence[float], means: Sequence[ConditionMean], index: int, is_joined: bool
 ) -> Line2D:
-    style = series_style(index)
-    items = list(dict.fromkeys(item for mean in means for item in mean.items))
-    values = np.array([[mean.items.get(item, np.nan) for item in items] for mean in means])
-    if values.size:
-        jitter = np.random.default_rng(0).uniform(-0.04, 0.04, len(items))
-        axes.plot(
-            np.add.outer(places, jitter), values, color=style["color"], linewidth=0.6,
-            alpha=0.5 if len(items) < 12 else 0.25,
-            marker=style["marker"], markersize=4, markeredgewidth=0,
-        )  # fmt: skip
     for place, mean in zip(places, means, strict=True):
         if mean.lower is not None and mean.upper is not None:
             axes.plot([place] * 2, [mean.lower, mean.upper], color="black", marker="_", zorder=3)
-    style |= {"markersize": 8, "linewidth": 2.2 * is_joined, "markeredgecolor": "white"}
+    style = series_style(index, markersize=7, linewidth=2, markeredgecolor="white")
+    style |= {} if is_joined else {"linestyle": "none"}
     return axes.plot(places, [mean.mean for mean in means], zorder=4, **style)[0]
 
 
-def _wrapped(name: str) -> str:
-    """A long name breaks between its words, also where only a capital parts them."""
-    return fill(re.sub("(?<=[a-z])(?=[A-Z])", " ", name) if len(name) > 13 else name, 13)
+def _name_ticks(axes: Axes, names: Sequence[str], letters: int) -> None:
+    """A long name breaks between its words, also where only a capital or _ parts them."""
+    words = [re.sub("(?<=[a-z])(?=[A-Z])|(?<=_)", "\0", name) for name in names]
+    longest = max(len(word) for name in words for word in re.split("[\0 ]", name))
+    if longest > max(letters, 0) or letters < min(FEWEST_LETTERS, max(map(len, names))):
+        axes.set_xticks(range(len(names)), [name[:30] for name in names], rotation=40, ha="right")
+    else:
+        broken = [n if len(n) <= letters else w for n, w in zip(names, words, strict=True)]
+        lines = ["\n".join(fill(part, letters) for part in name.split("\0")) for name in broken]
+        axes.set_xticks(range(len(names)), lines)
+    axes.set_xlim(-0.5, len(names) - 0.5)

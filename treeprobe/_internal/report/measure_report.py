@@ -4,17 +4,26 @@ Its text is in `templates/measure/`. A file of the same name in a `templates` fo
 `report.py` takes the place of one of those.
 """
 
+from collections.abc import Mapping
 from itertools import chain
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 
-from treeprobe._internal.design.columns import WHOLE_SENTENCE
+from treeprobe._internal.design.columns import (
+    REGION_JOIN,
+    SENTENCE,
+    SENTENCE_ID,
+    SENTENCE_KEYS,
+    WHOLE_SENTENCE,
+)
 from treeprobe._internal.design.measure import Files, Measure
-from treeprobe._internal.design.suites import SIDES
+from treeprobe._internal.design.suites import ITEM, SIDES
 from treeprobe._internal.findings.differences import ClaimResult
 from treeprobe._internal.findings.fits import MeasureFits
+from treeprobe._internal.findings.thresholds import MOST_PLOTTED_ITEMS
 from treeprobe._internal.records import replace
+from treeprobe._internal.report.explorer_columns import for_each_sentence, rounded
 from treeprobe._internal.report.means_figure import means_figure
 from treeprobe._internal.report.page import Page
 from treeprobe._internal.report.sections import Section, StudyResults
@@ -30,6 +39,7 @@ class MeasureReport:
         self.measure, self.name, self.table = measure, measure.name, table
         self.study, self.fits = results.study, results.fits.measures[measure.name]
         self.images: dict[str, str] = {}  # those that belong to no one section
+        self.agreement_images: list[str] = []  # of its items' effects against the first measure's
         prefix = results.fits.site_prefix(self.name)
         self.sections = [
             Section(
@@ -48,6 +58,11 @@ class MeasureReport:
         table, _ = read_table(files[measure.name][0], measure.name)
         return cls(measure, results, table.to_pandas())
 
+    @classmethod
+    def summarise(cls, page: Page, studies: Mapping[str, MeasureFits]) -> dict[str, Any]:
+        """The values for its `summary.html`, if it adds to the page on all of a run's studies."""
+        return {}
+
     def draw(self, page: Page) -> None:
         """Saves its figures and its tables."""
         self.draw_means(page)
@@ -55,7 +70,7 @@ class MeasureReport:
 
     def draw_means(self, page: Page) -> None:
         for each in self.sections:
-            if each.derived and each.derived.means:
+            if each.derived and each.derived.means and each.derived.means[0].condition not in SIDES:
                 figure = means_figure(each.derived, self.study.factors, each.label)
                 each.images = each.images | {"means": page.figure(f"means{each.suffix}", figure)}
 
@@ -65,17 +80,20 @@ class MeasureReport:
 
     @property
     def lead_figure(self) -> tuple[str, str] | None:
-        """The address and caption of the figure on the first screen, if this measure is first."""
+        """The address and caption of the one figure that is not folded away."""
         first = self.sections[0]
         if not first.derived or "means" not in first.images:
             return None
-        caption = "Each condition's mean, with its 95% interval."
-        caption += " The faint points are the items." * bool(first.derived.plotted_unit)
-        return first.images["means"], f"{first.site}: " * bool(self.sections[1:]) + caption
+        where = f" at {first.site}" * (first.site not in ("", WHOLE_SENTENCE))
+        caption = f"Each condition's mean {first.label}{where}, with its 95% interval."
+        for unit in (u for u in first.derived.units if u.name == first.derived.plotted_unit):
+            which = "the first hundred " * (unit.levels > MOST_PLOTTED_ITEMS) or "the "
+            caption += f" The faint points are {which}{unit.plural}."
+        return first.images["means"], caption
 
     @property
     def cautions(self) -> list[str]:
-        """They stand above everything."""
+        """Warnings that stand above the claims, and that only its tables reveal."""
         return []
 
     @property
@@ -87,6 +105,57 @@ class MeasureReport:
     def software(self) -> dict[str, str]:
         """The versions of the libraries that computed it."""
         return {}
+
+    @property
+    def explored_rows(self) -> pd.DataFrame:
+        """Its table, in which a condition and a `sentence_id` identify a sentence."""
+        return self.table
+
+    @property
+    def explored_sites(self) -> list[str]:
+        return [each.site for each in self.sections]
+
+    @property
+    def explored_column(self) -> str:
+        return self.measure.column
+
+    @property
+    def explored_label(self) -> str:
+        return self.measure.label_with_unit
+
+    @property
+    def units(self) -> dict[str, str]:
+        """The columns by which the explorer can group sentences into items, with their plurals."""
+        sampled = (unit for each in self.sections if each.derived for unit in each.derived.units)
+        return {ITEM: "items"} | {u.name: u.plural for u in sampled if u.name != SENTENCE}
+
+    def sentences(self) -> pd.DataFrame:
+        """A row for each, where the study's own files of them are not at hand."""
+        return self.explored_rows.drop_duplicates(SENTENCE_KEYS)
+
+    def with_units(self, sentences: pd.DataFrame) -> pd.DataFrame:
+        """With any of its `units` that only its own table has."""
+        rows = self.explored_rows
+        lacking = [name for name in self.units if name in rows and name not in sentences]
+        if not lacking or SENTENCE_ID not in rows:
+            return sentences
+        own = rows[[*SENTENCE_KEYS, *lacking]].drop_duplicates(SENTENCE_KEYS)
+        return sentences.merge(own, "left", SENTENCE_KEYS)
+
+    def explored(self, sentences: pd.DataFrame) -> dict[str, Any]:
+        """For the explorer: each source's value at each site, for every one of the `sentences`."""
+        rows, site, sources = self.explored_rows, self.measure.site, []
+        known = set(rows[site].unique())
+        for source, own in rows.groupby(self.measure.source, sort=False):
+            values = {}
+            for name in self.explored_sites:
+                regions = [name] if name in known else name.split(REGION_JOIN)
+                if known.issuperset(regions):
+                    by_sentence = own[own[site].isin(regions)].groupby(SENTENCE_KEYS)
+                    sums = by_sentence[self.explored_column].sum(min_count=len(regions))
+                    values[name] = rounded(for_each_sentence(sums, sentences))
+            sources.append({"name": source, "values": values})
+        return {"sources": sources}
 
     @property
     def described(self) -> list[Section]:

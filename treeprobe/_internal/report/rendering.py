@@ -54,6 +54,7 @@ def _environment(is_html: bool, measures: tuple[tuple[str, Path], ...]) -> jinja
     environment.filters |= wording.FILTERS | {"r": lambda t: json.dumps(t, ensure_ascii=False)}
     environment.filters |= {name: getattr(verdict_sentences, name) for name in _SENTENCES}
     environment.globals["rule"] = thresholds  # a global, as imported macros see no other values
+    environment.filters["labelled"] = lambda name, study: study.figures.label(name)
     environment.filters["marked"] = wording.marked
     environment.tests["mixed"] = lambda test: "~" in test  # a claim's test, if it is a formula
     return environment

@@ -28,6 +28,7 @@ class StudyResults:
     design: DesignCheck
     fits: Fits
     model_rows: pd.DataFrame | None = None  # those behind the verdicts, under every measure
+    sentences: pd.DataFrame | None = None  # for the explorer; a bare table has only its own rows
 
 
 class Section(SiteAnalysis):

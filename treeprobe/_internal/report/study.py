@@ -4,51 +4,70 @@ from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
+from treeprobe._internal.report.answers import Answers
+from treeprobe._internal.report.effects_figure import effects_figures
+from treeprobe._internal.report.explorer import explorer_of
 from treeprobe._internal.report.measure_report import MeasureReport
 from treeprobe._internal.report.page import Page
 from treeprobe._internal.report.paper import methods_paragraph, write_paper
 from treeprobe._internal.report.sections import StudyResults
-from treeprobe._internal.report.study_figures import agreement_figure
 from treeprobe._internal.report.style import figure_style
 
 LIBRARIES = "numpy", "pandas", "matplotlib"
 
 
-def write_report(
-    page: Page, results: StudyResults, parts: Sequence[MeasureReport], paper: Path | None = None
-) -> None:
-    study, design = results.study, results.design
+def draw_study(page: Page, results: StudyResults, parts: Sequence[MeasureReport]) -> None:
+    """Gives the page all the figures and tables."""
     page.table("model_rows", results.model_rows)
-    with figure_style():
+    with figure_style(results.study.figures):
         for part in parts:
             part.draw(page)
         for part in parts[1:]:
             _draw_agreements(page, parts[0], part, f"-{part.name}" * (part is not parts[1]))
+
+
+def write_report(
+    page: Page, results: StudyResults, parts: Sequence[MeasureReport], paper: Path | None = None
+) -> None:
+    study, design, measures = results.study, results.design, [part.measure for part in parts]
+    draw_study(page, results, parts)
     methods = methods_paragraph(study, design, parts)
     if paper:
         write_paper(paper, [section for part in parts for section in part.sections], methods)
     software = {name: metadata.version(name) for name in LIBRARIES}
     for part in reversed(parts):
         software |= part.software
+    answers = Answers(study, design, results.fits, measures)
+    answers.general_warnings += [text for part in parts for text in part.cautions]
+    page.scripts += ["drawings.js", "item.js", "explorer.js"]
     page.write(
-        "study.html", [part.measure for part in parts], title=study.title or study.name,
-        study=study, design=design, parts=parts, methods=methods, has_paper=bool(paper),
-        software=software,
+        "study.html", measures, title=study.title or study.name, study=study, design=design,
+        parts=parts, answers=answers, explorer=explorer_of(results, parts, answers, page.points),
+        methods=methods, has_paper=bool(paper), software=software, formats=study.figures.format,
     )  # fmt: skip
 
 
 def _draw_agreements(page: Page, first: MeasureReport, second: MeasureReport, suffix: str) -> None:
-    """The items' effects under two measures, as a figure and a table."""
-    agreements, measures = second.fits.agreements, (first.measure, second.measure)
-    if related := [each for each in agreements if each.correlation is not None]:
-        figure = agreement_figure(related, *measures)
-        second.images["both-measures"] = page.figure(f"both-measures{suffix}", figure)
-    site = f"{second.name}_" * (first.measure.site == second.measure.site) + second.measure.site
+    """The items' effects under two measures, as figures and a table."""
+    agreements, across, upward = second.fits.agreements, first.measure, second.measure
+    panels = [
+        (
+            each,
+            "",
+            f"Effect on {across.label_with_unit}, at {each.first.site}",
+            f"Effect on {upward.label_with_unit}, at {each.second.site}",
+        )
+        for each in agreements
+        if each.effects
+    ]
+    figures = effects_figures(f"both-measures{suffix}", panels)
+    second.agreement_images = [page.figure(name, figure) for name, figure in figures.items()]
+    site = f"{second.name}_" * (across.site == upward.site) + upward.site
     page.table(
         f"item_effects{suffix}",
         [
             {"condition": each.first.condition, "baseline": each.first.baseline}
-            | {first.measure.site: each.first.site, site: each.second.site, "unit": each.unit}
+            | {across.site: each.first.site, site: each.second.site, "unit": each.unit}
             | {"level": level, first.name: own, second.name: other}
             for each in agreements
             for level, (own, other) in each.effects.items()

@@ -1,4 +1,4 @@
-"""A study's figures: its rows, its differences, and its items' effects under two measures."""
+"""A study's figures: its rows, and its differences."""
 
 from collections.abc import Sequence
 from textwrap import fill
@@ -9,22 +9,23 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from treeprobe._internal.design import defaults
-from treeprobe._internal.design.columns import CONDITION, LINEAR_DISTANCE, label_of
-from treeprobe._internal.design.measure import Measure
+from treeprobe._internal.design.columns import CONDITION, LINEAR_DISTANCE, SENTENCE_ID, label_of
 from treeprobe._internal.findings.analyses import FittedMean
 from treeprobe._internal.findings.differences import Decision, Difference
-from treeprobe._internal.findings.fits import Agreement
-from treeprobe._internal.findings.numbers import number
-from treeprobe._internal.report.style import COLOURS, GOLD, PREDICTED, legend_above, series_style
-from treeprobe._internal.report.wording import (
-    capitalised,
-    claim_text,
-    difference,
-    interval_heading,
-    level_of,
+from treeprobe._internal.report.item_points import mark_items, sentence_key
+from treeprobe._internal.report.style import (
+    COLOURS,
+    GOLD,
+    chosen,
+    labelled,
+    labelled_difference,
+    legend_above,
+    new_figure,
+    panel_grid,
+    series_style,
 )
+from treeprobe._internal.report.wording import capitalised, interval_heading, level_of
 
-MOST_PANELS, PANELS_IN_A_ROW = 9, 3
 _COLOURS = {"supported": COLOURS[1], "differs": COLOURS[1], "contradicted": COLOURS[2]}
 _DISTANCE_AXIS = capitalised(label_of(LINEAR_DISTANCE))
 
@@ -38,8 +39,9 @@ def distance_figure(
     label: str = "",
 ) -> Figure:
     """A column's values by linear distance, or where the table has none, by condition alone."""
-    figure = Figure(figsize=(8.6 if published else 6.4, 4))
-    panels = figure.subplots(1, 1 + bool(published), sharex=True, sharey=True, squeeze=False)[0]
+    size = (4, 3.6) if published else (5.6, 3.6)
+    figure, panels = panel_grid(1 + bool(published), size, (0.6, 0.4), sharex=True, sharey=True)
+    conditions = chosen().in_order(conditions)
     jitter = np.random.default_rng(0)
     slot = 0.8 / len(conditions)
     handles, shifts = [], []
@@ -48,16 +50,22 @@ def distance_figure(
         shift = slot * (index - (len(conditions) - 1) / 2)
         x = rows.get(LINEAR_DISTANCE, pd.Series(0, rows.index)).to_numpy(float) + shift
         shifts.append(shift)
+        x = x + jitter.uniform(-0.4, 0.4, len(rows)) * slot
         panels[0].scatter(
-            x + jitter.uniform(-0.4, 0.4, len(rows)) * slot, rows[column], s=5,
-            color=style["color"], alpha=0.2 if len(kept) > 1000 else 0.5, linewidths=0,
-            rasterized=len(kept) > 1000,
+            x, rows[column], s=5, color=style["color"], alpha=0.2 if len(kept) > 1000 else 0.5,
+            linewidths=0, rasterized=len(kept) > 1000,
         )  # fmt: skip
+        if SENTENCE_ID in rows:
+            sentences = (sentence_key(name, number) for number in rows[SENTENCE_ID])
+            mark_items(panels[0], x, rows[column], SENTENCE_ID, sentences)
         for axes, points in zip(panels, (lines, published), strict=False):
             own = [point for point in points if point.condition == name]
             at = [point.linear_distance + shift * (len(own) == 1) for point in own]
             (line,) = axes.plot(
-                at, [p.mean for p in own], markeredgecolor="white", **style | {"markersize": 6}
+                at,
+                [p.mean for p in own],
+                markeredgecolor="white",
+                **series_style(index, markersize=6),
             )
         handles.append(line)
     for axes, title in zip(panels, ("This run", "From the published coefficients"), strict=False):
@@ -65,9 +73,9 @@ def distance_figure(
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     panels[0].set_ylabel(capitalised(label or label_of(column)))
     if LINEAR_DISTANCE in kept:
-        legend_above(figure, handles, conditions)
+        legend_above(figure, handles, list(map(labelled, conditions)))
     else:
-        panels[0].set_xticks(shifts, [fill(name, 14) for name in conditions])
+        panels[0].set_xticks(shifts, [fill(labelled(name), 14) for name in conditions])
         panels[0].set_xlabel("")
     return figure
 
@@ -79,12 +87,11 @@ def contrast_figure(
 ) -> Figure:
     """One panel per pair of conditions: their difference at each distance."""
     names = list(dict.fromkeys((row.condition, row.baseline) for row in contrasts))
-    columns = min(len(names), 4)
-    rows = -(-len(names) // columns)
-    figure = Figure(figsize=(1 + 1.9 * max(columns, 2), 2.5 * rows))
-    panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
-    for axes, (name, baseline) in zip(panels, names, strict=False):
-        style = series_style(conditions.index(name)) | {"linestyle": "none", "markersize": 5}
+    size = 1.9 if names[1:] else 3.8, 2.3
+    figure, panels = panel_grid(len(names), size, (0.8, 0.3), sharex=True, sharey=True)
+    for axes, (name, baseline) in zip(panels, names, strict=True):
+        index = chosen().in_order(conditions).index(name)
+        style = series_style(index, linestyle="none", markersize=5)
         axes.axhline(0, color="grey", linewidth=0.7)
         for row in contrasts:
             is_own = (row.condition, row.baseline) == (name, baseline)
@@ -93,38 +100,19 @@ def contrast_figure(
                     row.distances[0], row.estimate, row.upper - row.estimate, capsize=2,
                     markerfacecolor="white" if row.weakness else style["color"], **style,
                 )  # fmt: skip
-        axes.set_title(fill(f"{name} − {baseline}", 28), fontsize=9)
+        axes.set_title(fill(f"{labelled(name)} − {labelled(baseline)}", 24), fontsize=9)
         axes.set_xmargin(0.12)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    for unused in panels[len(names) :]:
-        unused.set_axis_off()
     figure.supxlabel(_DISTANCE_AXIS, fontsize=9)
-    figure.supylabel(fill(f"Difference in {label}", 30 * rows), fontsize=9)
-    return figure
-
-
-def agreement_figure(agreements: Sequence[Agreement], first: Measure, second: Measure) -> Figure:
-    shown = agreements[:MOST_PANELS]
-    columns = min(len(shown), PANELS_IN_A_ROW)
-    rows = -(-len(shown) // columns)
-    figure = Figure(figsize=(3.2 * columns + 0.3, 3.2 * rows))
-    for place, each in enumerate(shown, start=1):
-        axes = figure.add_subplot(rows, columns, place)
-        axes.axhline(0, color=GOLD, linewidth=0.6)
-        axes.axvline(0, color=GOLD, linewidth=0.6)
-        xs, ys = zip(*each.effects.values(), strict=True)
-        axes.scatter(xs, ys, s=14, color=PREDICTED, alpha=0.7)
-        title = fill(difference(each.first), 42) + f"\nr = {number(each.correlation, 2)}"
-        axes.set_title(title, fontsize=8.5)
-        axes.set_xlabel(fill(f"In {first.unit or first.name}, at {each.first.site}", 40))
-        axes.set_ylabel(fill(f"In {second.unit or second.name}, at {each.second.site}", 35))
+    figure.supylabel(fill(f"Difference in {label}", int(12 * figure.get_figheight())), fontsize=9)
     return figure
 
 
 def verdict_figure(claims: Sequence[Decision], label: str) -> Figure:
-    names = [fill(claim_text(row), 32) for row in claims]
+    width = chosen().width or 4.8
+    names = [fill(labelled_difference(row), int(5 * width)) for row in claims]
     step = 0.24 + 0.14 * max(name.count("\n") + 1 for name in names)
-    figure = Figure(figsize=(5.4, 0.8 + step * len(claims)))
+    figure = new_figure(width, (0.9 + step * len(claims)))
     axes = figure.add_subplot()
     axes.axvline(0, color="grey", linewidth=0.7)
     heading = interval_heading(claims)
@@ -142,6 +130,8 @@ def verdict_figure(claims: Sequence[Decision], label: str) -> Figure:
                 markerfacecolor=colour if row.direction else "white", linewidth=1.8,
             )  # fmt: skip
         word = row.reason if row.reason in ("untestable", "negligible") else row.verdict
+        if row.reason.startswith("depends"):  # or its interval would seem to decide it
+            word += ":\nanalyses disagree"
         if row.is_testable and heading == "Interval":  # the levels differ
             word += f" ({level_of(row)})"
         axes.text(
@@ -150,8 +140,8 @@ def verdict_figure(claims: Sequence[Decision], label: str) -> Figure:
     axes.set_yticks(range(len(claims)), names)
     axes.set(
         ylim=(len(claims) - 0.5, -0.5),
-        xlabel=fill(f"Difference in {label}, with its {heading.lower()}", 45),
+        xlabel=fill(f"Difference in {label}, with its {heading.lower()}", int(7 * width)),
     )
     axes.use_sticky_edges = False
-    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.xaxis.set_major_locator(MaxNLocator(3))
     return figure

@@ -3,14 +3,18 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from textwrap import fill
 from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
+from treeprobe._internal.design.figures import FigureSettings
+from treeprobe._internal.findings.differences import ContrastLabel
 from treeprobe._internal.report.fonts import warn_of_unfound_letters
 
 # Okabe and Ito's colours.
@@ -19,6 +23,7 @@ MARKERS = "osD^vPX*"
 DASHES = ("-", "--", "-.", ":", (0, (6, 1, 1, 1, 1, 1)))
 GOLD, PREDICTED, HIGHLIGHT = "#555555", COLOURS[1], COLOURS[2]
 _WIDE_LETTER_INCHES = 0.1
+WIDEST = 9.6  # inches, unless the study chose a width
 
 SETTINGS: Any = {
     "font.size": 9,
@@ -34,14 +39,56 @@ SETTINGS: Any = {
 }
 
 
-def series_style(index: int) -> dict[str, Any]:
+_USUAL = FigureSettings()
+_chosen = ContextVar("chosen", default=_USUAL)
+
+
+def chosen() -> FigureSettings:
+    """What the study wants of the figures that are being drawn."""
+    return _chosen.get()
+
+
+def labelled(name: str) -> str:
+    return chosen().label(name)
+
+
+def labelled_difference(row: ContrastLabel) -> str:
+    return f"{labelled(row.condition)} − {labelled(row.baseline)}"
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """In inches. The `width` gives way to one that the study chose."""
+    return Figure(figsize=(chosen().width or width, height))
+
+
+def panel_grid(
+    count: int,
+    size: tuple[float, float],
+    margin: tuple[float, float] = (0.3, 0),
+    most_in_a_row: int = 4,
+    **shared: Any,
+) -> tuple[Figure, list[Axes]]:
+    """Panels of about this `size`, in as many rows as the figure's width needs."""
+    room = (chosen().width or WIDEST) - margin[0]
+    rows = -(-count // max(1, min(most_in_a_row, int(room / (0.8 * size[0])))))
+    columns = -(-count // rows)
+    figure = new_figure(min(WIDEST, margin[0] + columns * size[0]), margin[1] + rows * size[1])
+    panels = figure.subplots(rows, columns, squeeze=False, **shared).ravel().tolist()
+    for axes in panels:
+        axes.tick_params(labelbottom=True)
+    for unused in panels[count:]:
+        unused.set_axis_off()
+    return figure, panels[:count]
+
+
+def series_style(index: int, **changes: Any) -> dict[str, Any]:
     return {
         "color": COLOURS[index % len(COLOURS)],
         "marker": MARKERS[index % len(MARKERS)],
         "linestyle": DASHES[index % len(DASHES)],
         "markersize": 4,
         "linewidth": 1.4,
-    }
+    } | changes
 
 
 def _inches(line: str) -> float:
@@ -73,8 +120,13 @@ def drop_layout(figure: Figure) -> None:
 
 
 @contextmanager
-def figure_style() -> Iterator[None]:
-    with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
+def figure_style(settings: FigureSettings = _USUAL) -> Iterator[None]:
+    token = _chosen.set(settings)
+    try:
+        with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
+            unknown = "Glyph .* missing|Matplotlib currently does not support"
+            warnings.filterwarnings("ignore", unknown)
+            yield
+    finally:
+        _chosen.reset(token)
     warn_of_unfound_letters()

@@ -10,7 +10,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter, MaxNLocator
 
 from treeprobe._internal.findings.scores import LayerSearch
-from treeprobe._internal.report.style import GOLD, HIGHLIGHT, PREDICTED, legend_above, series_style
+from treeprobe._internal.report.style import (
+    GOLD,
+    HIGHLIGHT,
+    PREDICTED,
+    legend_above,
+    panel_grid,
+    series_style,
+)
 
 RELATIONS_SHOWN = 20
 LONGEST_EDGE_SHOWN = 10
@@ -19,12 +26,9 @@ MOST_TICKS = 12
 
 def curve_figure(lines: pd.DataFrame, axis: str, metrics: Mapping[str, str]) -> Figure:
     """One panel per metric. A baseline with a single score is a level line."""
-    shown = list(metrics.items())[:4]
-    rows = -(-len(shown) // 2)
-    figure = Figure(figsize=(8.6, 2.9 * rows + 0.5))
-    for position, (metric, title) in enumerate(shown, start=1):
-        axes = figure.add_subplot(rows, min(len(shown), 2), position, ylabel=f"{title} (dev)")
-        axes.set_xlabel(axis.capitalize())
+    figure, panels = panel_grid(len(metrics), (4.2, 2.9), (0.2, 0.5), most_in_a_row=2)
+    for axes, (metric, title) in zip(panels, metrics.items(), strict=True):
+        axes.set(xlabel=axis.capitalize(), ylabel=f"{title} (dev)")
         handles = {}
         for index, (name, line) in enumerate(lines.groupby("title", sort=False)):
             style, line = series_style(index), line.sort_values(axis)
@@ -76,7 +80,11 @@ def recall_figure(scores: Mapping[str, Any]) -> Figure:
         axes.bar(range(len(items)), [found / total for _, (found, total) in items], color=PREDICTED)
         axes.set_xticks(range(len(items)), [name for name, _ in items])
     by_relation.tick_params(axis="x", rotation=90)
-    by_relation.set(ylabel="Edge recall (dev)", xlabel="Relation, most frequent first", ylim=(0, 1))
+    by_relation.set(
+        ylabel="Edge recall (dev)",
+        xlabel=f"The {min(len(relations), RELATIONS_SHOWN)} commonest relations",
+        ylim=(0, 1),
+    )
     by_length.set_xlabel("Edge length (words)")
     return figure
 

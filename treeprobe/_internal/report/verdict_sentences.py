@@ -12,12 +12,12 @@ from treeprobe._internal.report.wording import capitalised, claim_text, level_of
 from treeprobe._internal.running.warnings import joined
 
 OBSTACLES = {
-    "no rows": "they have no fitted rows that match",
+    "no rows": "the conditions have no rows that can be compared",
     "too few groups": "a side has too few items, or too few levels of some other unit",
     "aliased": "the rows cannot separate their difference from the model's other terms",
     "no variation": "every item has the same difference, which leaves nothing to test it against",
     "alike through the region": (
-        "their sentences are the same up to the end of the region, and a decoder cannot see "
+        "their sentences are the same up to the end of the region, and the model cannot see "
         "further. Choose a later region"
     ),
     "not fitted": "the model could not be fitted",

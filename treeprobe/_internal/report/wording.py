@@ -43,6 +43,11 @@ def capitalised(label: str) -> str:
     return label[0].upper() + label[1:] if " " in label and label.islower() else label
 
 
+def upper_first(text: str) -> str:
+    """For the start of a sentence."""
+    return text[:1].upper() + text[1:]
+
+
 def marked(sample: str) -> list[tuple[str, str]]:
     """A design's sample sentence in stretches, each with the name of its mark if it has one."""
     sample = re.sub(r" (?=[.,;?!]+\]?(?: |$))", "", sample)
@@ -54,5 +59,6 @@ def marked(sample: str) -> list[tuple[str, str]]:
 FILTERS: dict[str, Callable[..., str]] = {
     "number": number, "percent": percent, "p": p_value, "span": span, "interval": interval,
     "difference": difference, "claim": claim_text, "capitalised": capitalised,
+    "upper_first": upper_first,
     "interval_heading": interval_heading, "interval_cell": interval_cell,
 }  # fmt: skip

@@ -100,6 +100,7 @@ def _report_cost(project: Project, wildcards: Wildcards, words: Words) -> Cost:
 
 
 _PINNED = "any"  # a download is pinned, whatever code fetched it
+_REPORTED = "results", "wording", "report"  # the parts of a measure that a page uses
 _SHARED = {
     "fetch_model": JobKind("Fetching {model}", version=_PINNED),
     "fetch_treebank": JobKind("Fetching a treebank", version=_PINNED),
@@ -133,9 +134,8 @@ _SHARED = {
     "fit_models": JobKind(
         "Fitting the models of {study}", _fitting_cost, measure_parts=("analysis",)
     ),
-    "report_study": JobKind(
-        "Writing the report of {study}", _report_cost, measure_parts=("results", "report")
-    ),
+    "report_study": JobKind("Writing the report of {study}", _report_cost, measure_parts=_REPORTED),
+    "report_summary": JobKind("Writing the summary", measure_parts=_REPORTED),
     "report_sweep": JobKind("Writing the report of {sweep}"),
 }
 

@@ -66,6 +66,15 @@ class FitSettings(Record):
 class StudyReportSettings(Record):
     study: StudyOutline
     measures: list[Measure]
+    plans: list[MeasurePlan] = []
+    conditions: list[str] = []  # in the order of their files of sentences
+
+
+class SummarySettings(Record):
+    """The lists have an entry for each study."""
+
+    studies: list[StudyOutline]
+    measures: list[list[Measure]]
 
 
 class SweepReportSettings(Record):

@@ -38,6 +38,7 @@ class RunLock:
         self.old_results: OldResults | None = None
         self.causes: list[str] = []  # of a failure, besides those that the jobs leave
         self.recalls = False  # also the design's warnings, and the reports that were up to date
+        self.shown_warnings: dict[str | None, set[str]] = {}  # by study, those beside a verdict
         self.was_interrupted = False  # by the user, so that a stopped job is no failure
         try:
             self._held.enter_context(locked(results / ".lock", wait=False))
@@ -88,7 +89,8 @@ class RunLock:
         for study in studies:
             logs = [job.log for job in warned if job.wildcards.get("study") == study]
             for message in logged_warnings(logs):
-                warn(f"{study}: {message}" if study and is_named else message)
+                if not message.endswith(tuple(self.shown_warnings.get(study, ()))):
+                    warn(f"{study}: {message}" if study and is_named else message)
         sources = {path for job in self._jobs for path in job.sources if self._dates[path]}
         if edited := sorted(map(str, sources & changed)):  # a download was not there before
             warn(f"{listed(edited)} changed during the run. Run again to be up to date.")

@@ -1,34 +1,36 @@
-"""The verdicts that a run ends with. Its warnings and the reports' paths follow them."""
+"""The verdicts that a run ends with, each with its warnings. The reports' paths follow them."""
 
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from textwrap import TextWrapper
+from textwrap import fill
 
-from tabulate import tabulate
-
-from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.errors import TreeprobeError
-from treeprobe._internal.findings.differences import ClaimResult
+from treeprobe._internal.findings.design_check import DesignCheck
 from treeprobe._internal.findings.fits import Fits
-from treeprobe._internal.findings.numbers import number, p_value
-from treeprobe._internal.report.wording import claim_text, interval_cell, interval_heading
+from treeprobe._internal.project.stage_settings import outline_of
+from treeprobe._internal.report.answers import Answers, Statement
+from treeprobe._internal.running.warnings import joined
 from treeprobe._internal.workflow.planner import RUNS
 from treeprobe._internal.workflow.run_lock import RUN_LOCKS
 
-TEXT_COLUMNS = 3
-WIDEST_CELL, NARROWEST_CELL = 36, 10
+WIDEST = 100
+INDENT = "   "
 
 
 def print_verdicts() -> None:
-    measures = RUNS[0].project.measures if RUNS else []
     for lock in RUN_LOCKS.values():
         lock.recalls = True
         for job in sorted(lock.finished("fit_models"), key=lambda job: job.outputs[0]):
-            with suppress(TreeprobeError):  # the report's job has said what is wrong with it
-                if claims := list(_claims(Fits.load(job.outputs[0], measures), measures)):
-                    print(f"\n{job.wildcards['study']}\n{_table(claims)}\n", file=sys.stderr)
+            with suppress(TreeprobeError, OSError):  # the report's job has said what is wrong
+                study, path = RUNS[0].project.study(job.wildcards["study"]), job.outputs[0]
+                measures = [each.measure for each in study.measures]
+                design = DesignCheck.load(path.with_name("design.json"))
+                answers = Answers(outline_of(study), design, Fits.load(path, measures), measures)
+                if answers.statements:
+                    print("\n".join(["", *lines_of(study.name, answers), ""]), file=sys.stderr)
+                    lock.shown_warnings[study.name] = answers.placed
 
 
 def print_interruption() -> None:
@@ -37,32 +39,28 @@ def print_interruption() -> None:
     print("Interrupted. Finished jobs are kept; run again to go on.", file=sys.stderr)
 
 
-def _claims(fits: Fits, measures: Sequence[Measure]) -> Iterator[tuple[ClaimResult, str]]:
-    """Each with what it is about."""
-    for measure in (each for each in measures if each.name in fits.measures):
-        for analysis in fits.measures[measure.name].main:
-            yield from ((row, measure.at(analysis.site)) for row in analysis.claims)
+def lines_of(study: str, answers: Answers) -> Iterator[str]:
+    yield _wrapped(f"{study}: {answers.outcome}")
+    yield from (_wrapped(own.explanation) for own in answers.wordings if own.explanation)
+    for answer in answers.answers:
+        yield ""
+        for each in answer.statements:
+            yield _wrapped(f"{each.number}. {each.row.name or each.claim}", later=INDENT)
+            yield from (_wrapped(text, INDENT, INDENT) for text in _about(each))
+        if answer.agreement:
+            yield _wrapped(answer.agreement, INDENT, INDENT)
 
 
-def _table(claims: Sequence[tuple[ClaimResult, str]]) -> str:
-    heading = interval_heading(row for row, _ in claims)
-    heads = "Claim", "Of", "Verdict", "Difference", heading, "Holm p"
-    rows = [
-        (claim_text(row) + f" ({row.family})" * bool(row.family), site,
-         ": ".join(filter(None, [row.verdict, row.reason])),
-         number(row.estimate), interval_cell(row, heading), p_value(row.p_holm))
-        for row, site in claims
-    ]  # fmt: skip
-    shown = [at for at in range(len(heads)) if at != 1 or len({row[1] for row in rows}) > 1]
-    room = shutil.get_terminal_size((sys.maxsize, 0)).columns
-    for width in range(WIDEST_CELL, NARROWEST_CELL - 1, -1):
-        wrap = TextWrapper(width, break_long_words=False, break_on_hyphens=False).fill
-        table = tabulate(
-            [[wrap(row[at]) if at < TEXT_COLUMNS else row[at] for at in shown] for row in rows],
-            [heads[at] for at in shown],
-            disable_numparse=True,
-            colalign=["left" if at < TEXT_COLUMNS else "right" for at in shown],
-        )
-        if max(map(len, table.splitlines())) <= room:
-            break
-    return str(table)
+def _about(each: Statement) -> Iterator[str]:
+    yield f"{'Predicted' if each.row.sign else 'Asked'}: {each.prediction}"
+    checks = each.checks if each.row.direction and each.row.controls else ""
+    yield f"{each.verdict}. {each.finding} {checks}".strip()
+    yield from (f"Warning {number}: {text}" for number, text in each.new_warnings.items())
+    if each.earlier_warnings:
+        yield f"Here too, see {joined([f'warning {n}' for n in sorted(each.earlier_warnings)])}."
+
+
+def _wrapped(text: str, first: str = "", later: str = "") -> str:
+    """Output that goes to a file keeps each paragraph on one line."""
+    width = min(WIDEST, shutil.get_terminal_size().columns) if sys.stderr.isatty() else sys.maxsize
+    return fill(text, width, initial_indent=first, subsequent_indent=later, break_on_hyphens=False)

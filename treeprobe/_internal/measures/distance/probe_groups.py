@@ -9,9 +9,7 @@ from treeprobe._internal.design.columns import CONDITION, HAS_LABEL, IN_MST, PAI
 from treeprobe._internal.design.objectives import loss_label
 from treeprobe._internal.findings.probes import ProbeGroup, ProbeOrigin, Shares
 from treeprobe._internal.findings.scores import DevScore
-from treeprobe._internal.findings.thresholds import SELDOM
 from treeprobe._internal.measures.distance.table import describe_seen
-from treeprobe._internal.running.warnings import joined
 
 
 def describe_group(
@@ -57,10 +55,5 @@ def probe_warnings(
         for name in group.probes:
             if name in origins and origins[name].seen_stimuli:
                 yield describe_seen(origins[name])
-    for pair, shares in groups[0].recovered.items():
-        if seldom := [f"{share:.1%} of {name}" for name, share in shares.items() if share < SELDOM]:
-            yield (
-                f"The {'first ' * (len(groups) > 1)}probe seldom finds the expected path"
-                f"{f' of {pair}' * bool(pair)}: in {joined(seldom)}. A distance there may not be "
-                "that of the dependency under study."
-            )
+    first = groups[0]
+    yield from (first.describe_seldom(pair) for pair in first.recovered if first.seldom_found(pair))

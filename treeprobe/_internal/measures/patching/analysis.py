@@ -10,10 +10,13 @@ import pandas as pd
 from treeprobe._internal.design.contrasts import Contrast
 from treeprobe._internal.design.measure import Files
 from treeprobe._internal.design.plans import MeasurePlan
+from treeprobe._internal.design.suites import ITEM
 from treeprobe._internal.findings.analyses import SiteAnalysis
 from treeprobe._internal.findings.differences import ClaimResult, Difference, LabelledResult
+from treeprobe._internal.findings.fits import ItemEffects, MeasureFits
 from treeprobe._internal.findings.thresholds import LEVEL
 from treeprobe._internal.inference.description import describe_model
+from treeprobe._internal.inference.item_effects import effects_by_item
 from treeprobe._internal.inference.measure_analysis import MeasureAnalysis
 from treeprobe._internal.inference.refit_rows import model_rows
 from treeprobe._internal.inference.source_tests import tester_for
@@ -85,6 +88,15 @@ class PatchingAnalysis(MeasureAnalysis):
                 else:
                     scores[name] = self._scores.at(place)
         return self._scores.rows(scores)
+
+    def effects_of_items(self, fits: MeasureFits) -> Iterator[ItemEffects]:
+        for analysis, row in ((each, row) for each in fits.main for row in each.claims):
+            rows = self.rows(analysis.site, analysis.source)
+            effects = effects_by_item(rows, rows[EFFECT].to_numpy(), ITEM, row.all_weights)
+            yield ItemEffects(
+                source=analysis.source, site=analysis.site, condition=row.condition,
+                baseline=row.baseline, by_unit={ITEM: effects.to_dict()},
+            )  # fmt: skip
 
     def _harder_kind(self, claim: PatchClaim) -> str:
         """The kind of random subspace that is the harder to beat."""

@@ -48,6 +48,7 @@ class ClaimKeys(Settings):
 
 class GivenHypothesis(ClaimKeys):
     claim: str
+    name: str = ""
     family: str = ""
 
 
@@ -216,7 +217,8 @@ def _contrast(
         }
         names = [*cells, *[ZERO] * (ZERO in (left, right))]
         try:
-            [found] = read_hypotheses([Stated(text, "", "", hypothesis.family)], names, factors)
+            stated = Stated(text, "", "", hypothesis.family, name=hypothesis.name)
+            [found] = read_hypotheses([stated], names, factors)
         except TreeprobeError as error:
             fault = error.problems[0].removeprefix(": ")
             continue

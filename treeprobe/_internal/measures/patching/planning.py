@@ -188,7 +188,7 @@ class PatchingPlanning(MeasurePlanning):
 
     @cached_property
     def patch_hypotheses(self) -> list[PatchHypothesis]:
-        kept = {"claim", "family", *ClaimKeys.model_fields}
+        kept = {"claim", "name", "family", *ClaimKeys.model_fields}
         return [
             PatchHypothesis(**each.model_dump(include=kept, exclude_unset=True), place=place)
             for place, each in self.own_hypotheses

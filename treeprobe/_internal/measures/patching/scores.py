@@ -51,7 +51,7 @@ class ItemScores:
         self.unit_labels = labels | plan.unit_labels
         self.cautions = [
             f"The items have only 2 {labels[name]}. That is too few to generalise over, so the "
-            "result is about those words and no others."
+            "result is about those words and no others. To say more, add other words."
             for name in counts
             if name not in shared
         ]

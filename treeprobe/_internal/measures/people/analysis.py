@@ -11,6 +11,7 @@ from treeprobe._internal.design.measure import Files
 from treeprobe._internal.design.plans import MeasurePlan
 from treeprobe._internal.design.suites import ITEM, SIDES
 from treeprobe._internal.errors import TreeprobeError, suggest
+from treeprobe._internal.findings.analyses import SiteAnalysis
 from treeprobe._internal.findings.differences import Difference
 from treeprobe._internal.findings.fits import MeasureFits
 from treeprobe._internal.inference.measure_analysis import MeasureAnalysis
@@ -55,6 +56,9 @@ class PeopleAnalysis(MeasureAnalysis):
             rows = by_trial[RESPONSE].sum(min_count=len(names)).reset_index()
         rows = rows[[CONDITION, *self.plan.units, RESPONSE]].reset_index(drop=True)
         return rows.assign(**{CONDITION: pd.Categorical(rows[CONDITION], self.plan.conditions)})
+
+    def item_units(self, analysis: SiteAnalysis) -> list[str]:
+        return [name for name in super().item_units(analysis) if name != PARTICIPANT]
 
     def take_claims(self, others: Sequence[MeasureAnalysis]) -> None:
         for message in self.choose_claims(others):
@@ -140,7 +144,11 @@ class PeopleAnalysis(MeasureAnalysis):
                 row.effect_size = row.detectable_sd = None
         participants = self.table[PARTICIPANT].nunique() if PARTICIPANT in self.table else 0
         return PeopleFits(
-            **found.given(), origin=self._origin, participants=participants, rows=len(self.table)
+            **found.given(),
+            origin=self._origin,
+            participants=participants,
+            rows=len(self.table),
+            item=self._item,
         )
 
     def compare(

@@ -55,6 +55,7 @@ def comparisons(model: Side, people: Side, direction: int = 1) -> Iterator[Compa
             measure=model.label,
             expected=own.sign * theirs.sign * (1 if is_aligned else -1) or direction,
             unit="items",
+            column=people.item,
             effects={item: (x, y) for item, x, y in both.itertuples()},
         )
         if people.participant and len(both):

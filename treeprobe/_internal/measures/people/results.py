@@ -42,4 +42,5 @@ class PeopleFits(MeasureFits):
     origin: PeopleOrigin = PeopleOrigin()
     participants: int = 0
     rows: int = 0
+    item: str = "item"  # the stimuli's column, if they have none of that name
     comparisons: list[Comparison] = []

@@ -7,6 +7,7 @@ from typing import Self
 import pandas as pd
 
 from treeprobe._internal.design.columns import (
+    ALIKE,
     CONDITION,
     REGION,
     REGION_JOIN,
@@ -20,9 +21,10 @@ from treeprobe._internal.design.measure import Files
 from treeprobe._internal.design.plans import MeasurePlan
 from treeprobe._internal.design.predictions import Inequality
 from treeprobe._internal.design.suites import ITEM, SIDES
+from treeprobe._internal.findings.analyses import SiteAnalysis
 from treeprobe._internal.findings.differences import Difference, LabelledResult
 from treeprobe._internal.inference.alike import evened, with_alike
-from treeprobe._internal.inference.measure_analysis import MeasureAnalysis, summed
+from treeprobe._internal.inference.measure_analysis import MeasureAnalysis, Sources, summed
 from treeprobe._internal.inference.source_tests import claims_about, tester_for
 from treeprobe._internal.inference.word_units import with_region_words
 from treeprobe._internal.measures.surprisal.accuracy import (
@@ -109,12 +111,15 @@ class SurprisalAnalysis(MeasureAnalysis):
         return rows.assign(**{CONDITION: pd.Categorical(rows[CONDITION], conditions)})
 
     def item_values(
-        self, claim: Contrast, unit: str, model: str = ""
+        self, claim: Contrast, unit: str, sources: Sources = ()
     ) -> tuple[pd.DataFrame, Matrix]:
         """With no difference between an item's alike sentences."""
-        rows = _with_alike(self._rows_at(claim.site, model))
+        rows = _with_alike(self._rows_at(claim.site, *sources))
         rows = alike.rows if (alike := evened(rows, claim, rows[unit])) else rows
         return rows, rows[SURPRISAL].to_numpy()
+
+    def item_units(self, analysis: SiteAnalysis) -> list[str]:
+        return [ITEM] if analysis.site in self._sides else super().item_units(analysis)
 
     def cautions(self, claim: Contrast, source: str) -> list[str]:
         """A warning for each of the claim's regions whose edge some piece spans."""
@@ -152,7 +157,7 @@ class SurprisalAnalysis(MeasureAnalysis):
         is_of_pairs = len(self.plan.conditions) == 2
         claims = [each for each in self.plan.hypotheses if each.sign or is_of_pairs]
         for claim, model in product(claims if ITEM in self.table else (), self._by_model):
-            yield accuracy_of_claim(*self.item_values(claim, ITEM, model), claim, model)
+            yield accuracy_of_claim(*self.item_values(claim, ITEM, [model]), claim, model)
 
     def _adjusted(self, first: MeasureAnalysis, site: str) -> list[LabelledResult]:
         """Estimates only: what the manipulation changes is no fair covariate for a verdict."""
@@ -175,13 +180,27 @@ class SurprisalAnalysis(MeasureAnalysis):
         places = (rows[START] + rows[WORDS] / 2).groupby(rows[REGION], sort=False).mean()
         order = self._suite.regions if self._suite else places.sort_values(kind="stable").index
         cells = rows.groupby([REGION, CONDITION]).agg({SURPRISAL: "mean", TEXT: "first"})
-        return [
-            RegionMean(condition=name, region=region, mean=cell[SURPRISAL], example=cell[TEXT])
-            for region in order
-            for name in self.plan.conditions
-            if (region, name) in cells.index
-            for cell in [cells.loc[region, name]]
-        ]
+        means = []
+        for region in order:
+            present = [name for name in self.plan.conditions if (region, name) in cells.index]
+            for name, interval in zip(present, self._intervals(region, present), strict=True):
+                mean, words = cells.loc[region, name]
+                means.append(
+                    RegionMean(condition=name, region=region, mean=mean, example=words, **interval)
+                )
+        return means
+
+    def _intervals(self, region: str, conditions: Sequence[str]) -> Iterator[dict[str, float]]:
+        """Of each condition's mean, over the same units as the verdicts."""
+        if not conditions:
+            return
+        claims = [Contrast(name, "", weights={name: 1}) for name in conditions]
+        rows = self.rows(region, self.source_groups[0][0]).drop(columns=ALIKE, errors="ignore")
+        plan = replace(self.plan, formula=f"{SURPRISAL} ~ {CONDITION}", model="")
+        tester = tester_for([rows], plan, [])
+        for row in tester.differences(tester.main, claims):
+            ends = row.model_dump(include={"estimate", "lower", "upper"})
+            yield ends if row.is_testable else {}
 
 
 def _with_alike(rows: pd.DataFrame) -> pd.DataFrame:

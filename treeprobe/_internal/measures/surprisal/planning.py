@@ -8,6 +8,7 @@ from pydantic import BeforeValidator
 
 from treeprobe._internal.design import defaults
 from treeprobe._internal.design.columns import SURPRISAL, WHOLE_SENTENCE
+from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.design.plans import MeasurePlan, SmallestEffect, StudyDesign
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.inputs.conditions import Source
@@ -15,7 +16,6 @@ from treeprobe._internal.measures.surprisal import MEASURE, SURPRISAL_VERSION
 from treeprobe._internal.measures.surprisal.settings import (
     CollectSurprisalSettings,
     MeasureSurprisalSettings,
-    SummarySettings,
 )
 from treeprobe._internal.models.descriptions import cpu_core_seconds, head_bytes, weight_bytes
 from treeprobe._internal.project import paths
@@ -31,7 +31,7 @@ from treeprobe._internal.project.job_kind import (
     stimulus_words,
     table_cost,
 )
-from treeprobe._internal.project.measure_planning import MeasurePlanning
+from treeprobe._internal.project.measure_planning import Inputs, MeasurePlanning
 from treeprobe._internal.project.models import Model, key_for
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.project.stage_settings import table_settings
@@ -91,13 +91,15 @@ class SurprisalPlanning(MeasurePlanning):
             version=f"version-{SURPRISAL_VERSION}",
         ),
         "collect_surprisal": JobKind("Joining the surprisals of {study}", _joining_cost),
-        "report_summary": JobKind("Writing the summary"),
     }
 
     @classmethod
-    def further_reports(cls, project: Project) -> list[str]:
-        runs = sum(len(each.options.models) for each in summarised(project))
-        return [paths.SUMMARY.format(file="report.html")] * (runs > 1)
+    def report_inputs(cls, measure: Measure) -> Inputs:
+        return {**cls.analysis_inputs(measure), "words": lambda own: own.word_tables}
+
+    @property
+    def needs_summary(self) -> bool:
+        return len(self.options.models) > 1
 
     def validate(self) -> None:
         hypotheses = self.study.hypotheses_by_measure.get(self.measure.name, ())
@@ -190,13 +192,3 @@ class SurprisalPlanning(MeasurePlanning):
 
 def surprisal_of(study: Study) -> SurprisalPlanning:
     return cast(SurprisalPlanning, study.plannings[MEASURE.name])
-
-
-def summarised(project: Project) -> list[SurprisalPlanning]:
-    every = (surprisal_of(project.study(name)) for name in project.study_names)
-    return [each for each in every if each.is_used]
-
-
-def summary_settings(project: Project) -> SummarySettings:
-    suites = filter(None, (each.study.listed_suite for each in summarised(project)))
-    return SummarySettings(credits=sorted({suite.credit for suite in suites}))

@@ -15,6 +15,14 @@ class RegionMean(Record):
     region: str
     example: str  # its words in the condition's first sentence
     mean: float
+    # The mean under the verdicts' model, with its 95% interval. In a balanced design it is `mean`.
+    estimate: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+
+    @property
+    def shown(self) -> float:
+        return self.mean if self.estimate is None else self.estimate
 
 
 class Accuracy(Record):

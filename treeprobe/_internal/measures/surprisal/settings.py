@@ -19,7 +19,3 @@ class MeasureSurprisalSettings(Record):
 
 class CollectSurprisalSettings(TableSettings):
     models: list[str]
-
-
-class SummarySettings(Record):
-    credits: list[str]

@@ -1,281 +1,332 @@
-// The report's explorer. Users' text reaches the page only as text nodes, or on the canvas.
+// The explorer's list. The page's address holds the whole view, and everything is drawn from it.
 (() => {
   "use strict";
-  const PAGE_ROWS = 12;
-  const SHAPES = ["circle", "rect", "rectRot", "triangle"];
+  const { html, button } = page;
+  const { data, level, measureOf, textOf, effectsOf } = items;
+  const PAGE_ROWS = 10;
+  const NEAR = 14; // pixels from a point that count as a click on it
+  const FILTERS = ["condition", "link", "search", "whole"];
+  const SENTENCES = "-"; // in the place of a unit's name
   const part = (name) => document.getElementById(`explore-${name}`);
-  const data = JSON.parse(part("data").textContent);
-  const count = data.condition.codes.length;
-  const level = (column, row) => column.levels[column.codes[row]] ?? "";
-  const probe = () => data.probes[part("probe").value];
-  const state = { rows: [], page: 0, order: 0, chosen: null };
+  const everyRow = [...data.condition.codes.keys()];
+  const noun = part("body").dataset.noun;
+  let view = null;
 
-  function element(tag, attributes = {}, ...children) {
-    const isSvg = ["svg", "path", "text"].includes(tag);
-    const made = isSvg
-      ? document.createElementNS("http://www.w3.org/2000/svg", tag)
-      : document.createElement(tag);
-    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-    made.append(...children);
-    return made;
+  // An address ends in #section?key=value&key=value.
+  const [sectionIn, settingsIn] = [
+    (hash) => hash.slice(1).split("?")[0],
+    (hash) => Object.fromEntries(new URLSearchParams(hash.split("?").slice(1).join("?"))),
+  ];
+
+  function go(changes, { section = "explore", replaces = false } = {}) {
+    const settings = Object.entries({ ...settingsIn(location.hash), ...changes });
+    const query = new URLSearchParams(settings.filter(([, value]) => value !== "")).toString();
+    const hash = `#${section}${query && `?${query}`}`;
+    if (hash !== location.hash) history[replaces ? "replaceState" : "pushState"](null, "", hash);
+    draw();
   }
 
-  function offer(name, labels, any) {
-    const select = part(name);
-    select.replaceChildren(...(any ? [new Option(any, "")] : []));
-    labels.forEach((label, index) => select.add(new Option(label, index)));
-    select.closest("label").hidden = labels.length < (any ? 1 : 2);
-  }
-
-  // A search ignores case and accents, and the space that parts a word from its punctuation.
+  // A search ignores case, accents and the shape of quotes.
   const folded = (text) =>
-    text.normalize("NFD").replace(/\p{M}|\s+(?=\p{P})|(?<=\p{P})\s+/gu, "").toLowerCase();
+    text.normalize("NFD").replace(/\p{M}/gu, "").replace(/[‘’ʼ`´]/g, "'").replace(/[“”„«»]/g, '"').toLowerCase();
   let foldedTexts = null;
 
-  function matchingRows() {
-    const { found, values } = probe();
-    const tests = [];
-    const must = (name, codes) => {
-      const { value } = part(name);
-      if (value !== "") tests.push((row) => +codes[row] === +value);
+  function searchFor(words, isWhole, unit) {
+    const wanted = folded(words.trim());
+    const pattern = wanted.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s*");
+    const found = new RegExp(isWhole ? `(?<![\\p{L}\\p{N}])${pattern}(?![\\p{L}\\p{N}])` : pattern, "u");
+    foldedTexts ??= everyRow.map((row) => folded(textOf(row)));
+    const named = unit?.levels.map((each) => folded(each) === wanted);
+    return (row) => found.test(foldedTexts[row]) || named?.[unit.codes[row]];
+  }
+
+  const finest = (units) => units.toSorted((a, b) => b.levels.length - a.levels.length)[0];
+
+  // Whatever the address lacks, or has wrong, gets its usual value.
+  function viewOf(settings) {
+    const claim = data.claims[settings.claim - 1] ?? data.claims[0];
+    const sourceOf = (measure) =>
+      measure.sources.find((each) => each.name === settings[`in-${measure.name}`]) ?? measure.sources[0];
+    const [measure, source] = [measureOf(claim), sourceOf(measureOf(claim))];
+    const usual = finest(data.units.filter((unit) => effectsOf(claim, source, unit)));
+    const named = data.units.find((each) => each.name === settings.list);
+    const unit = settings.list === SENTENCES ? null : (named ?? usual ?? null);
+    const site = claim.site in source.values ? claim.site : Object.keys(source.values).at(-1);
+    const [values, linked] = [source.values[site] ?? [], source.linked?.[site]];
+    const condition = data.condition.levels.indexOf(settings.condition);
+    const link = linked ? { found: "1", missed: "0" }[settings.link] : undefined;
+    const isFound = settings.search?.trim() && searchFor(settings.search, settings.whole, unit);
+    const rows = everyRow.filter(
+      (row) =>
+        (condition < 0 || data.condition.codes[row] === condition) &&
+        (link === undefined || linked[row] === link) &&
+        (!isFound || isFound(row)),
+    );
+    const effects = unit && effectsOf(claim, source, unit);
+    const entries = unit ? itemsIn(rows, unit, effects, values) : rows.map((id) => ({ id, rows: [id], value: values[id] ?? null }));
+    const order = ["for", "file"].includes(settings.order) ? settings.order : "against";
+    const way = (order === "for" ? -1 : 1) * ((effects && claim.sign) || 1);
+    const isBlank = (each) => each.value === null;
+    if (order !== "file") entries.sort((a, b) => isBlank(a) - isBlank(b) || way * (a.value - b.value));
+    const wanted = unit ? unit.levels.indexOf(settings.item) : settings.item - 1;
+    const at = Math.max(0, entries.findIndex((each) => each.id === wanted));
+    const lastPage = Math.max(0, Math.ceil(entries.length / PAGE_ROWS) - 1);
+    const number = settings.page >= 1 ? Math.floor(settings.page) - 1 : Math.floor(at / PAGE_ROWS);
+    return {
+      ...{ settings, claim, measure, source, sourceOf, site, unit, usual, effects, linked, order, entries },
+      ...{ condition, link, chosen: entries[at], page: Math.min(number, lastPage), lastPage },
     };
-    must("condition", data.condition.codes);
-    must("pair", data.pair.codes);
-    if (data.items.length) must("level", data.items[part("item").value].codes);
-    if (found) must("path", found);
-    const wanted = folded(part("search").value.trim());
-    if (wanted) {
-      foldedTexts ??= data.text.levels.map(folded);
-      tests.push((row) => foldedTexts[data.text.codes[row]]?.includes(wanted));
+  }
+
+  // An item whose conditions give it no effect is listed by its mean.
+  function itemsIn(rows, unit, effects, values) {
+    const byItem = Map.groupBy(rows.filter((row) => unit.codes[row] >= 0), (row) => unit.codes[row]);
+    return [...byItem].map(([id, own]) => {
+      const known = own.map((row) => values[row] ?? null).filter((value) => value !== null);
+      const mean = known.length ? known.reduce((a, b) => a + b) / known.length : null;
+      return { id, rows: own, value: effects ? effects[id] : mean };
+    });
+  }
+
+  const addressOf = (id, unit = view.unit) => (unit ? unit.levels[id] : `${id + 1}`);
+
+  function offer(select, options, value) {
+    const wanted = JSON.stringify(options);
+    if (select.dataset.options !== wanted) {
+      select.replaceChildren(...options.map(([own, label]) => new Option(label, own)));
+      select.dataset.options = wanted;
     }
-    const rows = [...Array(count).keys()].filter((row) => tests.every((test) => test(row)));
-    const isBlank = (row) => values[row] === null;
-    if (!state.order) return rows;
-    return rows.sort((a, b) => isBlank(a) - isBlank(b) || state.order * (values[a] - values[b]));
+    select.value = value;
+    select.closest("label").hidden = options.length < 2;
   }
 
-  const isTarget = (row, at) => data.targets.some((places) => places[row] === at);
+  const sourceSelects = data.measures.map((measure) => {
+    const select = html("select", { id: `explore-in-${measure.name}` });
+    const label = measure.source[0].toUpperCase() + measure.source.slice(1);
+    part("sources").append(html("label", {}, `${label} for ${measure.name} `, select));
+    return select;
+  });
 
-  function sentence(row) {
-    if (!data.text) {
-      const items = data.items.map((item) => `${item.name} ${level(item, row)}`);
-      return [items.join(", ") || `Row ${row + 1}`];
-    }
-    const words = level(data.text, row).split(" ");
-    let quotes = 0;
-    const opens = words.map((word) => word === "(" || (word === '"' && ++quotes % 2 === 1));
-    const closes = (word, at) => !opens[at] && /^([.,;?!]+|[)"])$/.test(word);
-    return words.flatMap((word, at) => [
-      at && !opens[at - 1] && !closes(word, at) ? " " : "",
-      isTarget(row, at) ? element("b", {}, word) : word,
-    ]);
+  function drawControls() {
+    const { claim, unit, effects, settings } = view;
+    offer(part("claim"), data.claims.map((each, at) => [at + 1, each.title]), data.claims.indexOf(claim) + 1);
+    const lists = [...data.units.map((each) => [each.name, each.plural]), [SENTENCES, `single ${noun}`]];
+    offer(part("unit"), lists, unit?.name ?? SENTENCES);
+    const ends = effects && claim.sign ? ["against the claim first", "for the claim first"] : ["lowest first", "highest first"];
+    offer(part("order"), [["against", ends[0]], ["for", ends[1]], ["file", "as in your files"]], view.order);
+    const conditions = data.condition.levels.map((name, at) => [name, data.labels[at]]);
+    offer(part("condition"), [["", "all"], ...conditions], data.condition.levels[view.condition] ?? "");
+    data.measures.forEach((measure, at) =>
+      offer(sourceSelects[at], measure.sources.map(({ name }) => [name, name]), view.sourceOf(measure).name),
+    );
+    part("link").closest("label").hidden = !view.linked;
+    part("link").value = view.link === undefined ? "" : settings.link;
+    if (part("search").value !== (settings.search ?? "")) part("search").value = settings.search ?? "";
+    part("whole").checked = Boolean(settings.whole);
   }
 
-  function shownValue(row) {
-    const value = probe().values[row];
-    if (value === null) return "–";
-    return Number.isInteger(value) || Math.abs(value) < 0.01 ? `${value}` : value.toFixed(3);
+  const valueHead = () => (view.effects ? "Effect" : view.unit ? "Mean" : view.measure.label);
+
+  // It is printed too, where the controls are not.
+  function describeView() {
+    const { claim, measure, source, unit, settings } = view;
+    const where = `${measure.label}${view.site ? ` (${view.site})` : ""}`;
+    const filters = [
+      view.condition >= 0 && `the condition ${data.labels[view.condition]}`,
+      view.link !== undefined && `the expected link ${settings.link}`,
+      settings.search?.trim() && `the ${settings.whole ? "whole words" : "text"} “${settings.search.trim()}”`,
+    ].filter(Boolean);
+    const sources = data.measures.map((each) => [each.source, view.sourceOf(each).name]);
+    part("view").replaceChildren(
+      html("span", { class: "print" }, `Claim: ${claim.title}. `),
+      view.effects
+        ? `An item's effect is a plain difference of its own means, over all its ${noun}. Here it is ${claim.effect}. `
+        : `${unit ? `These ${unit.plural} have no effect of their own under this claim. Each is listed by its mean` : "Each value"}: ${where}. `,
+      filters.length ? `Listed are only those with ${filters.join(" and ")}. ` : "",
+      html("span", { class: "print" }, sources.filter(([kind, name]) => name && kind !== "source").map(([kind, name]) => `The ${kind} is ${name}. `).join("")),
+    );
   }
 
-  function drawTable() {
-    const first = state.page * PAGE_ROWS;
-    const rows = state.rows.slice(first, first + PAGE_ROWS);
-    const { found } = probe();
+  function drawList() {
+    const { entries, unit, claim, measure } = view;
+    const first = view.page * PAGE_ROWS;
+    const shown = entries.slice(first, first + PAGE_ROWS);
+    part("first-head").textContent = unit ? unit.plural : noun;
+    part("value-head").textContent = valueHead();
     part("rows").replaceChildren(
-      ...rows.map((row) => {
-        const button = element("button", { type: "button", dir: "auto" }, ...sentence(row));
-        const cells = [
-          element("td", { class: "wrap" }, button),
-          element("td", { class: "text wrap" }, level(data.condition, row)),
-          element("td", {}, shownValue(row)),
-          ...(found ? [element("td", {}, +found[row] ? "yes" : "no")] : []),
-        ];
-        const line = element("tr", { "data-row": row }, ...cells);
-        line.addEventListener("click", () => choose(row));
+      ...shown.map((entry) => {
+        const row = entry.rows.find((each) => level(data.condition, each) in claim.regions) ?? entry.rows[0];
+        const name = html("span", { class: "item-name" }, unit ? unit.levels[entry.id] : items.labelOf(row));
+        const words = unit && !data.text ? [] : items.sentence(row, claim);
+        const marks = { id: `explore-entry-${entry.id}`, dir: "auto", "aria-pressed": entry === view.chosen };
+        const value = view.effects ? items.effectCell(entry.value, claim) : [items.shown(entry.value, measure)];
+        const line = html("tr", {}, html("td", { class: "wrap" }, button([name, " ", ...words], null, marks)), html("td", {}, ...value));
+        line.addEventListener("click", () => choose(entry.id));
         return line;
       }),
     );
-    const [from, to, all] = [first + 1, first + rows.length, state.rows.length].map((number) =>
-      number.toLocaleString("en"),
-    );
-    part("count").textContent = rows.length ? `${from} to ${to} of ${all}` : "Nothing matches.";
+    const [from, to, all] = [first + 1, first + shown.length, entries.length].map((n) => n.toLocaleString("en"));
+    part("count").textContent = shown.length ? `${from} to ${to} of ${all}` : "Nothing matches.";
     // Not `disabled`, which would take the keyboard's place on the page away.
-    part("previous").ariaDisabled = first === 0;
-    part("next").ariaDisabled = first + PAGE_ROWS >= state.rows.length;
-    markChosen();
+    part("previous").setAttribute("aria-disabled", view.page === 0);
+    part("next").setAttribute("aria-disabled", view.page === view.lastPage);
   }
 
-  function markChosen() {
-    for (const line of part("rows").children) {
-      line.querySelector("button").ariaPressed = +line.dataset.row === state.chosen;
-    }
+  function choose(id) {
+    go({ item: addressOf(id), page: "", show: "" });
+    const { top } = part("item").getBoundingClientRect();
+    if (top < 0 || top > innerHeight - 150) part("item").scrollIntoView();
   }
 
-  const ruler = document.createElement("canvas").getContext("2d");
-  ruler.font = "bold 15px system-ui, sans-serif";
-
-  function arcs(row, heads) {
-    const words = level(data.text, row).split(" ");
-    let width = 0;
-    const centres = words.map((word) => {
-      const own = ruler.measureText(word).width + 14;
-      return (width += own) - own / 2;
+  // Makes a picture's points lead somewhere. Their places run from 0 to its width and height.
+  function listenTo(picture, places, size, describe, follow) {
+    const nearest = ({ clientX, clientY }) => {
+      const box = picture.getBoundingClientRect();
+      const [across, down] = size().map((own, at) => [box.width, box.height][at] / own);
+      let [best, least] = [null, NEAR];
+      for (const [id, x, y] of places) {
+        const away = Math.hypot(box.left + x * across - clientX, box.top + y * down - clientY);
+        if (away < least) [best, least] = [id, away];
+      }
+      return best;
+    };
+    picture.addEventListener("mousemove", (event) => {
+      const id = nearest(event);
+      picture.style.cursor = id === null ? "" : "pointer";
+      picture.parentElement.title = id === null ? "" : describe(id);
     });
-    const edges = heads.flatMap((head, word) => (head < 0 ? [] : [[word, head]]));
-    const rise = ([a, b]) => Math.abs(centres[a] - centres[b]) ** 0.72;
-    const base = 6 + Math.max(0, ...edges.map(rise));
-    const paths = edges.map((edge) => {
-      const [left, right] = edge.map((at) => centres[at]).sort((a, b) => a - b);
-      return element("path", {
-        d: `M${left} ${base}A${(right - left) / 2} ${rise(edge)} 0 0 1 ${right} ${base}`,
-        class: edge.every((at) => isTarget(row, at)) ? "target" : "",
-        "data-edge": edge.join(" "),
-      });
-    });
-    const labels = words.map((word, at) =>
-      element("text", { x: centres[at], y: base + 17, class: isTarget(row, at) ? "target" : "" }, word),
-    );
-    const spoken = edges.map((edge) => edge.map((at) => words[at]).join(" and ")).join("; ");
-    return element(
-      "svg",
-      {
-        // It shrinks to fit, down to a size that can be read, and then scrolls.
-        width: Math.max(0.7 * width, Math.min(width, part("tree").clientWidth)),
-        viewBox: `0 0 ${width} ${base + 24}`,
-        role: "img",
-        "aria-label": `It joins ${spoken}.`,
-      },
-      ...paths,
-      ...labels,
-    );
+    picture.addEventListener("click", (event) => nearest(event) !== null && follow(nearest(event)));
   }
 
-  function drawTree() {
-    const row = state.chosen;
-    if (row === null) return part("tree").replaceChildren();
-    const { tree, found } = probe();
-    const facts = [level(data.condition, row), `${data.label}: ${shownValue(row)}`];
-    if (found) facts.push(`The expected path is ${+found[row] ? "found" : "missed"}`);
-    const picture = tree
-      ? arcs(row, data.trees[tree[row]].split(" ").map(Number))
-      : element("p", { dir: "auto" }, ...sentence(row));
-    part("tree").replaceChildren(picture, element("figcaption", {}, `${facts.join(". ")}.`));
-  }
-
-  // A row keeps its sideways place under every filter.
-  const sideways = (row) => 0.7 * (((row * 0.6180339887) % 1) - 0.5);
-  const point = (row) => ({ x: data.condition.codes[row] + sideways(row), y: probe().values[row], row });
-
-  const chart = new Chart(part("plot"), {
-    type: "scatter",
-    data: { datasets: [] },
-    plugins: [{ id: "ring", afterRender: drawRing }],
-    options: {
-      animation: false,
-      parsing: false,
-      maintainAspectRatio: false,
-      events: [],
-      plugins: { legend: { display: false }, tooltip: { enabled: false } },
-      scales: {
-        x: {
-          min: -0.5,
-          max: data.condition.levels.length - 0.5,
-          grid: { display: false },
-          afterBuildTicks: (axis) => (axis.ticks = data.condition.levels.map((_, value) => ({ value }))),
-          ticks: {
-            autoSkip: data.condition.levels.length > 16,
-            maxRotation: 90,
-            callback: (at) => data.condition.levels[at]?.replace(/^(.{24}).{2,}/u, "$1…"),
-          },
-        },
-        y: { title: { display: true, text: data.label } },
-      },
-    },
-  });
-
-  // The library looks for the nearest point among those sorted along x, and these are not.
-  part("plot").addEventListener("click", ({ offsetX, offsetY }) => {
-    let [best, nearest] = [null, 20];
-    for (const { x, y, row } of chart.data.datasets.flatMap((each) => each.data)) {
-      const away = Math.hypot(
-        chart.scales.x.getPixelForValue(x) - offsetX,
-        chart.scales.y.getPixelForValue(y) - offsetY,
-      );
-      if (away < nearest) [best, nearest] = [row, away];
-    }
-    if (best === null) return;
-    state.page = Math.floor(state.rows.indexOf(best) / PAGE_ROWS);
-    choose(best);
-    drawTable();
-  });
+  const describe = (unit, id) => (unit ? `${unit.name} ${unit.levels[id]}` : textOf(id));
 
   function drawPlot() {
-    const points = data.condition.levels.map(() => []);
-    for (const row of state.rows) {
-      if (probe().values[row] !== null) points[data.condition.codes[row]].push(point(row));
-    }
-    const isDense = state.rows.length > 1000;
-    chart.data.datasets = points.map((own, index) => ({
-      data: own,
-      pointRadius: isDense ? 1.8 : 3.5,
-      pointStyle: SHAPES[index % SHAPES.length],
-      borderWidth: 0,
-      backgroundColor: data.colours[index % data.colours.length] + (isDense ? "55" : "aa"),
+    const { unit, effects } = view;
+    const known = view.entries.filter((each) => each.value !== null);
+    if (!known.length) return part("plot").replaceChildren();
+    const groups = Map.groupBy(known, ({ id }) => (unit ? 1 : data.condition.codes[id]));
+    const series = [...groups].sort(([a], [b]) => a - b).map(([at, own]) => ({
+      name: unit ? "" : data.labels[at],
+      colour: data.colours[at % data.colours.length],
+      points: own.map(({ id, value }) => [id, value]),
     }));
-    chart.update();
+    const width = part("plot").clientWidth;
+    const { picture, places } = drawings.strips(series, valueHead(), view.chosen.id, width, Boolean(effects));
+    const size = () => ["width", "height"].map((name) => +picture.getAttribute(name));
+    listenTo(picture, places, size, (id) => describe(unit, id), choose);
+    part("plot").replaceChildren(drawings.framed(picture, "items", "Click a point to see it."));
   }
 
-  // Drawing the plot again for each choice would take a tenth of a second.
-  function drawRing({ scales }) {
-    const { x, y } = state.chosen === null ? { y: null } : point(state.chosen);
-    const { style } = part("ring");
-    part("ring").hidden = y === null;
-    style.left = `${scales.x.getPixelForValue(x)}px`;
-    style.top = `${scales.y.getPixelForValue(y)}px`;
+  function drawItem() {
+    const { chosen, claim, settings } = view;
+    if (!chosen) return part("item").replaceChildren();
+    const unit = view.unit ?? view.usual ?? finest(data.units.filter((each) => each.codes[chosen.id] >= 0));
+    const place = unit?.codes[chosen.rows[0]];
+    const own = place >= 0 ? everyRow.filter((row) => unit.codes[row] === place) : chosen.rows;
+    const matching = new Set(view.unit ? chosen.rows : own);
+    const rank = ([row]) => data.condition.codes[row] - 1e6 * (level(data.condition, row) in claim.regions);
+    const byCondition = [...Map.groupBy(own, (row) => data.condition.codes[row]).values()]
+      .map((rows) => (rows.some((row) => matching.has(row)) ? rows.filter((row) => matching.has(row)) : rows))
+      .sort((a, b) => (view.unit ? 0 : b.includes(chosen.id) - a.includes(chosen.id)) || rank(a) - rank(b));
+    const picked = settings.show ? settings.show.split(".").map((n) => n - 1) : view.unit ? [] : chosen.rows;
+    const item = { unit: place >= 0 ? unit : null, place, byCondition, chosen: picked };
+    items.draw(part("item"), view, item, (rows) => go({ show: rows.map((row) => row + 1).join(".") }));
   }
 
-  function choose(row) {
-    state.chosen = row;
-    markChosen();
-    drawTree();
-    drawRing(chart);
+  function draw() {
+    const focused = document.activeElement?.id;
+    view = viewOf(settingsIn(location.hash));
+    [drawControls, describeView, drawList, drawPlot, drawItem].forEach((each) => each());
+    if (focused && document.activeElement?.id !== focused) document.getElementById(focused)?.focus({ preventScroll: true });
   }
 
-  function refresh() {
-    state.rows = matchingRows();
-    state.page = 0;
-    drawTable();
-    drawPlot();
-    choose(state.rows.includes(state.chosen) ? state.chosen : (state.rows[0] ?? null));
+  // As in the files beside the report, a spreadsheet finds no formula in the user's text.
+  function csvCell(value) {
+    if (typeof value !== "string") return value ?? "";
+    return `"${value.replace(/^(?=\s*[=+\-@]|[\t\r])/, "'").replaceAll('"', '""')}"`;
   }
 
-  function turn(step) {
-    const page = state.page + step;
-    if (page < 0 || page * PAGE_ROWS >= state.rows.length) return;
-    state.page = page;
-    drawTable();
+  function saveRows() {
+    const { unit, effects } = view;
+    const columns = [
+      ["condition", (row) => level(data.condition, row)],
+      ...data.units.map((each) => [each.name, (row) => level(each, row)]),
+      ...(data.context?.levels.some(Boolean) ? [["context", (row) => level(data.context, row)]] : []),
+      ...(data.text ? [["sentence", textOf]] : []),
+      ...(effects ? [[`effect of the ${unit.name}`, (row) => effects[unit.codes[row]]]] : []),
+    ];
+    for (const measure of data.measures) {
+      const { name, values, linked } = view.sourceOf(measure);
+      if (name && measure.source !== "source") columns.push([`${measure.source} for ${measure.name}`, () => name]);
+      for (const [site, own] of Object.entries(values)) {
+        const at = site && ` at ${site}`;
+        columns.push([measure.column + at, (row) => own[row]]);
+        if (linked?.[site]) columns.push([`in_mst${at}`, (row) => ({ 1: "True", 0: "False" })[linked[site][row]]]);
+      }
+    }
+    const lines = view.entries.flatMap((entry) => entry.rows).map((row) => columns.map(([, cell]) => cell(row)));
+    const text = [columns.map(([name]) => name), ...lines].map((line) => line.map(csvCell).join(",")).join("\r\n");
+    page.download(`${noun}.csv`, `\ufeff${text}\r\n`, "text/csv");
   }
 
-  const offerLevels = () => offer("level", data.items[part("item").value]?.levels ?? [], "any");
-  offer("condition", data.condition.levels, "all");
-  offer("pair", data.pair.levels);
-  offer("probe", data.probes.map((each) => each.name));
-  offer("item", data.items.map((each) => each.name));
-  offerLevels();
-  if (data.items.length === 1) part("level").previousSibling.textContent = `${data.items[0].name} `;
-  part("search").closest("label").hidden = !data.text;
-  part("path").closest("label").hidden = part("path-head").hidden = !probe().found;
-  part("sort").textContent = data.label;
-  part("item").addEventListener("input", offerLevels);
-  part("filters").addEventListener("input", refresh);
-  part("previous").addEventListener("click", () => turn(-1));
-  part("next").addEventListener("click", () => turn(1));
-  part("sort").addEventListener("click", () => {
-    state.order = { 0: 1, 1: -1, "-1": 0 }[state.order];
-    part("sort").parentElement.ariaSort = ["descending", "none", "ascending"][state.order + 1];
-    refresh();
+  const cleared = Object.fromEntries([...FILTERS, "page", "show"].map((name) => [name, ""]));
+  const fresh = { item: "", page: "", show: "" };
+  let isTyping = false; // a word is one step of the browser's history, and not one for each letter
+
+  part("filters").addEventListener("submit", (event) => event.preventDefault());
+  part("filters").addEventListener("input", ({ target }) => {
+    const name = target.id.replace("explore-", "").replace(/^unit$/, "list");
+    const value = target.type === "checkbox" ? (target.checked ? "yes" : "") : target.value;
+    const kept = name.startsWith("in-") && view.chosen ? { item: addressOf(view.chosen.id), page: "" } : fresh;
+    go({ ...kept, [name]: value }, { replaces: isTyping && name === "search" });
+    isTyping = name === "search";
   });
+  part("search").addEventListener("blur", () => (isTyping = false));
+  part("clear").addEventListener("click", () => go(cleared));
+  part("save").addEventListener("click", saveRows);
+  for (const [name, step] of [["previous", -1], ["next", 1]]) {
+    const turn = () => go({ page: `${view.page + step + 1}` });
+    part(name).addEventListener("click", () => part(name).getAttribute("aria-disabled") === "true" || turn());
+  }
+
+  function goTo(section, changes) {
+    go(changes, { section });
+    const target = document.getElementById(section);
+    page.reveal(target);
+    target?.setAttribute("tabindex", "-1");
+    target?.focus({ preventScroll: true });
+  }
+
+  // A link within the page keeps the view, unless it names one of its own.
+  document.addEventListener("click", (event) => {
+    const hash = event.target.closest("a[href^='#']")?.hash;
+    if (!hash || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    goTo(sectionIn(hash), hash.includes("?") ? { ...cleared, ...fresh, list: "", order: "", ...settingsIn(hash) } : {});
+  });
+
+  for (const image of document.querySelectorAll("img[data-name]")) {
+    const places = Object.entries(data.points[image.dataset.name] ?? {}).flatMap(([name, numbers]) => {
+      const unit = data.units.find((each) => each.name === name) ?? null;
+      const own = (_, at) => [{ unit, id: numbers[3 * at] }, numbers[3 * at + 1], numbers[3 * at + 2]];
+      return Array.from({ length: numbers.length / 3 }, own);
+    });
+    const follow = ({ unit, id }) => goTo("explore", { ...cleared, list: unit?.name ?? SENTENCES, item: addressOf(id, unit) });
+    if (!places.length) continue;
+    listenTo(image, places, () => [data.grid, data.grid], ({ unit, id }) => describe(unit, id), follow);
+    image.parentElement.nextElementSibling.prepend(html("span", { class: "aside screen" }, "Click a point to see its item. "));
+  }
+
+  let [section, width] = [null, null];
+  function arrive() {
+    isTyping = false;
+    draw();
+    if (section !== (section = sectionIn(location.hash))) page.reveal(document.getElementById(section));
+  }
   part("body").hidden = false;
-  chart.resize();
-  refresh();
+  addEventListener("hashchange", arrive);
+  addEventListener("pageshow", (event) => event.persisted && draw());
+  addEventListener("resize", () => width !== (width = part("body").clientWidth) && draw());
+  width = part("body").clientWidth;
+  arrive();
 })();

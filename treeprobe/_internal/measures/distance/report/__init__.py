@@ -1,8 +1,23 @@
 """Distance's part of a report. The first probe is shown in full, and the others in brief."""
 
+from functools import cached_property
 from pathlib import Path
-from typing import Self, cast
+from typing import Any, Self, cast
 
+import pandas as pd
+from matplotlib.figure import Figure
+
+from treeprobe._internal.design.columns import (
+    IN_MST,
+    LINEAR_DISTANCE,
+    PAIR,
+    PROBE,
+    REGION,
+    SENTENCE_KEYS,
+    column_name,
+    label_of,
+)
+from treeprobe._internal.design.formula import parse_formula
 from treeprobe._internal.design.measure import Files, Measure
 from treeprobe._internal.findings.design_check import DesignCheck
 from treeprobe._internal.findings.fits import Fits
@@ -14,11 +29,11 @@ from treeprobe._internal.measures.distance.report.control_sections import (
     recovered_shares,
     with_verdict_figures,
 )
-from treeprobe._internal.measures.distance.report.explorer import explorer_of
 from treeprobe._internal.measures.distance.report.languages import describe_language_score
 from treeprobe._internal.measures.distance.report.pair_section import pair_section
 from treeprobe._internal.measures.distance.report.sections import DistanceResults
 from treeprobe._internal.measures.distance.report.tables import export_tables
+from treeprobe._internal.measures.distance.report.trees import packed_trees
 from treeprobe._internal.measures.distance.results import DistanceFits
 from treeprobe._internal.measures.distance.table import (
     Distances,
@@ -27,8 +42,10 @@ from treeprobe._internal.measures.distance.table import (
     unknown_targets_in,
 )
 from treeprobe._internal.records import plain_rows
+from treeprobe._internal.report.explorer_columns import for_each_sentence
 from treeprobe._internal.report.measure_report import MeasureReport
 from treeprobe._internal.report.page import Page
+from treeprobe._internal.report.region_figure import RegionPoint, constructions, region_figure
 from treeprobe._internal.report.sections import Section, StudyResults
 from treeprobe._internal.report.study import write_report
 
@@ -76,39 +93,74 @@ class DistanceReport(MeasureReport):
         page.table("recovery", [row for s in sections for row in plain_rows(s.cells, pair=s.site)])
         attached = [row for s in sections for row in plain_rows(s.attachments, pair=s.site)]
         page.table("attachments", attached)
-        self.sections, self.explorer = list(sections), explorer_of(own)
-        page.scripts += ["chart.umd.min.js", "explorer.js"]
+        self.sections = list(sections)
+        if self.study.site == REGION and self.sections[1:]:
+            self.images["regions"] = page.figure("regions", self._region_figure())
 
-    @property
-    def lead(self) -> str:
-        """The name of the figure on the first screen."""
-        return next(n for n in ("verdicts", "means", "distances") if n in self.sections[0].images)
+    def _region_figure(self) -> Figure:
+        """For a bare table whose claims are about several regions."""
+        points = [
+            RegionPoint(mean.condition, each.site, mean.mean, mean.lower, mean.upper)
+            for each in self.sections
+            for mean in (each.derived.means if each.derived else ())
+        ]
+        panels = constructions(self.study, [row for each in self.sections for row in each.claims])
+        return region_figure(points, panels, {}, f"mean {self.sections[0].label}")
 
     @property
     def lead_figure(self) -> tuple[str, str] | None:
-        first, band = (
-            self.sections[0],
-            " The grey band is negligible." * bool(self.study.smallest_effect),
-        )
-        captions = {
-            "verdicts": f"Each claim's first side minus its second, with its interval.{band}",
-            "distances": "Each row that enters the model, by condition.",
-        }
-        if self.lead not in captions:
-            return super().lead_figure
-        return first.images[self.lead], f"{first.site}: " * bool(self.sections[1:]) + captions[
-            self.lead
-        ]
+        first = self.sections[0]
+        if "regions" in self.images:
+            return self.images["regions"], "Each condition's mean by region, with its 95% interval."
+        if "verdicts" in first.images:
+            caption = f"Each difference in {first.label}. A filled point is decided."
+            caption += " The grey band is too small to matter." * bool(self.study.smallest_effect)
+            return first.images["verdicts"], f"{first.site}: " * bool(self.sections[1:]) + caption
+        return super().lead_figure
 
     @property
     def cautions(self) -> list[str]:
-        cautions, unknown = (
-            list(self.own.fits.probe_warnings),
-            unknown_targets_in(self.own.with_trees),
+        unknown = unknown_targets_in(self.own.with_trees)
+        return (
+            [describe_unknown(unknown, self.probe.encoding.model)] if unknown and self.probe else []
         )
-        if unknown and self.probe:
-            cautions.append(describe_unknown(unknown, self.probe.encoding.model))
-        return cautions
+
+    @cached_property
+    def explored_rows(self) -> pd.DataFrame:
+        rows, column = self.own.numbered, self.explored_column
+        return rows.assign(**{column: pd.to_numeric(rows[column], errors="coerce")})
+
+    @property
+    def explored_column(self) -> str:
+        return column_name(parse_formula(self.sections[0].fit.formula).response.columns[0])
+
+    @property
+    def explored_label(self) -> str:
+        first = self.sections[0]
+        is_computed = parse_formula(first.fit.formula).response.is_computed
+        return label_of(self.explored_column) if is_computed else first.label
+
+    @property
+    def units(self) -> dict[str, str]:
+        return super().units | {LINEAR_DISTANCE: "linear distances"}
+
+    def explored(self, sentences: pd.DataFrame) -> dict[str, Any]:
+        found, rows = super().explored(sentences), self.explored_rows
+        places, trees = packed_trees(self.own, sentences)
+        first_seeds = {n: own.probes[0] for own in self.own.fits.probe_groups for n in own.probes}
+        by_probe = rows.groupby([PROBE, PAIR], sort=False) if IN_MST in rows else ()
+        linked: dict[str, dict[str, str]] = {}
+        for (probe, pair), own in by_probe:
+            is_found = for_each_sentence(own.groupby(SENTENCE_KEYS)[IN_MST].first(), sentences)
+            linked.setdefault(probe, {})[pair] = "".join(
+                is_found.map({True: "1", False: "0"}).fillna("-")
+            )
+        for source in found["sources"]:
+            name = source["name"]
+            source |= {"linked": linked.get(name), "tree": places.get(name)}
+            source["pooledAs"] = first_seeds.get(name, name)
+        pairs = {name: pair.words for name, pair in self.study.pairs.items()}
+        return found | {"trees": trees, "pairs": pairs, "site": self.study.site or PAIR}
 
     @property
     def language_score(self) -> str:
@@ -138,5 +190,11 @@ def write_table_report(
     page: Page, own: DistanceResults, design: DesignCheck, paper: Path | None = None
 ) -> None:
     """For a table that is in memory, with no other measure beside it."""
+    write_report(page, *table_report(own, design), paper)
+
+
+def table_report(
+    own: DistanceResults, design: DesignCheck
+) -> tuple[StudyResults, list[MeasureReport]]:
     results = StudyResults(own.study, design, Fits({MEASURE.name: own.fits}), own.fits.model_rows)
-    write_report(page, results, [DistanceReport(results, own)], paper)
+    return results, [DistanceReport(results, own)]

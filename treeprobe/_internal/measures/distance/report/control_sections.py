@@ -20,7 +20,7 @@ from treeprobe._internal.measures.distance.results import DistanceFits
 from treeprobe._internal.records import replace
 from treeprobe._internal.report import control_figures as figures
 from treeprobe._internal.report.page import Page
-from treeprobe._internal.report.style import COLOURS
+from treeprobe._internal.report.style import COLOURS, labelled_difference, panel_grid
 from treeprobe._internal.report.wording import difference
 
 _DRAWN = {"rotations": "random rotations of the probe", "untrained": "untrained models"}
@@ -111,8 +111,8 @@ def recovered_shares(distances: pd.DataFrame, analyses: Sequence[SiteAnalysis]) 
 def null_figure(controls: Sequence[NullDistribution]) -> Figure:
     """A panel per null, and a line per claim."""
     claims = controls[0].rows
-    figure = Figure(figsize=(2.6 + 3.4 * len(controls), 1.1 + 0.45 * len(claims)))
-    panels = figure.subplots(1, len(controls), sharey=True, squeeze=False)[0]
+    size = 3.2, 0.7 + 0.45 * len(claims)
+    figure, panels = panel_grid(len(controls), size, (2.2, 0.4), sharey=True)
     jitter = np.random.default_rng(0)
     for axes, control in zip(panels, controls, strict=True):
         axes.axvline(0, color="grey", linewidth=0.7)
@@ -129,7 +129,7 @@ def null_figure(controls: Sequence[NullDistribution]) -> Figure:
             )  # fmt: skip
         axes.use_sticky_edges = False
         axes.set_title(f"{len(control.draws[0]):,} {_DRAWN[control.name]}", size=9)
-    panels[0].set_yticks(range(len(claims)), [fill(difference(row), 30) for row in claims])
+    panels[0].set_yticks(range(len(claims)), [fill(labelled_difference(row), 30) for row in claims])
     panels[0].set_ylim(len(claims) - 0.5, -0.5)
     figure.supxlabel("Difference in standard deviations", fontsize=9)
     return figure

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -15,6 +16,8 @@ from treeprobe._internal.design.columns import (
     IN_MST,
     PAIR,
     PROBE,
+    SENTENCE,
+    SENTENCE_ID,
     TREE_COLUMNS,
 )
 from treeprobe._internal.design.plans import ConditionOutline, Published, StudyOutline
@@ -39,8 +42,19 @@ class DistanceResults:
     scores: Scores | None = None
     other_trees: Sequence[pa.Table] = ()  # under the other probes
 
+    @cached_property
+    def numbered(self) -> pd.DataFrame:
+        """With a `sentence_id` that a sentence has under every probe and word pair."""
+        if self.with_trees:
+            return self.table
+        table, texts = self.table, [SENTENCE] * (SENTENCE in self.table)
+        groups: dict[str, Any] = {"observed": True, "dropna": False, "sort": False}
+        repeat = table.groupby([PROBE, PAIR, CONDITION, *texts], **groups).cumcount()
+        numbers = table.groupby([*(table[name] for name in texts), repeat], **groups).ngroup()
+        return table.assign(**{SENTENCE_ID: numbers})
+
     def rows_of(self, analysis: SiteAnalysis) -> pd.DataFrame:
-        table = self.table
+        table = self.numbered
         return table[(table[PROBE] == analysis.source) & (table[PAIR] == analysis.site)]
 
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from treeprobe._internal.design.columns import PAIR
 from treeprobe._internal.measures.distance.results import DistanceFits
-from treeprobe._internal.report.style import legend_above, series_style
+from treeprobe._internal.report.style import labelled, legend_above, panel_grid, series_style
 from treeprobe._internal.report.sweep_figures import label_checkpoints
 from treeprobe._internal.report.wording import difference
 from treeprobe._internal.storage.encoding import split_checkpoint
@@ -39,13 +39,13 @@ def training_rows(fits: DistanceFits, checkpoints: Sequence[str]) -> pd.DataFram
 def training_figure(rows: pd.DataFrame, label: str) -> Figure:
     """A panel for the dev UUAS, and one for each claim's difference."""
     names = ["", *dict.fromkeys(rows["difference"])]
-    columns, lines = min(len(names), PANELS_IN_A_ROW), -(-len(names) // PANELS_IN_A_ROW)
-    figure, handles = Figure(figsize=(8.6, 0.6 + 2.7 * lines)), {}
+    figure, panels = panel_grid(len(names), (2.8, 2.7), (0.2, 0.6), PANELS_IN_A_ROW)
+    handles = {}
     places = {name: at for at, name in enumerate(dict.fromkeys(rows["checkpoint"]))}
     series = list(rows.groupby(["model", "layer", "recipe"], sort=False))
-    for position, name in enumerate(names, start=1):
-        axes = figure.add_subplot(lines, columns, position)
-        axes.set_title(fill(name, 28) or "The probe on its treebank", fontsize=9)
+    for axes, name in zip(panels, names, strict=True):
+        title = " − ".join(map(labelled, name.split(" − ")))
+        axes.set_title(fill(title, 28) or "The probe on its treebank", fontsize=9)
         axes.set_ylabel(fill(f"Difference in {label}", 24) if name else "UUAS (dev)")
         for index, ((model, layer, recipe), own) in enumerate(series):
             own, style = own[own["difference"] == (name or names[1])], series_style(index)

@@ -1,21 +1,29 @@
 """Patching's part of a report: maps of layers by words, shares of the total, random subspaces."""
 
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
+
+import pandas as pd
 
 from treeprobe._internal.measures.patching.report.figures import map_figure, ranks_figure
+from treeprobe._internal.measures.patching.report.item_maps import (
+    packed_maps,
+    patched_sentences,
+    with_items,
+)
 from treeprobe._internal.measures.patching.request import RANDOM_KINDS
 from treeprobe._internal.measures.patching.results import PatchingFits
 from treeprobe._internal.measures.patching.sentences import KINDS, describe_total
 from treeprobe._internal.records import replace
 from treeprobe._internal.report.measure_report import MeasureReport, verdict_rows
-from treeprobe._internal.report.page import Page, address_of
+from treeprobe._internal.report.page import Page
 from treeprobe._internal.report.sections import Section
 from treeprobe._internal.running.warnings import joined
 
 MAP_CAPTION = (
     "Each cell is the effect of patching one word at one layer, as a plain mean over the items. A "
-    "frame marks a cell in which a claim has found an effect."
+    "frame marks a cell in which a claim has found an effect. The total is the effect of swapping "
+    "the whole sentence."
 )
 
 
@@ -35,7 +43,6 @@ class PatchingReport(MeasureReport):
         for number, swap in enumerate(self.totals, start=1):
             name = "patching-map" + f"-{number}" * (number > 1)
             self.images[swap] = page.figure(name, map_figure(self.found, swap))
-        self._lead = address_of(map_figure(self.found, next(iter(self.totals)), most_parts=1))
         if self.found.ranks:
             self.images["random"] = page.figure("patching-random", ranks_figure(self.found))
         self.export(page)
@@ -58,7 +65,19 @@ class PatchingReport(MeasureReport):
     @property
     def lead_figure(self) -> tuple[str, str] | None:
         swap = next(iter(self.totals))
-        return self._lead, f"{MAP_CAPTION} {self.totals[swap]}"
+        return self.images[swap], f"{swap}: " * (
+            len(self.totals) > 1
+        ) + f"{MAP_CAPTION} {self.totals[swap]}"
+
+    def sentences(self) -> pd.DataFrame:
+        return patched_sentences(self.table, list(self.units))
+
+    def with_units(self, sentences: pd.DataFrame) -> pd.DataFrame:
+        return with_items(sentences, self.table)
+
+    def explored(self, sentences: pd.DataFrame) -> dict[str, Any]:
+        source = {"name": self.found.model, "values": {}}
+        return {"sources": [source], "maps": packed_maps(self.table, sentences, self.found.unit)}
 
     @property
     def software(self) -> dict[str, str]:

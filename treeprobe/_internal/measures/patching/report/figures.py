@@ -15,7 +15,7 @@ from treeprobe._internal.measures.patching.claims import ZERO
 from treeprobe._internal.measures.patching.request import DIRECTION, PROBE, REST, WHOLE
 from treeprobe._internal.measures.patching.results import PatchingFits, RandomRank
 from treeprobe._internal.measures.patching.sentences import KINDS
-from treeprobe._internal.report.style import COLOURS, HIGHLIGHT, legend_above
+from treeprobe._internal.report.style import COLOURS, HIGHLIGHT, chosen, legend_above, new_figure
 
 TITLES = {
     WHOLE: "The whole vector",
@@ -23,21 +23,22 @@ TITLES = {
     REST: "All but that subspace",
     DIRECTION: "The learnt direction",
 }
-INCHES_A_SITE, INCHES_A_LAYER, WIDEST = 0.68, 0.2, 8.4
+INCHES_A_SITE, INCHES_A_LAYER, WIDEST = 0.68, 0.2, 9.8
 
 
-def map_figure(found: PatchingFits, swap: str, most_parts: int | None = None) -> Figure:
+def map_figure(found: PatchingFits, swap: str) -> Figure:
     """A panel for each part, all on one scale, which reaches at least to the total."""
     means = {(m.part, m.layer, m.site): m.effect for m in found.means if m.swap == swap}
     parts, layers, sites = (list(dict.fromkeys(each)) for each in zip(*means, strict=True))
-    parts, layers = parts[:most_parts], sorted(layers)
+    layers = sorted(layers)
     [total] = (each.total.estimate or 0 for each in found.totals if each.swap == swap)
     limit = max(abs(total), *map(abs, means.values())) or 1
     width = max(1.8, INCHES_A_SITE * len(sites))
-    rows = math.ceil(len(parts) / max(1, int(WIDEST / width)))
+    room = chosen().width or WIDEST
+    rows = math.ceil(len(parts) / max(1, int((room - 1.4) / width)))
     columns = math.ceil(len(parts) / rows)
     size = 1.4 + columns * width, rows * (1.1 + max(0.8, INCHES_A_LAYER * len(layers)))
-    figure = Figure(figsize=size)
+    figure = new_figure(*size)
     panels = figure.subplots(rows, columns, squeeze=False, sharey=True).ravel()
     decided = {
         (each.part, each.layer, each.site)
@@ -95,7 +96,7 @@ def ranks_figure(found: PatchingFits) -> Figure:
     by_claim: dict[tuple[str, str], list[RandomRank]] = {}
     for each in found.ranks:
         by_claim.setdefault((each.patch, each.part), []).append(each)
-    figure = Figure(figsize=(6.4, 0.5 + 1.6 * len(by_claim)))
+    figure = new_figure(6.4, 0.5 + 1.6 * len(by_claim))
     panels = figure.subplots(len(by_claim), squeeze=False)[:, 0]
     for axes, ((patch, part), ranks) in zip(panels, by_claim.items(), strict=True):
         bins = np.histogram_bin_edges([v for r in ranks for v in (*r.draws, r.effect)], 80).tolist()

@@ -1,0 +1,52 @@
+"""How a study wants its figures: their width, their files, and the conditions' labels and order."""
+
+import re
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator
+
+from treeprobe._internal.design.columns import column_name
+from treeprobe._internal.settings import OneOrMore, Settings
+
+NARROWEST, WIDEST = 2, 20  # inches
+_IN_AN_INCH = {"in": 1, "cm": 2.54, "mm": 25.4, "pt": 72.27}
+
+
+def _inches(given: Any) -> float:
+    match = re.fullmatch(r"(\d*\.?\d+)\s*(in|cm|mm|pt)?", str(given).strip().lower())
+    inches = float(match[1]) / _IN_AN_INCH[match[2] or "in"] if match else 0
+    if not NARROWEST <= inches <= WIDEST:
+        raise ValueError(
+            f"expected a width of {NARROWEST} to {WIDEST} inches, written as in 3.3 in, 8.5 cm or "
+            f"85 mm; found '{given}'."
+        )
+    return inches
+
+
+_Column = Annotated[str, AfterValidator(column_name)]
+_Format = Annotated[
+    Literal["pdf", "svg", "png", "tiff"], BeforeValidator(lambda name: str(name).lower())
+]
+
+
+class FigureSettings(Settings):
+    width: Annotated[float, BeforeValidator(_inches)] | None = None
+    format: OneOrMore[_Format] = ["pdf"]
+    labels: dict[str, str] = {}  # of conditions, factors and their levels
+    order: OneOrMore[str] = []  # of conditions and levels; any others follow
+    ordered: OneOrMore[_Column] = []  # the factors whose levels a line may join
+    panels: _Column = ""  # the factor whose levels split the figure by region
+
+    def label(self, name: str) -> str:
+        """Also of a claim's side, such as (A - B), in which each name gets its label."""
+        if name in self.labels or not self.labels:
+            return self.labels.get(name, name)
+        names = "|".join(map(re.escape, sorted(self.labels, key=len, reverse=True)))
+        whole = rf"(?:^|(?<=\()|(?<= [-+&×] )|(?<= in ))(?:{names})(?=$|\)| [-+&] | in )"
+        return re.sub(whole, lambda found: self.labels[found[0]], name)
+
+    def in_order(self, names: Iterable[str]) -> list[str]:
+        """Each once."""
+        places = {name: at for at, name in enumerate(self.order)}
+        return sorted(dict.fromkeys(names), key=lambda name: places.get(name, len(places)))

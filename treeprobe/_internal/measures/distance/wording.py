@@ -1,0 +1,117 @@
+"""Claims about probe distance in words. `judge` words any other bare table here too."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from treeprobe._internal.design.columns import SQUARED_DISTANCE
+from treeprobe._internal.findings.analyses import SiteAnalysis
+from treeprobe._internal.findings.differences import ClaimResult, ControlResult, LabelledResult
+from treeprobe._internal.measures.distance.results import DistanceFits
+from treeprobe._internal.report.measure_wording import MeasureWording, is_reliable
+
+# By control: what it means to fail it.
+FAILURES = {
+    "filter": "It is not found in {other_rows}.",
+    "items": "It is not found once the items' own differences are allowed for.",
+    "left_out": "It is not found if “{left_out}” is left out.",
+    "pieces": "It may come from how the model splits the two words into pieces.",
+    "placebo": "It is not reliably larger than for a control pair of words nearby.",
+    "layer0": "It is not reliably larger than in the model's input, which sees no context.",
+    "rotations": "Probes that point in random directions give as large a difference.",
+    "untrained": "Models that were never trained give as large a difference.",
+}
+_LINKED = "the sentences where the probe finds the expected link"
+
+
+class DistanceWording(MeasureWording):
+    fits: DistanceFits
+
+    @cached_property
+    def _is_of_distance(self) -> bool:
+        return all(each.response == SQUARED_DISTANCE for each in self.fits.main)
+
+    @property
+    def explanation(self) -> str:
+        which = ", here those in bold" * bool(self.study.pairs)
+        return self._is_of_distance * (
+            f"Probe distance is how far apart the model holds two words{which}. A probe reads it "
+            "from the model. It is trained so that two words lie about 1 apart if a dependency "
+            "tree links them."
+        )
+
+    @property
+    def general_warnings(self) -> list[str]:
+        return self.fits.probe_warnings
+
+    def row_noun(self, site: SiteAnalysis) -> str:
+        return "sentence" if site.source else "row"
+
+    def noun(self, site: SiteAnalysis) -> str:
+        return "the distance" if self._is_of_distance else site.label
+
+    def topic(self, site: SiteAnalysis) -> str:
+        if not self._is_of_distance:
+            return super().topic(site)
+        if len(self.fits.main) == 1:
+            return "the probe distance"
+        if pair := self.study.pairs.get(site.site):
+            return f"the probe distance from “{pair.first}” to “{pair.second}”"
+        return f"the probe distance of {site.site}"
+
+    def comparative(self, site: SiteAnalysis, sign: int) -> str:
+        if self._is_of_distance:
+            return "larger" if sign > 0 else "smaller"
+        return super().comparative(site, sign)
+
+    def finding(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        if row.reason != "depends on the filter" or not site.unfiltered_claims:
+            return super().finding(site, row)
+        kept, every = (
+            self._on_its_own(site, each)
+            for each in (row, site.unfiltered_claims[_place_of(row, site)])
+        )
+        return f"Two analyses disagree. In {_LINKED}, {kept}. In all sentences, {every}."
+
+    def _on_its_own(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        if not row.is_testable:
+            return "it cannot be tested"
+        return self.size(site, row) + ", which could be chance" * (not is_reliable(row))
+
+    def source(self, site: SiteAnalysis) -> str:
+        if site.model and site.layer is not None:
+            return f"Model: {site.model}, layer {site.layer}."
+        return super().source(site)
+
+    def basis(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        text = super().basis(site, row)
+        is_filtered = bool(text) and self.study.filter and site.kept < site.rows
+        return text + " Only sentences where the probe finds the link count." * is_filtered
+
+    def failed_checks(self, site: SiteAnalysis, row: ClaimResult) -> list[str]:
+        failures, other_rows = [], "all sentences" if self.study.filter else f"just {_LINKED}"
+        for control in site.applied_controls:
+            if not (own := control.rows[_place_of(row, site)]).holds:
+                left_out = own.left_out if isinstance(own, ControlResult) else ""
+                text = FAILURES[control.name].format(other_rows=other_rows, left_out=left_out)
+                is_untested = own.obstacle or (isinstance(own, ControlResult) and own.weakness)
+                untested = f"The check “{control.title}” cannot be run on these rows."
+                failures.append(untested if is_untested and not control.is_null else text)
+        return failures
+
+    def by_other_source(self, site: SiteAnalysis) -> dict[str, list[LabelledResult]]:
+        found: dict[str, list[LabelledResult]] = {}
+        stages = set(self.study.checkpoints) - {site.model}  # they bear on no verdict
+        for row in self.fits.robustness:
+            if row.source != site.source and row.model not in stages:
+                found.setdefault(row.source, []).append(row)
+        return found
+
+    def warnings(self, site: SiteAnalysis, row: ClaimResult) -> Iterator[str]:
+        for group in self.fits.probe_groups[:1]:
+            if group.seldom_found(site.site).keys() & row.all_weights:
+                yield group.describe_seldom(site.site)
+        yield from super().warnings(site, row)
+
+
+def _place_of(row: ClaimResult, site: SiteAnalysis) -> int:
+    return next(at for at, each in enumerate(site.claims) if each is row)

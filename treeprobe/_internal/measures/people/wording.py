@@ -1,0 +1,25 @@
+"""Claims about people's responses in words."""
+
+from collections.abc import Iterator
+
+from treeprobe._internal.findings.analyses import SiteAnalysis
+from treeprobe._internal.findings.differences import ClaimResult
+from treeprobe._internal.measures.people.results import PeopleFits
+from treeprobe._internal.report.measure_wording import MeasureWording
+
+
+class PeopleWording(MeasureWording):
+    fits: PeopleFits
+
+    def row_noun(self, site: SiteAnalysis) -> str:
+        return "" if self.fits.origin.effects else "response"
+
+    def noun(self, site: SiteAnalysis) -> str:
+        return f"people's {site.label}"
+
+    def source(self, site: SiteAnalysis) -> str:
+        return ""
+
+    def warnings(self, site: SiteAnalysis, row: ClaimResult) -> Iterator[str]:
+        yield from super().warnings(site, row)
+        yield from self.fits.origin.warnings

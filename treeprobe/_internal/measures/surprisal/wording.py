@@ -1,0 +1,87 @@
+"""Claims about surprisal in words, with a suite's predictions among them."""
+
+from functools import cached_property
+
+from treeprobe._internal.design.columns import REGION_JOIN
+from treeprobe._internal.design.contrasts import is_same_contrast
+from treeprobe._internal.design.predictions import Inequality
+from treeprobe._internal.design.suites import SIDES
+from treeprobe._internal.findings.analyses import SiteAnalysis
+from treeprobe._internal.findings.differences import ClaimResult
+from treeprobe._internal.measures.surprisal.results import SurprisalFits
+from treeprobe._internal.report.measure_wording import MeasureWording, quoted_regions
+
+
+class SurprisalWording(MeasureWording):
+    fits: SurprisalFits
+
+    @property
+    def explanation(self) -> str:
+        return (
+            "Surprisal is how unexpected some words are to the model. One bit more means that "
+            "they are half as likely."
+        )
+
+    @cached_property
+    def _sums(self) -> dict[str, Inequality]:
+        """By site, the suite's predictions that compare one sum of regions with another."""
+        claims = self.fits.suite.claims() if self.fits.suite else ()
+        return {claim.site: sides for claim, sides in claims if sides}
+
+    def regions(self, site: SiteAnalysis, row: ClaimResult) -> dict[str, list[str]]:
+        if not (self.fits.suite and (sides := self._sums.get(site.site))):
+            return super().regions(site, row)
+        found: dict[str, list[str]] = {}
+        for condition, number in sides.places:
+            found.setdefault(condition, []).append(self.fits.suite.region_called(number))
+        return found
+
+    def prediction(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        if sides := self._sums.get(site.site):
+            first, second = (self._sum_in_words(sides, sign) for sign in (1, -1))
+            relation = f"{self.comparative(site, row.sign)} than" if row.sign else "equal to"
+            return (
+                f"One sum of surprisals is {relation} another. The first is {first}. The second "
+                f"is {second}."
+            )
+        is_equality = not row.sign and any(
+            claim.site == site.site and is_same_contrast(claim.weights, row.all_weights)
+            for claim, _ in (self.fits.suite.claims() if self.fits.suite else ())
+        )
+        return super().prediction(site, row) + " The suite predicts no difference." * is_equality
+
+    def label_claim(self, row: ClaimResult) -> str:
+        if row.condition == SIDES[0]:
+            return f"one sum of regions {'<≠>'[row.sign + 1]} another"
+        return super().label_claim(row)
+
+    def effect(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        is_of_sums = site.site in self._sums
+        return "the first sum minus the second" if is_of_sums else super().effect(site, row)
+
+    def _sum_in_words(self, sides: Inequality, sign: int) -> str:
+        """With the terms that are taken away moved to the other side."""
+        assert self.fits.suite
+        difference, regions = sides.left.plus(sides.right, -1), dict[tuple[str, float], list[str]]()
+        for (condition, number), weight in difference.weights.items():
+            if weight * sign > 0:
+                name = self.fits.suite.region_called(number)
+                regions.setdefault((condition, abs(weight)), []).append(name)
+        terms = [
+            f"{weight:g} times " * (weight != 1)
+            + f"{quoted_regions(REGION_JOIN.join(names))} in {self.label(condition)}"
+            for (condition, weight), names in regions.items()
+        ]
+        terms += [f"{abs(difference.constant):g} bits"] * (difference.constant * sign > 0)
+        return ", plus ".join(terms) or "0"
+
+    def size(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        if row.condition != SIDES[0] or site.site not in self._sums:
+            return super().size(site, row)
+        comparative = self.comparative(site, 1 if (row.estimate or 0) >= 0 else -1)
+        return f"the first sum is {comparative}, by {self.amount(row)}"
+
+    def basis(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        if site.site in self._sums:  # its rows are sums, and not sentences
+            return f"It rests on {row.rests_on}." * bool(row.rests_on)
+        return super().basis(site, row)

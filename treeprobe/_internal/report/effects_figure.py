@@ -1,0 +1,39 @@
+"""Each item's effect under one measure, against its effect under another."""
+
+from collections.abc import Sequence
+from textwrap import fill
+
+from matplotlib.figure import Figure
+
+from treeprobe._internal.findings.fits import Agreement
+from treeprobe._internal.findings.numbers import interval, number
+from treeprobe._internal.report.item_points import mark_items
+from treeprobe._internal.report.style import GOLD, PREDICTED, labelled_difference, panel_grid
+
+PANELS = 9  # a page holds no more, so further ones go into further figures
+
+
+def effects_figures(
+    name: str, panels: Sequence[tuple[Agreement, str, str, str]]
+) -> dict[str, Figure]:
+    """By name. Each panel comes with what to add to its r, and with its two axes' labels."""
+    return {
+        name + f"-{page}" * (page > 1): _figure(panels[first : first + PANELS])
+        for page, first in enumerate(range(0, len(panels), PANELS), start=1)
+    }
+
+
+def _figure(panels: Sequence[tuple[Agreement, str, str, str]]) -> Figure:
+    figure, every = panel_grid(len(panels), (3, 3.1), most_in_a_row=3)
+    for axes, (each, remark, across, upward) in zip(every, panels, strict=True):
+        axes.axhline(0, color=GOLD, linewidth=0.6)
+        axes.axvline(0, color=GOLD, linewidth=0.6)
+        xs, ys = zip(*each.effects.values(), strict=True)
+        axes.scatter(xs, ys, s=14, color=PREDICTED, alpha=0.7)
+        mark_items(axes, xs, ys, each.column, each.effects)
+        r = f"r = {number(each.correlation, 2)} ({interval(each, 2)}){remark}"
+        r = "no correlation can be given" if each.correlation is None else r
+        axes.set_title(f"{fill(labelled_difference(each.first), 36)}\n{r}", fontsize=8.5)
+        axes.set(xlabel=fill(across, 32), ylabel=fill(upward, 30))
+        axes.locator_params(nbins=5)
+    return figure

@@ -1,0 +1,233 @@
+"""How a measure's claims are put into words. A measure's `wording.py` may change any of them.
+
+The report, the summary and the terminal all use it, so it loads neither pandas nor Matplotlib.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+
+from treeprobe._internal.design.columns import PAIR, REGION_JOIN, WHOLE_SENTENCE
+from treeprobe._internal.design.measure import Measure
+from treeprobe._internal.design.plans import StudyOutline
+from treeprobe._internal.findings.analyses import SiteAnalysis
+from treeprobe._internal.findings.differences import ClaimResult, LabelledResult
+from treeprobe._internal.findings.fits import MeasureFits
+from treeprobe._internal.findings.numbers import number
+from treeprobe._internal.findings.thresholds import LEVEL
+from treeprobe._internal.report.verdict_sentences import OBSTACLES
+from treeprobe._internal.report.wording import level_of, upper_first
+from treeprobe._internal.running.warnings import counted, joined
+
+MOST_DIGITS = 6
+MOST_NAMED_SOURCES = 2
+_DIFFERENCE = re.compile(r"\(([^()]+) - ([^()]+)\)( in .+)?")
+
+
+class MeasureWording:
+    """In each method, `row` is a claim's result, and `site` the analysis that it belongs to."""
+
+    def __init__(self, measure: Measure, study: StudyOutline, fits: MeasureFits) -> None:
+        self.measure, self.study, self.fits = measure, study, fits
+        self.label = study.figures.label
+
+    @property
+    def explanation(self) -> str:
+        """What the measure is, for a reader who has not met it."""
+        return ""
+
+    @property
+    def unit(self) -> str:
+        return self.measure.unit
+
+    @property
+    def general_warnings(self) -> list[str]:
+        """Any that touch all of its claims, or that `warnings` sets beside some."""
+        return []
+
+    def row_noun(self, site: SiteAnalysis) -> str:
+        """What a row of its table is; or nothing, if their number would mislead."""
+        return "sentence"
+
+    def regions(self, site: SiteAnalysis, row: ClaimResult) -> dict[str, list[str]]:
+        """By condition, the marked words or regions that a claim is about."""
+        pair = self.study.pairs.get(site.site) if self.measure.site == PAIR else None
+        return {
+            name: list(pair.words) if pair else site.site.split(REGION_JOIN)
+            for name in row.all_weights
+        }
+
+    def noun(self, site: SiteAnalysis) -> str:
+        """What is larger or smaller."""
+        return self.measure.label if site.label == self.measure.label_with_unit else site.label
+
+    def topic(self, site: SiteAnalysis) -> str:
+        """The same, with where it is measured."""
+        if site.site in ("", WHOLE_SENTENCE):
+            return self.noun(site) + " over the whole sentence" * bool(site.site)
+        return f"{self.noun(site)} at {quoted_regions(site.site)}"
+
+    def comparative(self, site: SiteAnalysis, sign: int) -> str:
+        return "higher" if sign > 0 else "lower"
+
+    def prediction(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        topic = self.topic(site)
+        if changes := _changes(row):
+            first, second = (
+                f"from {self.side(start)} to {self.side(end)}{self.label(where)}"
+                for end, start, where in changes
+            )
+            if not row.sign:
+                return f"Does {topic} change as much {first} as {second}?"
+            more, less = ("rises", "falls")[:: row.sign]
+            return f"{upper_first(topic)} {more} more, or {less} less, {first} than {second}."
+        first, second = self.side(row.condition), self.side(row.baseline)
+        if not row.sign:
+            return f"Does {topic} differ between {first} and {second}?"
+        comparative = self.comparative(site, row.sign)
+        return f"{upper_first(topic)} is {comparative} in {first} than in {second}."
+
+    def label_claim(self, row: ClaimResult) -> str:
+        return f"{self.label(row.condition)} {'<≠>'[row.sign + 1]} {self.label(row.baseline)}"
+
+    def effect(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        """What an item's own effect is."""
+        first, second = self.label(row.condition), self.label(row.baseline)
+        return f"{self.topic(site)}: {first} minus {second}"
+
+    def side(self, name: str) -> str:
+        """Of a claim. A difference of differences stays as it was written."""
+        if name in self.study.conditions or " - " in name or " + " not in name:
+            return self.label(name)
+        return joined([self.label(each) for each in name.strip("()").split(" + ")]) + " together"
+
+    def finding(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        if not row.is_testable:
+            return f"It cannot be tested, as {OBSTACLES.get(row.obstacle, row.weakness)}."
+        size = self.size(site, row)
+        if row.direction:
+            lead = {"supported": "As predicted, ", "contradicted": "The opposite was found: "}
+            return upper_first(f"{lead.get(row.verdict, '')}{size}.")
+        if row.reason == "negligible":
+            least = f"{row.smallest_effect:.3g}"
+            return f"Any difference is under {least}, the least that would matter: {size}."
+        if row.reason.startswith("depends"):
+            rivals = row.disagreement.partition(" under ")[2]
+            return f"It {row.reason}. Here {size}. But the opposite is found under {rivals}."
+        return f"The data cannot tell. In this sample {size}. {self.doubt(row)}"
+
+    def doubt(self, row: ClaimResult) -> str:
+        """Why the data cannot tell."""
+        return "That could be chance, as the interval includes 0."
+
+    def size(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        """Which way the estimate goes and how far, with its interval."""
+        if not (changes := _changes(row)):
+            comparative = self.comparative(site, 1 if (row.estimate or 0) >= 0 else -1)
+            where = self.side(row.condition)
+            return f"{self.noun(site)} is {comparative} in {where}, by {self.amount(row)}"
+        means = {m.condition: m.mean for m in site.derived.means} if site.derived else {}
+        steps = [means[a] - means[b] for a, b, _ in changes if {a, b} <= means.keys()]
+        digits = digits_for(row)
+        # The means do not give the estimate where the test matches the rows in some way.
+        if len(steps) == 2 and abs(steps[0] - steps[1] - (row.estimate or 0)) < 10**-digits:
+            first, second = (
+                f"{'rise' if step >= 0 else 'fall'} of {number(abs(step), digits)}"
+                for step in steps
+            )
+            return (
+                f"the first change is a {first}, and the second a {second}. They differ by "
+                + self.amount(row)
+            )
+        way = "upward" if (row.estimate or 0) >= 0 else "downward"
+        return f"the first change is the more {way} one, by {self.amount(row)}"
+
+    def amount(self, row: ClaimResult) -> str:
+        """Without the estimate's sign, which the words before it give."""
+        sign, digits = -1 if (row.estimate or 0) < 0 else 1, digits_for(row)
+        lower, upper = (
+            number(end, digits) for end in sorted(sign * (e or 0) for e in row.shown_interval[1:])
+        )
+        size = f"{number(abs(row.estimate or 0), digits)} {self.unit}".strip()
+        return f"{size} ({level_of(row)} interval {lower} to {upper})"
+
+    def source(self, site: SiteAnalysis) -> str:
+        """The model that the verdict is about, as a sentence."""
+        return f"{self.measure.source.capitalize()}: {site.source}." * bool(site.source)
+
+    def basis(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        """What the estimate rests on."""
+        own, other, rows = row.condition_rows, row.baseline_rows, ""
+        if (noun := self.row_noun(site)) and own and other:
+            rows = counted(own + other, noun)
+            if own != other and not row.weights:
+                rows = (
+                    f"{counted(own, noun)} of {self.label(row.condition)} and {other:,} "
+                    f"of {self.label(row.baseline)}"
+                )
+        units = "" if row.obstacle else row.rests_on
+        text = ", from ".join(filter(None, [rows, units]))
+        return f"It rests on {text}." * bool(text)
+
+    def failed_checks(self, site: SiteAnalysis, row: ClaimResult) -> list[str]:
+        """Each as a sentence."""
+        return []
+
+    def checks(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        if not row.controls:
+            return "No further check applies." * row.is_testable
+        subject = {"contradicted": "The opposite effect", "undecided": "The estimate"}
+        passed = {0: "none", row.controls: "all"}.get(row.survives, row.survives)
+        text = f"passes {passed} of {counted(row.controls, 'check')}"
+        if row.controls == 1:
+            text = f"{'passes' if row.survives else 'fails'} its one check"
+        return f"{subject.get(row.verdict, 'The effect')} {text}."
+
+    def elsewhere(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        """The verdicts that other models or probes give."""
+        key = site.site, row.condition, row.baseline
+        verdicts = [
+            (source, each.verdict)
+            for source, rows in self.by_other_source(site).items()
+            for each in rows
+            if (each.site, each.condition, each.baseline) == key
+        ]
+        said = {"differs": "a difference"}
+        if len(verdicts) <= MOST_NAMED_SOURCES and self.measure.source == "model":
+            return " ".join(f"In {name}: {said.get(own, own)}." for name, own in verdicts)
+        kinds = [own for _, own in verdicts]
+        counts = [f"{kinds.count(own)} {own}" for own in dict.fromkeys(kinds)]
+        others = counted(len(kinds), f"other {self.measure.source}")
+        return f"Under {others}: {joined(counts)}." * bool(kinds)
+
+    def by_other_source(self, site: SiteAnalysis) -> dict[str, list[LabelledResult]]:
+        return {name: rows for name, rows in self.fits.by_source.items() if name != site.source}
+
+    def warnings(self, site: SiteAnalysis, row: ClaimResult) -> Iterator[str]:
+        yield from row.cautions
+        yield from site.notes
+        yield from site.derived.notes if site.derived else ()
+
+
+def digits_for(row: ClaimResult) -> int:
+    """So that the interval's half-width has two significant ones."""
+    _, lower, upper = row.shown_interval
+    if not (margin := ((upper or 0) - (lower or 0)) / 2) > 0 or math.isinf(margin):
+        return 2
+    return min(MOST_DIGITS, max(0, 1 - math.floor(math.log10(margin))))
+
+
+def is_reliable(row: ClaimResult) -> bool:
+    """By its own test, whatever undid its verdict."""
+    return row.is_testable and row.p_holm is not None and row.p_holm < LEVEL
+
+
+def quoted_regions(site: str) -> str:
+    return joined([f"“{name}”" for name in site.split(REGION_JOIN)])
+
+
+def _changes(row: ClaimResult) -> list[tuple[str, str, str]]:
+    """For each side of (A - B) > (C - D): its two names, and any level that it lies within."""
+    found = [_DIFFERENCE.fullmatch(side) for side in (row.condition, row.baseline)]
+    sides = [(m[1], m[2], m[3] or "") for m in found if m and m[0].count(" - ") == 1]
+    return sides if row.weights and len(sides) == 2 else []
