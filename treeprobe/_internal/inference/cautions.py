@@ -34,8 +34,8 @@ def cautions(model: ClaimModel, claim: Contrast) -> Iterator[str]:
             )
     for name, having in _slots_of_one_side(model, claim):
         yield (
-            f"'{name}' is filled only in {' and '.join(having)}. The difference may come from "
-            "those extra words. To rule that out, give the other side such words too."
+            f"The slot '{name}' is filled only in {' and '.join(having)}. A difference may come "
+            "from those extra words. To rule that out, give the other side such words too."
         )
     for name in single_levels(model, claim):
         yield (

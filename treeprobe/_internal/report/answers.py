@@ -14,7 +14,7 @@ from treeprobe._internal.findings.fits import Fits
 from treeprobe._internal.findings.thresholds import LEVEL, TIE
 from treeprobe._internal.findings.verdict_model import Unit
 from treeprobe._internal.report.measure_wording import MeasureWording
-from treeprobe._internal.report.wording import claim_text, upper_first
+from treeprobe._internal.report.wording import upper_first
 from treeprobe._internal.running.warnings import counted, joined
 
 VERDICTS: tuple[Verdict, ...] = "supported", "contradicted", "differs", "undecided"
@@ -38,7 +38,7 @@ class Statement:
 
     @property
     def claim(self) -> str:
-        return claim_text(self.row)
+        return self.wording.label_claim(self.row)
 
     @property
     def title(self) -> str:
@@ -46,7 +46,7 @@ class Statement:
         where = self.wording.measure.at(self.site.site) if self.site.site else ""
         if len(self.claim) + len(where) > LONGEST_TITLE:
             where = self.measure
-        claim = ", ".join(filter(None, [self.wording.label_claim(self.row), where]))
+        claim = ", ".join(filter(None, [self.claim, where]))
         return f"{self.row.name} ({claim})" if self.row.name else claim
 
     @property
@@ -74,6 +74,13 @@ class Statement:
     @property
     def failed_checks(self) -> list[str]:
         return self.wording.failed_checks(self.site, self.row)
+
+    @property
+    def repeated_warnings(self) -> str:
+        numbers = list(map(str, sorted(self.earlier_warnings)))
+        if len(numbers) == 1:
+            return f"Warning {numbers[0]} applies here too."
+        return f"Warnings {joined(numbers)} apply here too." * bool(numbers)
 
     @property
     def items_as_predicted(self) -> str:
@@ -185,15 +192,24 @@ class Answers:
         return " ".join(filter(None, tallies)) or "The study compares no conditions."
 
     @property
+    def models(self) -> str:
+        """Those that the verdicts are about."""
+        sites = (site for own in self.wordings if own.measure.is_computed for site in own.fits.main)
+        names = list(dict.fromkeys(site.model for site in sites if site.model))
+        return f"The model{'s are' if names[1:] else ' is'} {joined(names)}." * bool(names)
+
+    @property
     def checks_passed(self) -> str:
         """How the decided claims fare under their checks."""
         checked = [s.row for s in self.statements if s.row.direction and s.row.controls]
         if len(checked) == 1:
             passed, count = checked[0].survives or "none", checked[0].controls
-            return f"One decided claim has checks, and passes {passed} of {count}."
+            return (
+                f"The one difference that was found and checked passes {passed} of {count} checks."
+            )
         passing = sum(row.survives == row.controls for row in checked)
-        text = f"{passing or 'none'} pass{'es' * (passing < 2)} all of them"
-        return f"Of {len(checked)} decided claims that have checks, {text}." * bool(checked)
+        text = f"{passing or 'none'} pass{'es' * (passing < 2)} every check"
+        return f"Of {len(checked)} differences that were found and checked, {text}." * bool(checked)
 
     @property
     def trust(self) -> str:
@@ -204,17 +220,20 @@ class Answers:
         )
 
     @property
-    def terms(self) -> str:
+    def terms(self) -> list[str]:
         """Explains those that the statements use."""
         rows = [each.row for each in self.statements]
         sentences = ["An interval is the range of sizes that fit the data."]
         if any(row.shown_interval[0] > 1 - LEVEL for row in rows):
             sentences.append("It is wider than 95% where several claims are tested at once.")
+        sentences += [text for own in self.wordings for text in own.terms]
+        if any(row.rests_on.endswith(" frames") for row in rows):
+            sentences.append("A frame is one combination of a template's other words.")
         if any(row.controls for row in rows):
             sentences.append("A check tries to explain a difference in some other way.")
         if any(row.verdict == "undecided" and row.reason != "negligible" for row in rows):
             sentences.append("“Undecided” does not mean that there is no difference.")
-        return " ".join(sentences)
+        return sentences
 
     @property
     def marks(self) -> set[str]:
@@ -223,10 +242,12 @@ class Answers:
         return {name for own in regions for names in own for name in names}
 
     @property
-    def names_marks(self) -> bool:
-        """Whether the statements do, so that the examples must show those names."""
-        marks = self.marks
-        return any(f"“{name}”" in s.prediction for s in self.statements for name in marks)
+    def listed(self) -> list[Statement]:
+        """The named claims, if there are too many for a first screen to show in full."""
+        named = [each for each in self.statements if each.row.name]
+        names = {(each.row.name, each.measure) for each in named}
+        is_mixed = len({each.row.verdict for each in named}) > 1
+        return named if is_mixed and 2 < len(named) == len(names) <= self.most_unfolded else []
 
 
 def unit_called(name: str, site: SiteAnalysis) -> Unit:

@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from treeprobe._internal.design.columns import CONDITION, SENTENCE, SENTENCE_ID, SENTENCE_KEYS
+from treeprobe._internal.design.plans import StudyOutline
 from treeprobe._internal.mixed.column_values import as_labels
 from treeprobe._internal.report.answers import Answers, Statement
 from treeprobe._internal.report.explorer_columns import CONTEXT, PARTS, SPANS, coded, rounded
 from treeprobe._internal.report.item_points import GRID, sentence_key
 from treeprobe._internal.report.measure_report import MeasureReport
-from treeprobe._internal.report.sections import StudyResults
 from treeprobe._internal.report.style import COLOURS
 from treeprobe._internal.report.wording import capitalised
 
@@ -36,16 +36,19 @@ class Explorer:
 
 
 def explorer_of(
-    results: StudyResults, parts: Sequence[MeasureReport], answers: Answers, points: Points
+    sentences: pd.DataFrame,
+    study: StudyOutline,
+    parts: Sequence[MeasureReport],
+    answers: Answers,
+    points: Points,
 ) -> Explorer:
-    sentences = parts[0].sentences() if results.sentences is None else results.sentences
     units: dict[str, str] = {}
     for part in parts:
         sentences, units = part.with_units(sentences), part.units | units
     units = {name: plural for name, plural in units.items() if name in sentences}
     shown = min(len(sentences), MOST_SENTENCES)
     while True:
-        packer = _Packer(_sample(sentences, list(units), shown), units, results, parts)
+        packer = _Packer(_sample(sentences, list(units), shown), units, study, parts)
         text = json.dumps(packer.packed(answers, points), ensure_ascii=False, separators=(",", ":"))
         if (size := len(text.encode())) <= MOST_BYTES or shown == 1:
             noun = "sentences" if SENTENCE in sentences else "rows"
@@ -69,10 +72,10 @@ class _Packer:
         self,
         sentences: pd.DataFrame,
         units: Mapping[str, str],
-        results: StudyResults,
+        study: StudyOutline,
         parts: Sequence[MeasureReport],
     ) -> None:
-        self._sentences, self._study, self._parts = sentences, results.study, parts
+        self._sentences, self._study, self._parts = sentences, study, parts
         self._units = {
             name: {"name": name, "plural": plural, **coded(sentences[name])}
             for name, plural in units.items()

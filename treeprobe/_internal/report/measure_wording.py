@@ -37,6 +37,11 @@ class MeasureWording:
         return ""
 
     @property
+    def terms(self) -> list[str]:
+        """Any more that a reader must know to weigh its verdicts."""
+        return []
+
+    @property
     def unit(self) -> str:
         return self.measure.unit
 
@@ -123,6 +128,8 @@ class MeasureWording:
     def size(self, site: SiteAnalysis, row: ClaimResult) -> str:
         """Which way the estimate goes and how far, with its interval."""
         if not (changes := _changes(row)):
+            if not round(row.estimate or 0, digits_for(row)):
+                return f"the difference is {self.amount(row)}"
             comparative = self.comparative(site, 1 if (row.estimate or 0) >= 0 else -1)
             where = self.side(row.condition)
             return f"{self.noun(site)} is {comparative} in {where}, by {self.amount(row)}"
@@ -132,15 +139,19 @@ class MeasureWording:
         # The means do not give the estimate where the test matches the rows in some way.
         if len(steps) == 2 and abs(steps[0] - steps[1] - (row.estimate or 0)) < 10**-digits:
             first, second = (
-                f"{'rise' if step >= 0 else 'fall'} of {number(abs(step), digits)}"
+                f"{'rises' if step >= 0 else 'falls'} by {number(abs(step), digits)}"
                 for step in steps
             )
             return (
-                f"the first change is a {first}, and the second a {second}. They differ by "
-                + self.amount(row)
+                f"{self.noun(site)} {first} in the first case, and {second} in the second. Those "
+                f"differ by {self.amount(row)}"
             )
-        way = "upward" if (row.estimate or 0) >= 0 else "downward"
-        return f"the first change is the more {way} one, by {self.amount(row)}"
+        way = (
+            "rises more, or falls less,"
+            if (row.estimate or 0) >= 0
+            else "falls more, or rises less,"
+        )
+        return f"{self.noun(site)} {way} in the first case, by {self.amount(row)}"
 
     def amount(self, row: ClaimResult) -> str:
         """Without the estimate's sign, which the words before it give."""
@@ -174,8 +185,8 @@ class MeasureWording:
         return []
 
     def checks(self, site: SiteAnalysis, row: ClaimResult) -> str:
-        if not row.controls:
-            return "No further check applies." * row.is_testable
+        if not row.controls or not row.is_testable:
+            return "No checks apply." * row.is_testable
         subject = {"contradicted": "The opposite effect", "undecided": "The estimate"}
         passed = {0: "none", row.controls: "all"}.get(row.survives, row.survives)
         text = f"passes {passed} of {counted(row.controls, 'check')}"
@@ -192,13 +203,20 @@ class MeasureWording:
             for each in rows
             if (each.site, each.condition, each.baseline) == key
         ]
-        said = {"differs": "a difference"}
+        said = {"differs": "they differ"}
         if len(verdicts) <= MOST_NAMED_SOURCES and self.measure.source == "model":
-            return " ".join(f"In {name}: {said.get(own, own)}." for name, own in verdicts)
+            return " ".join(
+                f"The verdict is the same in {name}."
+                if own == row.verdict
+                else f"But in {name}, {said.get(own, f'it is {own}')}."
+                for name, own in verdicts
+            )
         kinds = [own for _, own in verdicts]
-        counts = [f"{kinds.count(own)} {own}" for own in dict.fromkeys(kinds)]
         others = counted(len(kinds), f"other {self.measure.source}")
-        return f"Under {others}: {joined(counts)}." * bool(kinds)
+        if set(kinds) <= {row.verdict}:
+            return f"The verdict is the same with {others}." * bool(kinds)
+        counts = [f"{said.get(own, own)} with {kinds.count(own)}" for own in dict.fromkeys(kinds)]
+        return f"It was also tested with {others}: {joined(counts)}."
 
     def by_other_source(self, site: SiteAnalysis) -> dict[str, list[LabelledResult]]:
         return {name: rows for name, rows in self.fits.by_source.items() if name != site.source}

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from treeprobe._internal.design.factors import JOIN
 from treeprobe._internal.design.plans import StudyOutline
 from treeprobe._internal.findings.differences import ContrastLabel
-from treeprobe._internal.report.style import chosen, labelled, new_figure, series_style
+from treeprobe._internal.report.style import WIDEST, chosen, labelled, new_figure, series_style
 from treeprobe._internal.report.wording import capitalised
 
 INCHES_A_LETTER = 0.07
@@ -65,7 +65,8 @@ def region_figure(
     by_panel = {title: [p for p in points if p.condition in own] for title, own in panels.items()}
     by_panel = {title: own for title, own in by_panel.items() if own}
     most = max(len({each.region for each in own}) for own in by_panel.values())
-    figure = new_figure(min(9.5, max(4.6, 1 + 0.9 * most)), 0.2)
+    inches = max(0.9, INCHES_A_LETTER * (1 + max(len(each.region) for each in points)))
+    figure = new_figure(min(WIDEST, max(4.6, 0.8 + inches * most)), 0.2)
     every = figure.subplots(len(by_panel), sharey=True, squeeze=False)[:, 0]
     for axes, (title, own) in zip(every, by_panel.items(), strict=True):
         conditions = [name for name in panels[title] if any(p.condition == name for p in own)]

@@ -55,6 +55,5 @@ def _environment(is_html: bool, measures: tuple[tuple[str, Path], ...]) -> jinja
     environment.filters |= {name: getattr(verdict_sentences, name) for name in _SENTENCES}
     environment.globals["rule"] = thresholds  # a global, as imported macros see no other values
     environment.filters["labelled"] = lambda name, study: study.figures.label(name)
-    environment.filters["marked"] = wording.marked
     environment.tests["mixed"] = lambda test: "~" in test  # a claim's test, if it is a formula
     return environment

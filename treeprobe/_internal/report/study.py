@@ -6,6 +6,7 @@ from pathlib import Path
 
 from treeprobe._internal.report.answers import Answers
 from treeprobe._internal.report.effects_figure import effects_figures
+from treeprobe._internal.report.examples import examples_of
 from treeprobe._internal.report.explorer import explorer_of
 from treeprobe._internal.report.measure_report import MeasureReport
 from treeprobe._internal.report.page import Page
@@ -39,10 +40,12 @@ def write_report(
         software |= part.software
     answers = Answers(study, design, results.fits, measures)
     answers.general_warnings += [text for part in parts for text in part.cautions]
+    sentences = parts[0].sentences() if results.sentences is None else results.sentences
     page.scripts += ["drawings.js", "item.js", "explorer.js"]
     page.write(
         "study.html", measures, title=study.title or study.name, study=study, design=design,
-        parts=parts, answers=answers, explorer=explorer_of(results, parts, answers, page.points),
+        parts=parts, answers=answers, examples=examples_of(sentences, answers.marks),
+        explorer=explorer_of(sentences, study, parts, answers, page.points),
         methods=methods, has_paper=bool(paper), software=software, formats=study.figures.format,
     )  # fmt: skip
 

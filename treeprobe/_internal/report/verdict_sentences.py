@@ -13,7 +13,7 @@ from treeprobe._internal.running.warnings import joined
 
 OBSTACLES = {
     "no rows": "the conditions have no rows that can be compared",
-    "too few groups": "a side has too few items, or too few levels of some other unit",
+    "too few groups": "a condition has too few different items, words or people",
     "aliased": "the rows cannot separate their difference from the model's other terms",
     "no variation": "every item has the same difference, which leaves nothing to test it against",
     "alike through the region": (

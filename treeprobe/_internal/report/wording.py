@@ -1,6 +1,5 @@
 """Claims and their intervals in words."""
 
-import re
 from collections.abc import Callable, Iterable
 
 from treeprobe._internal.findings.differences import ContrastLabel, Decision
@@ -46,14 +45,6 @@ def capitalised(label: str) -> str:
 def upper_first(text: str) -> str:
     """For the start of a sentence."""
     return text[:1].upper() + text[1:]
-
-
-def marked(sample: str) -> list[tuple[str, str]]:
-    """A design's sample sentence in stretches, each with the name of its mark if it has one."""
-    sample = re.sub(r" (?=[.,;?!]+\]?(?: |$))", "", sample)
-    sample = re.sub(r'" ([^"]*) "', r'"\1"', sample).replace("( ", "(").replace(" )", ")")
-    found = re.findall(r"\[([^\[\]:]+): ([^\[\]]*)\]|(.[^\[]*)", sample)
-    return [(words or plain, name) for name, words, plain in found]
 
 
 FILTERS: dict[str, Callable[..., str]] = {

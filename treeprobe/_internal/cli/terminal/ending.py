@@ -11,7 +11,6 @@ from treeprobe._internal.findings.design_check import DesignCheck
 from treeprobe._internal.findings.fits import Fits
 from treeprobe._internal.project.stage_settings import outline_of
 from treeprobe._internal.report.answers import Answers, Statement
-from treeprobe._internal.running.warnings import joined
 from treeprobe._internal.workflow.planner import RUNS
 from treeprobe._internal.workflow.run_lock import RUN_LOCKS
 
@@ -20,6 +19,7 @@ INDENT = "   "
 
 
 def print_verdicts() -> None:
+    terms: dict[str, None] = {}
     for lock in RUN_LOCKS.values():
         lock.recalls = True
         for job in sorted(lock.finished("fit_models"), key=lambda job: job.outputs[0]):
@@ -31,6 +31,10 @@ def print_verdicts() -> None:
                 if answers.statements:
                     print("\n".join(["", *lines_of(study.name, answers), ""]), file=sys.stderr)
                     lock.shown_warnings[study.name] = answers.placed
+                    terms |= dict.fromkeys(own.explanation for own in answers.wordings)
+                    terms |= dict.fromkeys(answers.terms)
+    if terms:
+        print(_wrapped(" ".join(filter(None, terms))), end="\n\n", file=sys.stderr)
 
 
 def print_interruption() -> None:
@@ -40,8 +44,7 @@ def print_interruption() -> None:
 
 
 def lines_of(study: str, answers: Answers) -> Iterator[str]:
-    yield _wrapped(f"{study}: {answers.outcome}")
-    yield from (_wrapped(own.explanation) for own in answers.wordings if own.explanation)
+    yield _wrapped(f"{study}: {answers.outcome} {answers.models}")
     for answer in answers.answers:
         yield ""
         for each in answer.statements:
@@ -56,8 +59,7 @@ def _about(each: Statement) -> Iterator[str]:
     checks = each.checks if each.row.direction and each.row.controls else ""
     yield f"{each.verdict}. {each.finding} {checks}".strip()
     yield from (f"Warning {number}: {text}" for number, text in each.new_warnings.items())
-    if each.earlier_warnings:
-        yield f"Here too, see {joined([f'warning {n}' for n in sorted(each.earlier_warnings)])}."
+    yield from filter(None, [each.repeated_warnings])
 
 
 def _wrapped(text: str, first: str = "", later: str = "") -> str:

@@ -13,8 +13,8 @@ from treeprobe._internal.report.measure_wording import MeasureWording, is_reliab
 FAILURES = {
     "filter": "It is not found in {other_rows}.",
     "items": "It is not found once the items' own differences are allowed for.",
-    "left_out": "It is not found if “{left_out}” is left out.",
-    "pieces": "It may come from how the model splits the two words into pieces.",
+    "left_out": "It is not found if {unit} “{left_out}” is left out.",
+    "pieces": "It is not found once the model's splitting of words into pieces is allowed for.",
     "placebo": "It is not reliably larger than for a control pair of words nearby.",
     "layer0": "It is not reliably larger than in the model's input, which sees no context.",
     "rotations": "Probes that point in random directions give as large a difference.",
@@ -32,12 +32,20 @@ class DistanceWording(MeasureWording):
 
     @property
     def explanation(self) -> str:
-        which = ", here those in bold" * bool(self.study.pairs)
+        pairs = [f"“{each.first}” and “{each.second}”" for each in self.study.pairs.values()]
+        which = f", here those marked {pairs[0]}" if len(pairs) == 1 else ""
         return self._is_of_distance * (
             f"Probe distance is how far apart the model holds two words{which}. A probe reads it "
             "from the model. It is trained so that two words lie about 1 apart if a dependency "
             "tree links them."
         )
+
+    @property
+    def terms(self) -> list[str]:
+        return [
+            "A sentence counts here only if the probe links its two words as expected. A verdict "
+            "must also hold when all sentences count."
+        ] * (self.study.filter and any(each.kept < each.rows for each in self.fits.main))
 
     @property
     def general_warnings(self) -> list[str]:
@@ -82,20 +90,20 @@ class DistanceWording(MeasureWording):
             return f"Model: {site.model}, layer {site.layer}."
         return super().source(site)
 
-    def basis(self, site: SiteAnalysis, row: ClaimResult) -> str:
-        text = super().basis(site, row)
-        is_filtered = bool(text) and self.study.filter and site.kept < site.rows
-        return text + " Only sentences where the probe finds the link count." * is_filtered
-
     def failed_checks(self, site: SiteAnalysis, row: ClaimResult) -> list[str]:
         failures, other_rows = [], "all sentences" if self.study.filter else f"just {_LINKED}"
         for control in site.applied_controls:
             if not (own := control.rows[_place_of(row, site)]).holds:
                 left_out = own.left_out if isinstance(own, ControlResult) else ""
-                text = FAILURES[control.name].format(other_rows=other_rows, left_out=left_out)
-                is_untested = own.obstacle or (isinstance(own, ControlResult) and own.weakness)
-                untested = f"The check “{control.title}” cannot be run on these rows."
-                failures.append(untested if is_untested and not control.is_null else text)
+                unit = control.title.removeprefix("Each ").removesuffix(" left out in turn")
+                text = FAILURES[control.name].format(
+                    other_rows=other_rows, unit=unit, left_out=left_out
+                )
+                cause = own.obstacle or (isinstance(own, ControlResult) and own.weakness)
+                is_untested = cause and not control.is_null
+                failures.append(
+                    text.replace("is not found", "cannot be tested") if is_untested else text
+                )
         return failures
 
     def by_other_source(self, site: SiteAnalysis) -> dict[str, list[LabelledResult]]:

@@ -145,9 +145,9 @@ class PatchingAnalysis(MeasureAnalysis):
             whole = self._scores.at(place._replace(part=WHOLE)).mean()
             if self._scores.random(place)[SHAPED].mean(axis=None) / (whole or 1) > NEARLY_ALL:
                 yield (
-                    "Subspaces that are shaped like these sentences carry nearly all of the whole "
-                    "vector's effect, so hardly any subspace could beat them. Look at the "
-                    "isotropic ones too. More varied items, or a lower rank, would leave more room."
+                    "Random parts that follow how these sentences vary carry nearly all of the "
+                    "whole vector's effect, so hardly any part could beat them. Look at those that "
+                    "point anywhere too. More varied items, or a lower rank, would leave more room."
                 )
         yield from self._scores.cautions
 

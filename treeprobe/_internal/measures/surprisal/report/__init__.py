@@ -48,6 +48,7 @@ class SurprisalReport(MeasureReport):
         points = [
             RegionPoint(m.condition, m.region, m.shown, m.lower, m.upper, m.example)
             for m in self.fits.means
+            if m.example or m.mean  # an empty region is no dip to 0 bits
         ]
         panels = constructions(self.study, [row for _, row in claims])
         figure = region_figure(points, panels, tested, "mean surprisal in bits")
