@@ -231,6 +231,10 @@ class Answers:
             sentences.append("A frame is one combination of a template's other words.")
         if any(row.controls for row in rows):
             sentences.append("A check tries to explain a difference in some other way.")
+            unchecked = dict.fromkeys(
+                each.measure for each in self.statements if not each.row.controls
+            )
+            sentences += [f"There are no checks for {joined(list(unchecked))}."] * bool(unchecked)
         if any(row.verdict == "undecided" and row.reason != "negligible" for row in rows):
             sentences.append("“Undecided” does not mean that there is no difference.")
         return sentences

@@ -56,6 +56,11 @@ def control_figure(
                     marker="s" if line.is_null else "o", markersize=5, linewidth=1.2,
                     markerfacecolor=colour if row.holds else "white",
                 )  # fmt: skip
+            else:
+                axes.text(
+                    0.5, place, "cannot be tested", transform=axes.get_yaxis_transform(),
+                    ha="center", va="center", fontsize=7, color="grey",
+                )  # fmt: skip
         labels = [line.title.replace("Exceeds ", "Null: ") for line in lines]
         axes.set_yticks(range(len(lines)), [fill(text, 36) for text in labels])
         axes.set_ylim(len(lines) - 0.5, -0.5)

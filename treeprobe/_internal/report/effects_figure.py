@@ -3,12 +3,19 @@
 from collections.abc import Sequence
 from textwrap import fill
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from treeprobe._internal.findings.fits import Agreement
 from treeprobe._internal.findings.numbers import interval, number
 from treeprobe._internal.report.item_points import mark_items
-from treeprobe._internal.report.style import GOLD, PREDICTED, labelled_difference, panel_grid
+from treeprobe._internal.report.style import (
+    GOLD,
+    PREDICTED,
+    labelled_difference,
+    note_in,
+    panel_grid,
+)
 
 PANELS = 9  # a page holds no more, so further ones go into further figures
 
@@ -17,6 +24,8 @@ def effects_figures(
     name: str, panels: Sequence[tuple[Agreement, str, str, str]]
 ) -> dict[str, Figure]:
     """By name. Each panel comes with what to add to its r, and with its two axes' labels."""
+    if not any(panel[0].effects for panel in panels):
+        return {}
     return {
         name + f"-{page}" * (page > 1): _figure(panels[first : first + PANELS])
         for page, first in enumerate(range(0, len(panels), PANELS), start=1)
@@ -28,7 +37,9 @@ def _figure(panels: Sequence[tuple[Agreement, str, str, str]]) -> Figure:
     for axes, (each, remark, across, upward) in zip(every, panels, strict=True):
         axes.axhline(0, color=GOLD, linewidth=0.6)
         axes.axvline(0, color=GOLD, linewidth=0.6)
-        xs, ys = zip(*each.effects.values(), strict=True)
+        xs, ys = np.reshape(list(each.effects.values()), (-1, 2)).T
+        if not each.effects:
+            note_in(axes, "too few items have both effects")
         axes.scatter(xs, ys, s=14, color=PREDICTED, alpha=0.7)
         mark_items(axes, xs, ys, each.column, each.effects)
         r = f"r = {number(each.correlation, 2)} ({interval(each, 2)}){remark}"

@@ -42,6 +42,11 @@ class MeasureWording:
         return []
 
     @property
+    def particulars(self) -> str:
+        """What this study adds to the `explanation`."""
+        return ""
+
+    @property
     def unit(self) -> str:
         return self.measure.unit
 
@@ -186,10 +191,10 @@ class MeasureWording:
 
     def checks(self, site: SiteAnalysis, row: ClaimResult) -> str:
         if not row.controls or not row.is_testable:
-            return "No checks apply." * row.is_testable
+            return ""
         subject = {"contradicted": "The opposite effect", "undecided": "The estimate"}
-        passed = {0: "none", row.controls: "all"}.get(row.survives, row.survives)
-        text = f"passes {passed} of {counted(row.controls, 'check')}"
+        passed = {0: "none of", row.controls: "all"}.get(row.survives, f"{row.survives} of")
+        text = f"passes {passed} {counted(row.controls, 'check')}"
         if row.controls == 1:
             text = f"{'passes' if row.survives else 'fails'} its one check"
         return f"{subject.get(row.verdict, 'The effect')} {text}."

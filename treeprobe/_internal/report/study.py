@@ -61,7 +61,6 @@ def _draw_agreements(page: Page, first: MeasureReport, second: MeasureReport, su
             f"Effect on {upward.label_with_unit}, at {each.second.site}",
         )
         for each in agreements
-        if each.effects
     ]
     figures = effects_figures(f"both-measures{suffix}", panels)
     second.agreement_images = [page.figure(name, figure) for name, figure in figures.items()]

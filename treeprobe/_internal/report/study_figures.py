@@ -21,6 +21,7 @@ from treeprobe._internal.report.style import (
     labelled_difference,
     legend_above,
     new_figure,
+    note_in,
     panel_grid,
     series_style,
 )
@@ -100,6 +101,8 @@ def contrast_figure(
                     row.distances[0], row.estimate, row.upper - row.estimate, capsize=2,
                     markerfacecolor="white" if row.weakness else style["color"], **style,
                 )  # fmt: skip
+        if not axes.containers:
+            note_in(axes, "cannot be tested")
         axes.set_title(fill(f"{labelled(name)} − {labelled(baseline)}", 24), fontsize=9)
         axes.set_xmargin(0.12)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

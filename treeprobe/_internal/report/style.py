@@ -81,6 +81,11 @@ def panel_grid(
     return figure, panels[:count]
 
 
+def note_in(axes: Axes, text: str) -> None:
+    """For a panel that has nothing to show, and says why."""
+    axes.text(0.5, 0.6, text, transform=axes.transAxes, ha="center", fontsize=8, color="grey")
+
+
 def series_style(index: int, **changes: Any) -> dict[str, Any]:
     return {
         "color": COLOURS[index % len(COLOURS)],

@@ -32,13 +32,15 @@ class DistanceWording(MeasureWording):
 
     @property
     def explanation(self) -> str:
-        pairs = [f"“{each.first}” and “{each.second}”" for each in self.study.pairs.values()]
-        which = f", here those marked {pairs[0]}" if len(pairs) == 1 else ""
         return self._is_of_distance * (
-            f"Probe distance is how far apart the model holds two words{which}. A probe reads it "
-            "from the model. It is trained so that two words lie about 1 apart if a dependency "
-            "tree links them."
+            "Probe distance is how far apart the model holds two words. A probe reads it from the "
+            "model, and is trained so that words lie about 1 apart if a dependency tree links them."
         )
+
+    @property
+    def particulars(self) -> str:
+        pairs = [f"“{each.first}” and “{each.second}”" for each in self.study.pairs.values()]
+        return f"Here the two words are marked {pairs[0]}." if len(pairs) == 1 else ""
 
     @property
     def terms(self) -> list[str]:

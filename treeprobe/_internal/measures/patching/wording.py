@@ -36,8 +36,9 @@ class PatchingWording(MeasureWording):
         outcome = self.fits.outcome
         moved = "the odds of the next word" if outcome.startswith("odds") else f"the {outcome}"
         return (
-            "Patching gives one word the vector that it has in another condition, at one layer of "
-            f"the model. Its effect is how far that moves {moved}."
+            "At each of its layers, the model holds a word as a vector of numbers. Patching gives "
+            "one word the vector that it has in another condition. The effect is how far that "
+            f"moves {moved}."
         )
 
     @property

@@ -11,6 +11,13 @@ from treeprobe._internal.report.measure_wording import MeasureWording
 class PeopleWording(MeasureWording):
     fits: PeopleFits
 
+    @property
+    def terms(self) -> list[str]:
+        return [
+            "People's data does not say who gave each response. So the verdicts allow for "
+            "variation among items, and not among people."
+        ] * (not self.fits.participants)
+
     def row_noun(self, site: SiteAnalysis) -> str:
         return "" if self.fits.origin.effects else "response"
 

@@ -12,7 +12,7 @@ const drawings = (() => {
     return ruler.measureText(words).width;
   }
 
-  const number = (value, digits) => (value === null ? "–" : value.toFixed(digits).replace("-", "−"));
+  const number = (value, digits) => (value === null ? "–" : value.toFixed(digits).replace(/^-(?=[0.]+$)/, "").replace("-", "−"));
   const text = (x, y, words, more = {}) => svg("text", { x, y, ...more }, words);
 
   function canvas(width, height, spoken, ...children) {

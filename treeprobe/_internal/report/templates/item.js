@@ -99,20 +99,22 @@ const items = (() => {
         const own = effects.slice(at * size, (at + 1) * size);
         return framed(drawings.patchMap(part, maps.layers, sites, own, limit), `patching-${name}-${at + 1}`);
       });
-      const caption = `The effect, in ${maps.unit}, of giving each word its vector from ${from}:`;
+      const caption = `The effect, in ${maps.unit}, of giving each word its vector from “${from}”:`;
       return [html("p", { class: "values" }, caption), html("div", { class: "beside" }, ...panels)];
     });
   }
 
+  // Under each claim that is about the same conditions, so that the measures stand together.
   function effectsTable(view, unit, place) {
+    const conditions = (claim) => Object.keys(claim.regions).sort().join("\n");
     const lines = data.claims.flatMap((claim) => {
       const effect = effectsOf(claim, view.sourceOf(measureOf(claim)), unit)?.[place] ?? null;
-      const cells = [html("td", {}, claim.title), html("td", {}, ...effectCell(effect, claim))];
-      return effect === null ? [] : [html("tr", {}, ...cells)];
+      if (effect === null || conditions(claim) !== conditions(view.claim)) return [];
+      const cells = [html("td", { class: "wrap" }, claim.title), html("td", {}, ...effectCell(effect, claim))];
+      return [html("tr", {}, ...cells)];
     });
-    if (lines.length < 2) return [];
-    const table = html("table", { class: "rows" }, html("tbody", {}, ...lines));
-    return [html("details", {}, html("summary", {}, "Its effect under each claim"), table)];
+    const head = html("thead", {}, html("tr", {}, html("th", {}, "Claim"), html("th", {}, "Its effect")));
+    return lines.length > 1 ? [html("table", { class: "rows" }, head, html("tbody", {}, ...lines))] : [];
   }
 
   // `byCondition` has the item's sentences. In each condition, one of them is shown at a time.

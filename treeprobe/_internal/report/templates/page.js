@@ -65,7 +65,7 @@ const page = (() => {
     return (grid[0] ?? []).map((_, at) => grid.map((row) => row[at]).filter(Boolean).join(": "));
   }
 
-  // A table that is too wide becomes a list, in which each number stands beside its heading.
+  // A table that is too wide is set tighter. Failing that, each number stands beside its heading.
   for (const box of document.querySelectorAll(".scroll")) {
     const table = box.querySelector("table");
     const heads = headings([...(table.tHead?.rows ?? [])]);
@@ -79,8 +79,10 @@ const page = (() => {
     let width = null;
     const fit = () => {
       if (width === (width = box.clientWidth)) return;
-      table.classList.remove("stacked");
-      table.classList.toggle("stacked", box.scrollWidth > box.clientWidth + 1);
+      table.classList.remove("tight", "stacked");
+      for (const name of ["tight", "stacked"]) {
+        table.classList.toggle(name, box.scrollWidth > box.clientWidth + 1);
+      }
     };
     new ResizeObserver(() => requestAnimationFrame(fit)).observe(box);
   }

@@ -59,9 +59,10 @@ def pair_section(page: Page, results: DistanceResults, base: Section) -> Distanc
     figures = {"distances": distance_figure(kept, conditions, base.lines, theirs, column, plotted)}
     if len(base.claims) >= FEWEST_DRAWN_CLAIMS and len(study.factors) < 2:
         figures["verdicts"] = verdict_figure(base.claims, base.label)
-    if drawn := [
-        r for r in base.contrasts_by_distance if is_featured(r) and r.estimate is not None
-    ]:
+    if any(is_featured(r) and r.estimate is not None for r in base.contrasts_by_distance):
+        # A contrast that has no row at any one distance still gets its panel.
+        blank = [Difference(condition=c.condition, baseline=c.baseline) for c in base.contrasts]
+        drawn = list(filter(is_featured, [*blank, *base.contrasts_by_distance]))
         figures["contrasts"] = contrast_figure(drawn, conditions, base.label)
     stated: Sequence[Decision] = base.claims or list(filter(is_featured, base.contrasts))
     trees = _with_trees(results, base.site)

@@ -20,7 +20,6 @@ def comparison_figures(comparisons: Sequence[Comparison], label: str) -> dict[st
             f"People: {_at(label, each.second.site)}",
         )
         for each in comparisons
-        if each.effects
     ]
     return effects_figures("model-and-people", panels)
 
