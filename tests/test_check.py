@@ -51,11 +51,11 @@ def test_a_sound_design_has_no_problems(check):
         ([*BALANCED, BALANCED[0]], r"Duplicate sentences \(1\).*row 2.*row 22"),
         (
             [*BALANCED, "A,[a: dog] [b: runs],one,1"],
-            "Empty cells.*B at 0.*\nThin cells.*A at 0 has 1",
+            "lack some linear distances.*B at 0.*\n.*under 10 sentences.*A at 0 has 1",
         ),
         (
             [row.replace("never", "") for row in BALANCED],
-            "share no linear distance, for ab: A and B",
+            "share no linear distance, .* of ab: A and B",
         ),
         ([re.sub(r",\w+,(\d)$", rf",{row[0]},\1", row) for row in BALANCED], "'item' is nested"),
         (

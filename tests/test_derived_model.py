@@ -138,7 +138,11 @@ def test_where_a_factor_sets_the_distance_only_its_own_effect_is_warned_of(items
     table["linear_distance"] = np.where(table["structure"] == "island", 7, 3)
     claims = ["island > plain", "gap > none", INTERACTION]
     found = judge(table, claims, items, "y").verdicts
-    assert found["warning"].str.contains("effect of distance").tolist() == [True, False, False]
+    assert found["warning"].str.contains("matched in linear distance").tolist() == [
+        True,
+        False,
+        False,
+    ]
     unknown = judge(table.drop(columns="linear_distance"), claims, items, "y").verdicts
     pd.testing.assert_frame_equal(found[NUMBERS], unknown[NUMBERS], rtol=1e-4)
 

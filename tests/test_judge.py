@@ -124,7 +124,9 @@ def test_linear_distance_and_the_filter_are_used_when_present():
     fixed = judge(
         table.assign(linear_distance=table.index // 80), ["A > B", "A > C"], response="rt"
     )
-    assert [note[:11] for note in fixed.notes if "effect of distance" in note] == ["A against C"]
+    assert [note[:11] for note in fixed.notes if "matched in linear distance" in note] == [
+        "A against C"
+    ]
 
 
 def test_the_factors_of_a_design_can_stand_for_its_conditions():

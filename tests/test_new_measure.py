@@ -62,7 +62,7 @@ def test_a_measure_alone_gets_its_verdict_and_its_figure(tmp_path):
     assert (row.p, row.lower) == pytest.approx(
         (expected.pvalue, expected.confidence_interval().low)
     )
-    assert re.search(rf"Long > Short +{row.verdict}", output)
+    assert re.search(rf"1. Long > Short\n.*\n   {row.verdict.capitalize()}", output)
     assert (results / "figures/means.pdf").is_file()
     page = (results / "report.html").read_text(encoding="utf-8")
     assert "We measured length in letters over the region subject (model: a count)." in page

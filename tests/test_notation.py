@@ -88,7 +88,7 @@ def test_python_warns_and_so_does_the_report(tmp_path):
     result = treeprobe.judge(table, ["bad > good"], items=["item"], response="surprisal")
     assert "a judgement mark" in result.notes[0]
     page = result.report(tmp_path / "r.html").read_text("utf-8")
-    assert page.index("a judgement mark") < page.index('aria-label="Verdicts"')
+    assert page.index("a judgement mark") < page.index('id="answers"')
     plain = starred().assign(sentence=lambda rows: rows["sentence"].str.lstrip("*"))
     removed = prober.surprisal(starred(), remove_notation=True)
     pd.testing.assert_frame_equal(removed, prober.surprisal(plain))

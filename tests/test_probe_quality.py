@@ -27,7 +27,7 @@ def measured(uuas, found=(0.5, 0.5), **origin):
         (0.8, (0.2, 0.9), []),
         (None, (0.5, 0.5), []),
         (0.43, (0.5, 0.5), ["dev UUAS is 43.0, and that chain's 43.0"]),
-        (0.8, (0.9, 0.15), ["seldom finds the expected path: in 15.0% of B."]),
+        (0.8, (0.9, 0.15), ["seldom links the two words as expected: only in 15.0% of B."]),
     ],
 )
 def test_the_notes_open_with_a_bad_probe(uuas, found, expected):
@@ -38,8 +38,8 @@ def test_the_notes_open_with_a_bad_probe(uuas, found, expected):
 
 def test_it_is_warned_of_above_the_verdicts_and_in_the_terminal(tmp_path, capsys):
     page = measured(0.3).report(tmp_path / "report.html").read_text(encoding="utf-8")
-    assert page.index("no better than joining") < page.index("<h2>Verdicts")
-    opening = page.partition('<h2 id="probe">')[2].partition("</p>")[0]
+    assert page.index("no better than joining") < page.index('id="answers"')
+    opening = page.partition('id="probe">')[2].partition("</p>")[0]
     assert "<b>30.0%</b>" in opening and "<b>43.0%</b>" in opening
     assert "Warning: The probe (toy, layer 3, rank 8, bank) is no better" in capsys.readouterr().err
 

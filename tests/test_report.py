@@ -65,7 +65,10 @@ def noise(rows):
             lambda r: r.assign(squared_distance=1 + (r.condition == "Behind") + noise(r)),
             r"farther apart in Behind than in Near: the difference is (1\.00|0\.99)",
         ),
-        (lambda r: r.assign(in_mst=r.condition != "Behind"), "Behind has no sentence that passes"),
+        (
+            lambda r: r.assign(in_mst=r.condition != "Behind"),
+            "Behind has no sentence where the probe",
+        ),
         (lambda r: r.assign(in_mst=r.condition != "Near"), "Behind replaces Near as the reference"),
         (lambda r: r.assign(in_mst=False), "could not be fitted. There are no complete rows"),
         (lambda r: r.assign(squared_distance=r.index // 6 / 10), "The fit is singular"),

@@ -13,13 +13,24 @@ from treeprobe import _compat
 if TYPE_CHECKING:
     from treeprobe._internal.api.analysis import Analysis
     from treeprobe._internal.api.by_item import Comparison
+    from treeprobe._internal.api.finished_study import open_study
     from treeprobe._internal.api.judging import judge
     from treeprobe._internal.api.parses import Parse
     from treeprobe._internal.api.prober import Prober, parse
     from treeprobe._internal.design.pairs import Pair
     from treeprobe._internal.errors import TreeprobeError
 
-__all__ = ["Analysis", "Comparison", "Pair", "Parse", "Prober", "TreeprobeError", "judge", "parse"]
+__all__ = [
+    "Analysis",
+    "Comparison",
+    "Pair",
+    "Parse",
+    "Prober",
+    "TreeprobeError",
+    "judge",
+    "open_study",
+    "parse",
+]
 __version__ = "0.1.0"
 
 _HOMES = {
@@ -30,6 +41,7 @@ _HOMES = {
     "Prober": "api.prober",
     "TreeprobeError": "errors",
     "judge": "api.judging",
+    "open_study": "api.finished_study",
     "parse": "api.prober",
 }
 

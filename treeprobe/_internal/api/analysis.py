@@ -46,7 +46,7 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False, repr=False)
 class Analysis:
-    """What `judge` found. A notebook shows its verdicts, its notes and a figure.
+    """What `judge` found, or `open_study`. A notebook shows its verdicts, its notes and a figure.
 
     Attributes:
         table: The rows as they were analysed.
@@ -284,25 +284,6 @@ class Analysis:
             results = replace(results, study=results.study.model_copy(update={"figures": settings}))
         draw_study(page, results, parts)
         return page.by_name
-
-    @staticmethod
-    def open(folder: str | Path, measure: str | None = None) -> "Analysis":
-        """Opens a finished study's results. It loads no model, and fits nothing again.
-
-        `verdicts`, `power`, `notes`, `figures` and `report` are then about all the study's
-        measures. The rest, such as `table` and `item_effects`, is about the first measure.
-
-        Args:
-            folder: The one that has the study's report.html.
-            measure: Opens only this one: "distance", "surprisal", "patching" or "people".
-
-        Example:
-            >>> result = treeprobe.Analysis.open("results/studies/example")  # doctest: +SKIP
-            >>> result.figures()["means"].savefig("means.pdf")  # doctest: +SKIP
-        """
-        from treeprobe._internal.api.finished_study import FinishedStudy
-
-        return FinishedStudy(folder, measure)
 
     def _report_parts(self) -> tuple["StudyResults", list["MeasureReport"]]:
         from treeprobe._internal.measures.distance.report import table_report

@@ -101,6 +101,23 @@ class FinishedStudy(Analysis):
         )
 
 
+def open_study(folder: str | Path, measure: str | None = None) -> Analysis:
+    """Opens a finished study's results as an `Analysis`. It loads no model, and fits nothing again.
+
+    `verdicts`, `power`, `notes`, `figures` and `report` are then about all the study's measures.
+    The rest, such as `table` and `item_effects`, is about the first measure.
+
+    Args:
+        folder: The one that has the study's report.html.
+        measure: Opens only this one: "distance", "surprisal", "patching" or "people".
+
+    Example:
+        >>> result = treeprobe.open_study("results/studies/example")  # doctest: +SKIP
+        >>> result.figures()["means"].savefig("means.pdf")  # doctest: +SKIP
+    """
+    return FinishedStudy(folder, measure)
+
+
 def _load(folder: Path) -> StoredStudy:
     folder = folder.parent if folder.is_file() else folder
     if not (folder / OUTLINE).is_file():

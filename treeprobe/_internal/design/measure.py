@@ -6,6 +6,7 @@ Each measure is a folder. Its `__init__.py` has the `MEASURE`, and these files h
 - `checks.py`: the faults that it can find in the sentences
 - `analysis.py`: any controls of its own
 - `results.py`: what those add to fits.json
+- `wording.py`: any words of its own for its claims
 - `report.py`: any figures and text of its own
 
 Only the first is needed. A stage imports just its own file, as each has other packages installed.

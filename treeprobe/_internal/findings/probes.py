@@ -37,10 +37,13 @@ class ProbeGroup(Record):
         return {n: share for n, share in self.recovered.get(pair, {}).items() if share < SELDOM}
 
     def describe_seldom(self, pair: str) -> str:
-        shares = joined([f"{share:.1%} of {n}" for n, share in self.seldom_found(pair).items()])
+        seldom = self.seldom_found(pair)
+        shares = "only in " + joined([f"{share:.1%} of {name}" for name, share in seldom.items()])
+        if len(seldom) == len(self.recovered[pair]) > 2:
+            shares = f"in at most {max(seldom.values()):.1%} of any condition"
         words = f"the words of {pair}" if len(self.recovered) > 1 else "the two words"
         return (
-            f"The probe seldom links {words} as expected: only in {shares}. Their distance may "
+            f"The probe seldom links {words} as expected: {shares}. Their distance may "
             "then not reflect that dependency. The report's explorer shows what it links instead."
         )
 
