@@ -16,11 +16,11 @@ def page(options: Options) -> None:
     def opening(tab: Page) -> None:
         tab.goto(report.as_uri())
         tab.locator(_FIRST_ROW).first.click()
-        tab.wait_for_selector("#explore-tree svg")
+        tab.wait_for_selector(".card svg")
         tab.evaluate(_PAINTED)
 
     def sorting(tab: Page) -> None:
-        tab.click("#explore-sort")
+        tab.select_option("#explore-unit", "-")
         tab.evaluate(_PAINTED)
 
     times = []
@@ -32,6 +32,6 @@ def page(options: Options) -> None:
             held = tab.inner_text("#explore-count")
             browser.close()
     opened, sorted_ = map(max, zip(*times, strict=True))
-    show("rows", held)
-    show("from opening to a clicked sentence's tree, worst of 3", f"{opened:.1f} s", "3 s")
-    show("sorting them all, worst of 3", f"{sorted_:.1f} s")
+    show("sentences", held)
+    show("from opening to a clicked item's trees, worst of 3", f"{opened:.1f} s", "3 s")
+    show("listing and sorting all the sentences, worst of 3", f"{sorted_:.1f} s")

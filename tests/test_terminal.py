@@ -55,12 +55,13 @@ def test_a_run_shows_its_jobs_and_one_bar_and_leaves_only_the_result(project):
     assert re.search(r"1 of 2 jobs, about \d+ s left", drawn)
     verdict = project.folder / "results/studies/toy/tables/verdicts.csv"
     (row,) = pd.read_csv(verdict).itertuples()
-    (line,) = (line for line in left if line.startswith("Behind > Near"))
-    assert row.verdict in line
-    assert f"{abs(row.estimate):.3f}" in line
-    assert left[1] == "toy"
+    said = " ".join(" ".join(left).split())
+    assert f"toy: The one prediction is {row.verdict}. The model is bert-tiny." in said
+    size = re.search(
+        rf"1\. Behind > Near Predicted: .* {row.verdict.title()}\. .*? by ([\d.]+)", said
+    )
+    assert float(size[1]) == pytest.approx(abs(row.estimate), rel=0.05)
     assert left[-1] == f"Report: {project.folder}/results/studies/toy/report.html"
-    assert all(line.startswith("Warning: ") for line in left[5:-1])
     assert "jobid" in max((project.folder / ".snakemake/log").iterdir()).read_text()
     assert on_a_terminal(project)[2] == left  # though nothing is left to do
 
@@ -75,7 +76,7 @@ def test_ctrl_c_is_no_failure_and_the_next_run_goes_on(project):
     status, _, left = on_a_terminal(project, interrupt_at=is_embedding)
     assert status == 130
     assert any(line.startswith("Interrupted.") for line in left)
-    assert not re.search("Failed|Error|memory|Traceback|Holm", " ".join(left))
+    assert not re.search("Failed|Error|memory|Traceback|Asked:", " ".join(left))
     assert on_a_terminal(project)[0] == 0
 
 
@@ -85,8 +86,11 @@ def test_the_verdicts_fit_a_narrow_terminal_and_the_designs_warnings_follow(proj
     project.study(hypotheses=["Behind > Near"])
     status, _, left = on_a_terminal(project, columns=72)
     assert status == 0
-    (rule,) = (line for line in left if line.startswith("---"))
-    assert len(rule) <= 72
+    verdicts = left[next(at for at, line in enumerate(left) if line.startswith("toy: ")) :]
+    assert max(len(line) for line in verdicts if not line.startswith(("Warning: ", "Report"))) <= 72
+    beside_claim = " ".join(line.strip() for line in verdicts if line.startswith("   "))
+    assert "Warning 1: Behind against Near cannot be matched in linear distance" in beside_claim
+    assert not any(line.startswith("Warning: subject-verb: Behind against") for line in left)
     design = json.loads((project.folder / "results/studies/toy/design.json").read_text())
     assert design["problems"]
     assert all(f"Warning: {each['message']}" in left for each in design["problems"])
@@ -113,7 +117,7 @@ def test_snakemakes_own_output_and_errors_are_still_there(project):
     assert "No rule to produce nonsense" in " ".join(on_a_terminal(project, "nonsense")[2])
     drawn = on_a_terminal(project, *again, command=plain)[1]
     assert "jobid" in drawn
-    assert "Holm p" not in drawn
+    assert "Predicted:" not in drawn
 
 
 def test_the_time_left_learns_from_the_jobs_so_far(tmp_path):

@@ -1,8 +1,8 @@
 title: A filler and its gap, with and without an island
 description: >-
-  "I know what the guard said that the cook devoured" needs its gap, and with "that" for "what" it
-  cannot have one. Inside "asked whether", an island, that dependency should weaken. Each of 24 items
-  crosses filler, gap and island at one length, and is measured by both surprisal and probe distance.
+  Does the model know that the filler "what" needs a gap after the verb, and that "that" allows none?
+  And is this dependency weaker across an island, such as "asked whether"? Each of 24 items crosses
+  filler, gap and island.
 
 # One row per item. Each condition takes its regions from some of the columns.
 stimuli: items.csv
@@ -58,7 +58,7 @@ hypotheses:
   - name: After a filler, an object is a surprise
     claim: what_filled > that_filled
     region: object
-  - name: A gap draws the filler towards the verb
+  - name: The model holds a filler nearer to a verb that has a gap
     claim: (what_gap - that_gap) < (what_filled - that_filled)
   - name: An island weakens the filler's effect
     claim: (what_gap_island - that_gap_island) > (what_gap - that_gap)

@@ -1,8 +1,8 @@
 title: Wh-questions over vP, TP and CP complements
 description: >-
-  Does BERT hold “What” farther from its verb when the verb's clause has more structure? Kennedy
-  reports that the distance grows from a bare vP to a TP to a CP, though “What” depends directly on
-  that verb in each. This study repeats the paper's design.
+  Does BERT hold “What” farther from its verb when the verb's clause has more structure? Mary Katie
+  Kennedy reports that the distance grows from a bare vP to a TP to a CP, though “What” depends
+  directly on that verb in each. This study repeats the design of that paper.
 
 # The trees are model-written. t is a trace or a lower copy.
 conditions:
@@ -74,8 +74,8 @@ analysis:
   reference: BareVP
   items: matrix
   unit_labels:
-    {matrix: matrix verbs, verb: embedded verbs, agent: embedded subjects,
-     middle: middle subjects, adverb: adverbs}
+    {subject: matrix subjects, matrix: matrix verbs, verb: embedded verbs,
+     agent: embedded subjects, middle: middle subjects, adverb: adverbs}
 
 # The paper's prediction: the more structure between the two words, the larger their distance.
 hypotheses:

@@ -118,13 +118,13 @@ class Answer:
         if len(measures) < 2:
             return ""
         if not decided:
-            return f"{'Neither' if len(measures) == 2 else 'No'} measure settles it."
+            return f"{'Neither' if len(measures) == 2 else 'No'} measure settles this contrast."
         if len(deciding) == 1:
             return (
-                f"A difference is found only in {deciding[0]}. That does not show that the "
+                f"Here a difference is found only in {deciding[0]}. That does not show that the "
                 "measures disagree."
             )
-        names, first = upper_first(joined(deciding)), self.statements[0].row.all_weights
+        names, first = f"On this contrast, {joined(deciding)}", self.statements[0].row.all_weights
         if all(each.row.sign for each in decided):
             if len(verdicts := {each.row.verdict for each in decided}) > 1:
                 return f"{names} disagree: the prediction holds in one, and fails in another."
@@ -184,12 +184,18 @@ class Answers:
 
     @property
     def outcome(self) -> str:
-        """How many claims got each verdict."""
+        """How many of the predictions got each verdict; with none, of the comparisons."""
         predicted = Counter(each.row.verdict for each in self.statements if each.row.sign)
-        asked = Counter(each.row.verdict for each in self.statements if not each.row.sign)
-        further = "further " * bool(predicted)
-        tallies = _tally(predicted, "prediction"), _tally(asked, f"{further}comparison")
-        return " ".join(filter(None, tallies)) or "The study compares no conditions."
+        every = Counter(each.row.verdict for each in self.statements)
+        tally = _tally(predicted, "prediction") or _tally(every, "comparison")
+        return tally or "The study compares no conditions."
+
+    @property
+    def unpredicted(self) -> str:
+        """The comparisons that the `outcome` leaves out."""
+        count = sum(not each.row.sign for each in self.statements)
+        text = f"{counted(count, 'comparison')} with no predicted direction"
+        return f"The study also has {text}." * (0 < count < len(self.statements))
 
     @property
     def models(self) -> str:
@@ -200,44 +206,59 @@ class Answers:
 
     @property
     def checks_passed(self) -> str:
-        """How the decided claims fare under their checks."""
-        checked = [s.row for s in self.statements if s.row.direction and s.row.controls]
-        if len(checked) == 1:
-            passed, count = checked[0].survives or "none", checked[0].controls
-            return (
-                f"The one difference that was found and checked passes {passed} of {count} checks."
+        """How the differences that were found fare under their checks, measure by measure."""
+        found = [each for each in self.statements if each.row.direction]
+        sentences, unchecked = [], dict.fromkeys(s.measure for s in found if not s.row.controls)
+        for name in dict.fromkeys(each.measure for each in found if each.row.controls):
+            rows = [each.row for each in found if each.measure == name]
+            failing = sum(row.survives < row.controls for row in rows)
+            where = f" in {name}" * (len(self.wordings) > 1)
+            every = f"{'each' if rows[1:] else 'the'} difference found{where}"
+            if not failing:
+                sentences.append(f"{upper_first(every)} passes all its checks.")
+                continue
+            some = (
+                every
+                if failing == len(rows)
+                else f"{failing} of the {len(rows)} differences{where}"
             )
-        passing = sum(row.survives == row.controls for row in checked)
-        text = f"{passing or 'none'} pass{'es' * (passing < 2)} every check"
-        return f"Of {len(checked)} differences that were found and checked, {text}." * bool(checked)
+            fails = "fails" if some == every or failing == 1 else "fail"
+            sentences.append(
+                f"Be careful: {some} {fails} at least one check, and may have another cause."
+            )
+        if unchecked:
+            where = f" in {joined(list(unchecked))}" * bool(sentences)
+            sentences.append(
+                f"What was found{where} is unlikely to be chance, but has no further checks."
+            )
+        return " ".join(sentences)
 
     @property
     def trust(self) -> str:
         count = len(self._numbers) + len(self.general_warnings)
-        warned = {0: "No warning touches these claims.", 1: "Read the warning below."}
-        return (
-            f"{self.checks_passed} {warned.get(count, f'Read the {count} warnings below.')}".strip()
+        warned = f"Read the {'warning' if count == 1 else f'{count} warnings'} below."
+        undecided = any(
+            s.row.verdict == "undecided" and s.row.reason != "negligible" for s in self.statements
         )
+        sentences = [
+            self.checks_passed or "No difference is established." * bool(self.statements),
+            "“Undecided” does not mean that there is no difference." * undecided,
+            warned if count else "There are no warnings.",
+        ]
+        return " ".join(filter(None, sentences))
 
     @property
     def terms(self) -> list[str]:
         """Explains those that the statements use."""
         rows = [each.row for each in self.statements]
-        sentences = ["An interval is the range of sizes that fit the data."]
+        sentences = ["An interval is a confidence interval: the sizes that fit the data."]
         if any(row.shown_interval[0] > 1 - LEVEL for row in rows):
-            sentences.append("It is wider than 95% where several claims are tested at once.")
-        sentences += [text for own in self.wordings for text in own.terms]
-        if any(row.rests_on.endswith(" frames") for row in rows):
-            sentences.append("A frame is one combination of a template's other words.")
+            sentences.append("Its level is above 95% where it allows for testing several claims.")
         if any(row.controls for row in rows):
-            sentences.append("A check tries to explain a difference in some other way.")
-            unchecked = dict.fromkeys(
-                each.measure for each in self.statements if not each.row.controls
-            )
-            sentences += [f"There are no checks for {joined(list(unchecked))}."] * bool(unchecked)
-        if any(row.verdict == "undecided" and row.reason != "negligible" for row in rows):
-            sentences.append("“Undecided” does not mean that there is no difference.")
-        return sentences
+            sentences.append("A difference passes a check if one rival explanation is ruled out.")
+        if any(row.rests_on.endswith(" frames") for row in rows):
+            sentences.append("A frame is one combination of the words that vary between sentences.")
+        return sentences + [text for own in self.wordings for text in own.terms]
 
     @property
     def marks(self) -> set[str]:

@@ -19,7 +19,7 @@ from treeprobe._internal.design.columns import (
 )
 from treeprobe._internal.design.measure import Files, Measure
 from treeprobe._internal.design.suites import ITEM, SIDES
-from treeprobe._internal.findings.differences import ClaimResult
+from treeprobe._internal.findings.differences import ClaimResult, LabelledResult
 from treeprobe._internal.findings.fits import MeasureFits
 from treeprobe._internal.findings.thresholds import MOST_PLOTTED_ITEMS
 from treeprobe._internal.records import replace
@@ -175,9 +175,11 @@ class MeasureReport:
 
 
 def verdict_rows(measure: Measure, fits: MeasureFits) -> list[dict[str, object]]:
+    """Under each source, or where the measure lists only its first, under that."""
+    main = [LabelledResult(**r.given(), site=each.site) for each in fits.main for r in each.claims]
     return [
         {measure.source: source, measure.site: row.site}
         | ClaimResult(**row.given(ClaimResult)).plain()
-        for source, rows in fits.by_source.items()
+        for source, rows in (fits.by_source or {fits.main[0].source: main}).items()
         for row in rows
     ]

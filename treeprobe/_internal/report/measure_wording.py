@@ -124,16 +124,20 @@ class MeasureWording:
         if row.reason.startswith("depends"):
             rivals = row.disagreement.partition(" under ")[2]
             return f"It {row.reason}. Here {size}. But the opposite is found under {rivals}."
-        return f"The data cannot tell. In this sample {size}. {self.doubt(row)}"
+        against = ", against the prediction," * (row.sign * _shown_sign(row) < 0)
+        return f"The data cannot tell. In this sample{against} {size}. {self.doubt(row)}"
 
     def doubt(self, row: ClaimResult) -> str:
         """Why the data cannot tell."""
-        return "That could be chance, as the interval includes 0."
+        if not row.detectable:
+            return "That could be chance."
+        least = self._with_unit(row.detectable, row)
+        return f"That could be chance. The study can detect a difference of about {least}."
 
     def size(self, site: SiteAnalysis, row: ClaimResult) -> str:
         """Which way the estimate goes and how far, with its interval."""
         if not (changes := _changes(row)):
-            if not round(row.estimate or 0, digits_for(row)):
+            if not _shown_sign(row):
                 return f"the difference is {self.amount(row)}"
             comparative = self.comparative(site, 1 if (row.estimate or 0) >= 0 else -1)
             where = self.side(row.condition)
@@ -144,7 +148,7 @@ class MeasureWording:
         # The means do not give the estimate where the test matches the rows in some way.
         if len(steps) == 2 and abs(steps[0] - steps[1] - (row.estimate or 0)) < 10**-digits:
             first, second = (
-                f"{'rises' if step >= 0 else 'falls'} by {number(abs(step), digits)}"
+                f"{'rises' if step >= 0 else 'falls'} by {self._with_unit(abs(step), row)}"
                 for step in steps
             )
             return (
@@ -161,11 +165,14 @@ class MeasureWording:
     def amount(self, row: ClaimResult) -> str:
         """Without the estimate's sign, which the words before it give."""
         sign, digits = -1 if (row.estimate or 0) < 0 else 1, digits_for(row)
-        lower, upper = (
-            number(end, digits) for end in sorted(sign * (e or 0) for e in row.shown_interval[1:])
-        )
-        size = f"{number(abs(row.estimate or 0), digits)} {self.unit}".strip()
-        return f"{size} ({level_of(row)} interval {lower} to {upper})"
+        lower, upper = sorted(sign * (end or 0) for end in row.shown_interval[1:])
+        ends = f"{number(lower, digits)} to {number(upper, digits)}"
+        if lower < 0 and _shown_sign(row):
+            ends = f"{number(upper, digits)} this way to {number(-lower, digits)} the other way"
+        return f"{self._with_unit(abs(row.estimate or 0), row)} ({level_of(row)} interval {ends})"
+
+    def _with_unit(self, size: float, row: ClaimResult) -> str:
+        return f"{number(size, digits_for(row))} {self.unit}".strip()
 
     def source(self, site: SiteAnalysis) -> str:
         """The model that the verdict is about, as a sentence."""
@@ -183,7 +190,7 @@ class MeasureWording:
                 )
         units = "" if row.obstacle else row.rests_on
         text = ", from ".join(filter(None, [rows, units]))
-        return f"It rests on {text}." * bool(text)
+        return f"The estimate rests on {text}." * bool(text)
 
     def failed_checks(self, site: SiteAnalysis, row: ClaimResult) -> list[str]:
         """Each as a sentence."""
@@ -192,7 +199,10 @@ class MeasureWording:
     def checks(self, site: SiteAnalysis, row: ClaimResult) -> str:
         if not row.controls or not row.is_testable:
             return ""
-        subject = {"contradicted": "The opposite effect", "undecided": "The estimate"}
+        subject = {
+            "contradicted": "The opposite effect",
+            "undecided": "With no clear difference, it",
+        }
         passed = {0: "none of", row.controls: "all"}.get(row.survives, f"{row.survives} of")
         text = f"passes {passed} {counted(row.controls, 'check')}"
         if row.controls == 1:
@@ -238,6 +248,12 @@ def digits_for(row: ClaimResult) -> int:
     if not (margin := ((upper or 0) - (lower or 0)) / 2) > 0 or math.isinf(margin):
         return 2
     return min(MOST_DIGITS, max(0, 1 - math.floor(math.log10(margin))))
+
+
+def _shown_sign(row: ClaimResult) -> int:
+    """0 for an estimate that is shown as 0."""
+    shown = round(row.estimate or 0, digits_for(row))
+    return (shown > 0) - (shown < 0)
 
 
 def is_reliable(row: ClaimResult) -> bool:

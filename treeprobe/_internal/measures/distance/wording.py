@@ -6,8 +6,9 @@ from functools import cached_property
 from treeprobe._internal.design.columns import SQUARED_DISTANCE
 from treeprobe._internal.findings.analyses import SiteAnalysis
 from treeprobe._internal.findings.differences import ClaimResult, ControlResult, LabelledResult
-from treeprobe._internal.measures.distance.results import DistanceFits
-from treeprobe._internal.report.measure_wording import MeasureWording, is_reliable
+from treeprobe._internal.findings.numbers import number
+from treeprobe._internal.measures.distance.results import DistanceFits, published_difference
+from treeprobe._internal.report.measure_wording import MeasureWording, digits_for, is_reliable
 
 # By control: what it means to fail it.
 FAILURES = {
@@ -44,10 +45,14 @@ class DistanceWording(MeasureWording):
 
     @property
     def terms(self) -> list[str]:
+        kept, rows = (sum(getattr(each, n) for each in self.fits.main) for n in ("kept", "rows"))
+        if not self.study.filter or kept == rows:
+            return []
         return [
-            "A sentence counts here only if the probe links its two words as expected. A verdict "
-            "must also hold when all sentences count."
-        ] * (self.study.filter and any(each.kept < each.rows for each in self.fits.main))
+            "Each claim is tested twice, and a verdict needs both tests. The one that is shown has "
+            f"only the {kept / rows:.0%} of sentences in which the probe links the two words as "
+            "expected. The other has all sentences."
+        ]
 
     @property
     def general_warnings(self) -> list[str]:
@@ -74,6 +79,18 @@ class DistanceWording(MeasureWording):
         return super().comparative(site, sign)
 
     def finding(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        return f"{self._own_finding(site, row)} {self._published(site, row)}".strip()
+
+    def _published(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        paper, is_first = self.study.published, site.site == self.fits.main[0].site
+        if not paper or not is_first or row.weights:
+            return ""
+        if (size := published_difference(site.published_lines, row)) is None:
+            return ""
+        way = self.comparative(site, 1 if size > 0 else -1)
+        return f"{paper.source} has it {way}, by {number(abs(size), digits_for(row))}."
+
+    def _own_finding(self, site: SiteAnalysis, row: ClaimResult) -> str:
         if row.reason != "depends on the filter" or not site.unfiltered_claims:
             return super().finding(site, row)
         kept, every = (

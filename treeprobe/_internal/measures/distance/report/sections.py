@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 from typing import Any
 
 import pandas as pd
@@ -26,7 +25,7 @@ from treeprobe._internal.findings.differences import Difference, LabelledResult
 from treeprobe._internal.findings.probes import ProbeOrigin
 from treeprobe._internal.findings.scores import Scores
 from treeprobe._internal.language.dependency_trees import path_length
-from treeprobe._internal.measures.distance.results import DistanceFits
+from treeprobe._internal.measures.distance.results import DistanceFits, published_difference
 from treeprobe._internal.measures.distance.table import Distances
 from treeprobe._internal.records import Record
 from treeprobe._internal.report.sections import Section
@@ -92,14 +91,7 @@ class DistanceSection(Section):
     attachments: list[Attachment] = []
 
     def published_difference(self, contrast: Difference) -> float | None:
-        """The one that the published coefficients imply at the same distances."""
-        lines = self.published_lines if self.published else []
-        means = {(point.condition, point.linear_distance): point.mean for point in lines}
-        weights, distances = contrast.all_weights, contrast.distances
-        if not distances or not means.keys() >= {*product(weights, distances)}:
-            return None
-        total = sum(w * means[name, d] for name, w in weights.items() for d in distances)
-        return total / len(distances)
+        return published_difference(self.published_lines if self.published else [], contrast)
 
 
 def attachments(rows: pd.DataFrame, conditions: Sequence[str]) -> list[Attachment]:
