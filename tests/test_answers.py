@@ -170,3 +170,33 @@ def test_a_suites_sums_are_put_into_words_with_their_regions():
 )
 def test_a_label_replaces_only_a_whole_name(side, shown):
     assert FigureSettings(labels={"gap": "a gap", "no gap": "none"}).label(side) == shown
+
+
+def test_agreement_is_about_the_region_that_both_measures_test():
+    def at(site, row):
+        return SiteAnalysis(site=site, claims=[row])
+
+    supported, opposite = claim("supported", 1, 1), claim("contradicted", 1, -1)
+    fits = {
+        "surprisal": SurprisalFits(analyses=[at("verb", supported)], origins={}),
+        "people": PeopleFits(analyses=[at("verb", supported), at("end", opposite)]),
+    }
+    study, measures = StudyOutline(name="s", conditions={}), [surprisal.MEASURE, people.MEASURE]
+    [answer] = Answers(study, DesignCheck(), Fits(fits), measures).answers
+    assert (
+        answer.agreement
+        == "At “verb”, surprisal and people agree: the prediction is supported in each."
+    )
+    fits["people"].analyses[0].site = "next"
+    [answer] = Answers(study, DesignCheck(), Fits(fits), measures).answers
+    assert answer.agreement == "On this contrast, the answer depends on where it is measured."
+
+
+def test_a_papers_methods_have_a_warnings_fact_and_not_its_advice(tmp_path):
+    table = table_of({"a": 1, "b": 0}).assign(verb=lambda rows: "v" + (rows.index % 5).astype(str))
+    result = treeprobe.judge(table, "a > b", "item", "rating")
+    result.report(tmp_path / "r.html", tmp_path)
+    methods = (tmp_path / "paper/methods.txt").read_text(encoding="utf-8")
+    assert "add it to the items" in result.verdicts["warning"][0]
+    assert "Rows also share their 'verb', which the test leaves out." in methods
+    assert "add it to the items" not in methods

@@ -333,7 +333,7 @@ def test_the_listed_rows_and_each_picture_can_be_saved(opened, study):
     table = study.table(study="every").query("condition == 'many'")
     assert rows["sentence"].tolist() == table["sentence"].tolist()
     assert rows["item"].tolist()[:2] == ["'=1+1", "02"]
-    distances = rows["squared_distance at subject-noun"]
+    distances = rows["Squared probe distance at subject-noun"]
     assert distances.tolist() == pytest.approx(table["squared_distance"].tolist(), rel=1e-4)
     unfold(page)
     assert page.locator(".save").count() == page.locator("img, .drawing svg").count()

@@ -10,6 +10,7 @@ from scipy import stats
 from support import jobs_in
 
 import treeprobe
+from treeprobe._internal.design.figures import FigureSettings
 from treeprobe._internal.design.plans import StudyOutline
 from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.findings.differences import ContrastLabel, LabelledResult
@@ -55,7 +56,7 @@ def test_every_figure_takes_the_width_and_can_be_restyled(tmp_path):
     means.savefig(tmp_path / "means.png")
     drawn = means.get_tightbbox()
     assert drawn.x0 >= 0 and drawn.y0 >= 0 and drawn.x1 <= 2.5 and drawn.y1 <= 2.5
-    with pytest.raises(TreeprobeError, match="expected a width of 2 to 20 inches"):
+    with pytest.raises(TreeprobeError, match=r"expected a width of 2\.6 to 20 inches"):
         crossed().figures(width=85)
 
 
@@ -91,6 +92,7 @@ def test_no_panel_of_items_is_left_out():
         ("{labels: {Finit: x}}", "figures.labels: there is no condition, factor or level 'Finit'"),
         ("{order: [finite]}", "figures.order: there is no condition or level 'finite'"),
         ("{panels: kind}", "figures.panels: there is no factor 'kind'"),
+        ("{labels: {Finite: x, Infinitive: x}}", "'x' would stand for 2 conditions"),
         ("{format: jpg}", "figures.format"),
         ("{width: wide}", "figures.width: expected a width"),
     ],
@@ -130,3 +132,24 @@ def test_a_studys_figure_settings_redraw_its_report_and_nothing_else(project):
     assert Image.open(figures / "means.png").width == 3 * 600
     drawn = (figures / "means.svg").read_text(encoding="utf-8")
     assert drawn.index(">$behind$ it<") < drawn.index(">Near<")
+
+
+def test_levels_that_are_numbers_go_by_size_and_are_joined():
+    cells = itertools.product([16, 2, 4], ["a", "b"], range(6))
+    table = pd.DataFrame(cells, columns=["length", "kind", "item"])
+    table["rt"] = np.random.default_rng(0).normal(400, 20, len(table))
+    result = treeprobe.judge(
+        table[["kind", "length", "item", "rt"]], "a > b", "item", "rt", factors=["length", "kind"]
+    )
+    [axes] = result.figures()["means"].axes
+    assert [tick.get_text() for tick in axes.get_xticklabels()] == ["2", "4", "16"]
+    assert len(joined_lines(axes)) == 2
+
+
+def test_an_order_of_levels_orders_the_conditions_too():
+    factors = {
+        "size": dict(zip("ABCD", "ssll", strict=True)),
+        "kind": dict(zip("ABCD", "xyxy", strict=True)),
+    }
+    settings = FigureSettings(order=["y", "l"]).for_design("ABCD", factors)
+    assert settings.in_order("ABCD") == ["D", "B", "C", "A"]

@@ -394,3 +394,26 @@ def test_gpt2_gives_the_published_garden_path_results():
     assert found[found["people_at"] != "2"]["r"].tolist() == pytest.approx(
         [0.05, 0.57, 0.50, 0.36, -0.11, -0.08], abs=0.005
     )
+
+
+def test_participants_baselines_are_no_part_of_an_items_effect():
+    """In a Latin square, where each of an item's conditions has other readers."""
+    draw = np.random.default_rng(0)
+    effects, baselines = draw.normal(60, 30, 16), draw.normal(0, 150, 40)
+    trials = pd.DataFrame([(i, p) for i in range(16) for p in range(40)], columns=["item", "who"])
+    trials["condition"] = np.where((trials["item"] + trials["who"]) % 2, "a", "b")
+    is_first = trials["condition"] == "a"
+    trials["rt"] = 800 + effects[trials["item"]] * is_first + draw.normal(0, 40, len(trials))
+    perfect = trials.assign(bits=effects[trials["item"]] * is_first + 1)
+    model = treeprobe.judge(
+        perfect.drop_duplicates(["item", "condition"])[["item", "condition", "bits"]],
+        "a > b",
+        "item",
+        "bits",
+    )
+    alike, unlike = (
+        model.compare(treeprobe.judge(own, "a > b", ["item", "who"], "rt")).table.iloc[0]
+        for own in (trials, trials.assign(rt=trials["rt"] + baselines[trials["who"]]))
+    )
+    assert [unlike["r"], unlike["ceiling"]] == pytest.approx([alike["r"], alike["ceiling"]])
+    assert unlike["r"] == pytest.approx(unlike["ceiling"], abs=0.1)

@@ -33,7 +33,7 @@ def crossed(factors: Factors, conditions: Collection[str], named: Sequence[str] 
     factors = _name_parts(conditions) | factors
     whole = [
         name
-        for name in sorted(factors, key=lambda name: (name not in named, name.startswith(" ")))
+        for name in sorted(factors, key=lambda n: ([*named, n].index(n), n.startswith(" ")))
         if len(factors[name]) == len(conditions)
         and 1 < len(set(factors[name].values())) < len(conditions)
     ][:MOST_TRIED]

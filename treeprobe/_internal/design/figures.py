@@ -1,15 +1,16 @@
 """How a study wants its figures: their width, their files, and the conditions' labels and order."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator
 
 from treeprobe._internal.design.columns import column_name
+from treeprobe._internal.design.factors import Factors
 from treeprobe._internal.settings import OneOrMore, Settings
 
-NARROWEST, WIDEST = 2, 20  # inches
+NARROWEST, WIDEST = 2.6, 20  # inches
 _IN_AN_INCH = {"in": 1, "cm": 2.54, "mm": 25.4, "pt": 72.27}
 
 
@@ -47,6 +48,31 @@ class FigureSettings(Settings):
         return re.sub(whole, lambda found: self.labels[found[0]], name)
 
     def in_order(self, names: Iterable[str]) -> list[str]:
-        """Each once."""
+        """Each once. Those that `order` lacks follow, by their size if they are numbers."""
+        places, own = {name: at for at, name in enumerate(self.order)}, list(dict.fromkeys(names))
+        if are_numbers(own):
+            own.sort(key=float)
+        return sorted(own, key=lambda name: places.get(name, len(places)))
+
+    def for_design(self, conditions: Iterable[str], factors: Factors) -> "FigureSettings":
+        """With the conditions in `order` too, where that names only their levels."""
         places = {name: at for at, name in enumerate(self.order)}
-        return sorted(dict.fromkeys(names), key=lambda name: places.get(name, len(places)))
+
+        def first_place(levels: Mapping[str, str]) -> int:
+            return min(places.get(level, len(places)) for level in levels.values())
+
+        named = sorted(
+            (f for f in factors.values() if first_place(f) < len(places)), key=first_place
+        )
+        by_level = sorted(
+            conditions, key=lambda n: [places.get(f.get(n, ""), len(places)) for f in named]
+        )
+        return (
+            self.model_copy(update={"order": list(dict.fromkeys([*self.order, *by_level]))})
+            if named
+            else self
+        )
+
+
+def are_numbers(names: Iterable[str]) -> bool:
+    return all(re.fullmatch(r"-?\d+(\.\d+)?", name) for name in names)

@@ -8,7 +8,7 @@ from treeprobe._internal.findings.verdict_model import WORD_UNITS
 from treeprobe._internal.inference.claim_model import ClaimModel
 from treeprobe._internal.inference.derived_model import CELL
 from treeprobe._internal.inference.units import adds_nothing, levels_of
-from treeprobe._internal.running.warnings import listed
+from treeprobe._internal.running.warnings import joined, listed
 
 INDEPENDENT = (
     "No sampled unit is named or found, so the rows count as independent. If they share words, "
@@ -50,10 +50,11 @@ def cautions(model: ClaimModel, claim: Contrast) -> Iterator[str]:
     if not model.sampled:
         yield INDEPENDENT
     if others := [name for name in model.units.left_out if _says_more(model, name)]:
+        names = joined([f"'{name}'" for name in others])
         yield (
-            f"Rows also share their {', '.join(others)}, which the test leaves out. If such a "
-            "column was sampled, as people and words are, add it to the items, or p may be too "
-            "small. A response or a trial's number needs no action."
+            f"Rows also share their {names}, which the test leaves out. If such a column was "
+            "sampled, as people and words are, add it to the items, or p may be too small; a "
+            "comment, a response or a trial's number needs no action."
         )
 
 

@@ -29,6 +29,18 @@ def effects_by_item(rows: pd.DataFrame, values: Matrix, item: str, weights: Weig
     return effects.reindex([name for name in pd.unique(keys[0]) if name in effects.index])
 
 
+def without_baselines(rows: pd.DataFrame, values: Matrix, participant: str) -> Matrix:
+    """Less what each participant adds to every response.
+
+    In a Latin square, an item's two conditions have different participants, whose baselines would
+    otherwise count as its effect.
+    """
+    own = pd.Series(values)
+    residuals = own - own.groupby(rows[CONDITION].to_numpy()).transform("mean")
+    baselines = residuals.groupby(rows[participant].to_numpy()).transform("mean").fillna(0)
+    return np.asarray(own - baselines, float)
+
+
 def as_claimed(effects: pd.Series, sign: int) -> pd.Series:
     """A claim with no direction is taken to say that its first side is the larger."""
     return effects * (sign or 1) > TIE

@@ -1,5 +1,6 @@
 """What each stage is told of a study. A stage reruns when its own part changes, and only then."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -19,7 +20,7 @@ from treeprobe._internal.design.plans import (
     StudyOutline,
     TableSettings,
 )
-from treeprobe._internal.errors import raise_if_any, suggest
+from treeprobe._internal.errors import TreeprobeError, raise_if_any, suggest
 from treeprobe._internal.inputs.conditions import slots_of
 from treeprobe._internal.project.models import Model
 
@@ -115,7 +116,7 @@ def outline_of(study: "Study") -> StudyOutline:
         },
         factors=crossed(study.factors, study.order, study.file.factors),
         smallest_effect=_smallest_effect(study),
-        figures=study.file.figures,
+        figures=study.file.figures.for_design(study.order, study.factors),
         panels=_panels(study),
         credit=study.listed_suite.credit if study.listed_suite else "",
         **study.file.analysis.model_dump(include={"filter", "compare", "placebo"}),
@@ -152,6 +153,13 @@ def _require_figure_names(study: "Study") -> None:
             if name not in known
         ]
     )
+    for names in (study.conditions, *({*own.values()} for own in factors.values())):
+        for label, count in Counter(map(chosen.label, names)).most_common(1):
+            if count > 1:
+                raise TreeprobeError(
+                    f"{study.path}, key figures.labels: '{label}' would stand for {count} "
+                    "conditions or levels. Give each its own label."
+                )
 
 
 def _smallest_effect(study: "Study") -> SmallestEffect | None:

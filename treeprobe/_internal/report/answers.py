@@ -13,7 +13,7 @@ from treeprobe._internal.findings.differences import ClaimResult, Verdict
 from treeprobe._internal.findings.fits import Fits
 from treeprobe._internal.findings.thresholds import LEVEL, TIE
 from treeprobe._internal.findings.verdict_model import Unit
-from treeprobe._internal.report.measure_wording import MeasureWording
+from treeprobe._internal.report.measure_wording import MeasureWording, quoted_regions
 from treeprobe._internal.report.wording import upper_first
 from treeprobe._internal.running.warnings import counted, joined
 
@@ -111,28 +111,17 @@ class Answer:
 
     @property
     def agreement(self) -> str:
-        """Whether the measures agree."""
-        measures = list(dict.fromkeys(each.measure for each in self.statements))
-        decided = [each for each in self.statements if each.row.direction]
-        deciding = list(dict.fromkeys(each.measure for each in decided))
+        """Whether the measures agree. Where they test the same regions, it is about those."""
+        measures = {each.measure for each in self.statements}
         if len(measures) < 2:
             return ""
-        if not decided:
-            return f"{'Neither' if len(measures) == 2 else 'No'} measure settles this contrast."
-        if len(deciding) == 1:
-            return (
-                f"Here a difference is found only in {deciding[0]}. That does not show that the "
-                "measures disagree."
-            )
-        names, first = f"On this contrast, {joined(deciding)}", self.statements[0].row.all_weights
-        if all(each.row.sign for each in decided):
-            if len(verdicts := {each.row.verdict for each in decided}) > 1:
-                return f"{names} disagree: the prediction holds in one, and fails in another."
-            return f"{names} agree: the prediction is {verdicts.pop()} in each."
-        ways = {s.row.direction * (1 if s.row.all_weights == first else -1) for s in decided}
-        if len(ways) > 1:
-            return f"{names} each show a difference, but in opposite directions."
-        return f"{names} agree: each shows a difference, in the same direction."
+        by_site: dict[str, list[Statement]] = {}
+        for each in self.statements:
+            by_site.setdefault(each.site.site, []).append(each)
+        shared = {s: own for s, own in by_site.items() if {e.measure for e in own} == measures}
+        if not shared or len(by_site) == 1:
+            return f"On this contrast, {_agreement(self.statements)}."
+        return " ".join(f"At {quoted_regions(s)}, {_agreement(own)}." for s, own in shared.items())
 
 
 class Answers:
@@ -294,6 +283,35 @@ def _grouped(statements: Sequence[Statement]) -> Iterator[Answer]:
             yield Answer(sorted(group, key=lambda each: not each.row.sign))
         else:
             yield from (Answer([each]) for each in group)
+
+
+def _agreement(statements: Sequence[Statement]) -> str:
+    decided = [each for each in statements if each.row.direction]
+    deciding = list(dict.fromkeys(each.measure for each in decided))
+    if not decided:
+        return "no measure settles it"
+    if len(deciding) == 1:
+        return f"a difference is found only in {deciding[0]}, which need not be a disagreement"
+    first, is_predicted = statements[0].row.all_weights, all(each.row.sign for each in decided)
+    outcomes = {
+        (
+            s.measure,
+            s.row.direction
+            * (s.row.sign if is_predicted else 1 if s.row.all_weights == first else -1),
+        )
+        for s in decided
+    }
+    if len(outcomes) > len(deciding):
+        return "the answer depends on where it is measured"
+    names, is_split = joined(deciding), len({way for _, way in outcomes}) > 1
+    apart = ", leaving aside what is undecided" * (len(decided) < len(statements))
+    if is_split and is_predicted:
+        return f"{names} disagree: the prediction holds in one, and fails in another"
+    if is_split:
+        return f"{names} each show a difference, but in opposite directions"
+    if is_predicted:
+        return f"{names} agree{apart}: the prediction is {decided[0].row.verdict} in each"
+    return f"{names} agree{apart}: each shows a difference, in the same direction"
 
 
 def _tally(verdicts: Counter[Verdict], noun: str) -> str:

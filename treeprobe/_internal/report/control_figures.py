@@ -18,12 +18,14 @@ from treeprobe._internal.report.style import (
     COLOURS,
     MARKERS,
     chosen,
+    is_narrow,
     labelled,
     labelled_difference,
     legend_above,
     new_figure,
     panel_grid,
     series_style,
+    wrapped,
 )
 from treeprobe._internal.report.wording import difference
 
@@ -42,7 +44,10 @@ def control_figure(
     """One panel per claim, with a line for the study's model and for each control."""
     own = [ControlResult(**claim.given(Decision), holds=bool(claim.direction)) for claim in claims]
     lines = [Control(title="The claim's own test", rows=own), *controls]
-    size = 1.4 if claims[2:] else 3.5 / len(claims), 0.8 + 0.28 * len(lines)
+    size = (
+        1.4 if claims[2:] else 3.5 / len(claims),
+        0.8 + (0.36 if is_narrow() else 0.28) * len(lines),
+    )
     figure, panels = panel_grid(len(claims), size, (2.4, 0.3), 5, sharey=True)
     for index, axes in enumerate(panels):
         axes.axvline(0, color="grey", linewidth=0.7)
@@ -62,10 +67,13 @@ def control_figure(
                     ha="center", va="center", fontsize=7, color="grey",
                 )  # fmt: skip
         labels = [line.title.replace("Exceeds ", "Null: ") for line in lines]
-        axes.set_yticks(range(len(lines)), [fill(text, 36) for text in labels])
+        axes.set_yticks(
+            range(len(lines)), [fill(text, 16 if is_narrow() else 36) for text in labels]
+        )
         axes.set_ylim(len(lines) - 0.5, -0.5)
         axes.xaxis.set_major_locator(MaxNLocator(3))
-        axes.set_title(fill(labelled_difference(claims[index]), 18), fontsize=9)
+        title = wrapped(labelled_difference(claims[index]), 40 if is_narrow() else 18)
+        axes.set_title(title, fontsize=9, loc="right" if is_narrow() else "center")
     figure.supxlabel(f"Difference in {label}", fontsize=9)
     return figure
 
@@ -179,7 +187,7 @@ def random_effect_figure(effects: Sequence[RandomEffects]) -> Figure:
     """Each level's predicted effect, in order of size, for the terms that vary the most."""
     shown = sorted(effects, key=lambda effect: -np.std(effect.values))[:MOST_EFFECT_PANELS]
     named = min(max(len(effect.levels) for effect in shown), MOST_NAMED_LEVELS)
-    figure, panels = panel_grid(len(shown), (2.3, 1.2 + 0.12 * named))
+    figure, panels = panel_grid(len(shown), (1.8 if is_narrow() else 2.3, 1.2 + 0.12 * named))
     if len(shown) < len(effects):
         figure.suptitle(f"The {len(shown)} of {len(effects)} terms that vary most", fontsize=9)
     for axes, effect in zip(panels, shown, strict=True):

@@ -15,9 +15,11 @@ from treeprobe._internal.report.style import (
     labelled_difference,
     note_in,
     panel_grid,
+    panels_in_a_row,
 )
 
-PANELS = 9  # a page holds no more, so further ones go into further figures
+PANEL_INCHES = 3
+ROWS = 3  # a page holds no more, so further panels go into further figures
 
 
 def effects_figures(
@@ -26,14 +28,15 @@ def effects_figures(
     """By name. Each panel comes with what to add to its r, and with its two axes' labels."""
     if not any(panel[0].effects for panel in panels):
         return {}
+    size = ROWS * panels_in_a_row(PANEL_INCHES, most=3)
     return {
-        name + f"-{page}" * (page > 1): _figure(panels[first : first + PANELS])
-        for page, first in enumerate(range(0, len(panels), PANELS), start=1)
+        name + f"-{page}" * (page > 1): _figure(panels[first : first + size])
+        for page, first in enumerate(range(0, len(panels), size), start=1)
     }
 
 
 def _figure(panels: Sequence[tuple[Agreement, str, str, str]]) -> Figure:
-    figure, every = panel_grid(len(panels), (3, 3.1), most_in_a_row=3)
+    figure, every = panel_grid(len(panels), (PANEL_INCHES, 2.9), most_in_a_row=3)
     for axes, (each, remark, across, upward) in zip(every, panels, strict=True):
         axes.axhline(0, color=GOLD, linewidth=0.6)
         axes.axvline(0, color=GOLD, linewidth=0.6)
@@ -41,7 +44,9 @@ def _figure(panels: Sequence[tuple[Agreement, str, str, str]]) -> Figure:
         if not each.effects:
             note_in(axes, "too few items have both effects")
         axes.scatter(xs, ys, s=14, color=PREDICTED, alpha=0.7)
-        mark_items(axes, xs, ys, each.column, each.effects)
+        mark_items(
+            axes, xs, ys, each.column, each.effects, each.second.site, each.first.all_weights
+        )
         r = f"r = {number(each.correlation, 2)} ({interval(each, 2)}){remark}"
         r = "no correlation can be given" if each.correlation is None else r
         axes.set_title(f"{fill(labelled_difference(each.first), 36)}\n{r}", fontsize=8.5)

@@ -6,6 +6,7 @@ Each column has an entry for every sentence. A measure adds its own, in `Measure
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from treeprobe._internal.design.plans import StudyOutline
 from treeprobe._internal.mixed.column_values import as_labels
 from treeprobe._internal.report.answers import Answers, Statement
 from treeprobe._internal.report.explorer_columns import CONTEXT, PARTS, SPANS, coded, rounded
-from treeprobe._internal.report.item_points import GRID, sentence_key
+from treeprobe._internal.report.item_points import GRID, ItemPoint, sentence_key
 from treeprobe._internal.report.measure_report import MeasureReport
 from treeprobe._internal.report.style import COLOURS
 from treeprobe._internal.report.wording import capitalised
@@ -24,7 +25,7 @@ from treeprobe._internal.report.wording import capitalised
 MOST_SENTENCES = 20_000
 MOST_BYTES = 7_000_000  # which leaves the figures room in a page of 10 MB
 
-Points = Mapping[str, Sequence[tuple[str, str, int, int]]]  # by figure
+Points = Mapping[str, tuple[str, Sequence[ItemPoint]]]  # by figure, with its measure
 
 
 @dataclass
@@ -45,7 +46,11 @@ def explorer_of(
     units: dict[str, str] = {}
     for part in parts:
         sentences, units = part.with_units(sentences), part.units | units
-    units = {name: plural for name, plural in units.items() if name in sentences}
+    units = {
+        name: plural
+        for name, plural in units.items()
+        if name in sentences and sentences[name].nunique() > 1
+    }
     shown = min(len(sentences), MOST_SENTENCES)
     while True:
         packer = _Packer(_sample(sentences, list(units), shown), units, study, parts)
@@ -111,14 +116,15 @@ class _Packer:
             "measures": [self._measure(part) for part in self._parts],
             "claims": [*claims, *self._sites_without_claims()],
             "grid": GRID,
-            "points": {name: own for name in points if (own := self._points(points[name]))},
+            "points": {
+                name: own for name in points if (own := self._points(*points[name], answers))
+            },
         }
 
     def _measure(self, part: MeasureReport) -> dict[str, Any]:
         return {
             "name": part.name,
             "label": capitalised(part.explored_label),
-            "column": part.explored_column,
             "site": part.measure.site,
             "source": part.measure.source,
             "digits": part.measure.digits,
@@ -154,16 +160,33 @@ class _Packer:
                     "effect": "", "regions": {}, "effects": {},
                 }  # fmt: skip
 
-    def _points(self, points: Sequence[tuple[str, str, int, int]]) -> dict[str, list[int]]:
-        """By unit, a level's place and the point's two coordinates in turn.
+    def _points(
+        self, measure: str, points: Sequence[ItemPoint], answers: Answers
+    ) -> dict[str, list[int]]:
+        """By unit, four numbers for each point: its level's place, its coordinates, and its claim.
 
         A point that is no item here, such as a participant, is left out.
         """
-        if SENTENCE_ID not in self._places and any(own[0] == SENTENCE_ID for own in points):
+
+        @cache
+        def claim_for(site: str, conditions: frozenset[str]) -> int:
+            def fit(own: Statement) -> tuple[bool, bool, bool, bool]:
+                names = own.row.all_weights.keys()
+                return (
+                    own.measure == measure,
+                    own.site.site == site,
+                    names == conditions,
+                    names >= conditions,
+                )
+
+            return max(answers.statements, key=fit).number if answers.statements else 1
+
+        if SENTENCE_ID not in self._places and any(each.unit == SENTENCE_ID for each in points):
             keys = map(sentence_key, *(self._sentences[name] for name in SENTENCE_KEYS))
             self._places[SENTENCE_ID] = {key: at for at, key in enumerate(keys)}
         packed: dict[str, list[int]] = {}
-        for unit, level, x, y in points:
+        for unit, level, x, y, site, conditions in points:
             if (place := self._places.get(unit, {}).get(level)) is not None:
-                packed.setdefault(unit * (unit != SENTENCE_ID), []).extend([place, x, y])
+                numbers = place, x, y, claim_for(site, conditions)
+                packed.setdefault(unit * (unit != SENTENCE_ID), []).extend(numbers)
         return packed

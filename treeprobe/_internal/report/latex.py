@@ -10,6 +10,7 @@ from treeprobe._internal.report.wording import (
     difference,
     interval_cell,
     interval_heading,
+    without_advice,
 )
 
 _ESCAPES = str.maketrans(
@@ -60,7 +61,7 @@ def study_tables(section: Section, suffix: str) -> dict[str, str]:
     conditions = list(dict.fromkeys(cell.condition for cell in section.cells))
     cells = {(cell.linear_distance, cell.condition): cell for cell in section.cells}
     heading = interval_heading(claims)
-    cautions = dict.fromkeys(text for claim in claims for text in claim.cautions)
+    cautions = dict.fromkeys(without_advice(text) for claim in claims for text in claim.cautions)
 
     def share(cell: Cell | None) -> str:
         return f"{percent(cell.recovered / cell.total, 0)} ({cell.total})" if cell else "–"

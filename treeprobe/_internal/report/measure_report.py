@@ -11,6 +11,7 @@ from typing import Any, Self
 import pandas as pd
 
 from treeprobe._internal.design.columns import (
+    REGION,
     REGION_JOIN,
     SENTENCE,
     SENTENCE_ID,
@@ -28,6 +29,7 @@ from treeprobe._internal.report.means_figure import means_figure
 from treeprobe._internal.report.page import Page
 from treeprobe._internal.report.sections import Section, StudyResults
 from treeprobe._internal.report.verdict_sentences import finding
+from treeprobe._internal.report.wording import capitalised
 from treeprobe._internal.running.warnings import joined
 from treeprobe._internal.storage.parquet import read_table
 
@@ -71,7 +73,10 @@ class MeasureReport:
     def draw_means(self, page: Page) -> None:
         for each in self.sections:
             if each.derived and each.derived.means and each.derived.means[0].condition not in SIDES:
-                figure = means_figure(each.derived, self.study.factors, each.label)
+                is_named = self.measure.site == REGION or len(self.sections) > 1
+                at = f", at {each.site}" * (is_named and each.site not in ("", WHOLE_SENTENCE))
+                label = capitalised(each.label) + at
+                figure = means_figure(each.derived, self.study.factors, label, each.site)
                 each.images = each.images | {"means": page.figure(f"means{each.suffix}", figure)}
 
     def export(self, page: Page) -> None:

@@ -149,6 +149,8 @@ class MeasureWording:
         if len(steps) == 2 and abs(steps[0] - steps[1] - (row.estimate or 0)) < 10**-digits:
             first, second = (
                 f"{'rises' if step >= 0 else 'falls'} by {self._with_unit(abs(step), row)}"
+                if round(step, digits)
+                else "hardly changes"
                 for step in steps
             )
             return (

@@ -14,7 +14,7 @@ from matplotlib.layout_engine import PlaceHolderLayoutEngine
 
 from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.report.fonts import supply_fonts, without_layout_tables
-from treeprobe._internal.report.item_points import item_points
+from treeprobe._internal.report.item_points import ItemPoint, item_points
 from treeprobe._internal.report.rendering import render, script
 from treeprobe._internal.report.style import chosen, drop_layout
 from treeprobe._internal.storage.identity import running_job
@@ -34,7 +34,7 @@ class Page:
 
     def __post_init__(self) -> None:
         self._names: dict[str, str] = {}  # of the figures, by their address
-        self.points: dict[str, list[tuple[str, str, int, int]]] = {}  # by a figure's name
+        self.points: dict[str, list[ItemPoint]] = {}  # by a figure's name
 
     def figure(self, name: str, figure: Figure) -> str:
         """Save its files, and return the figure as an address for <img>."""

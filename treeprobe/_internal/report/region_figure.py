@@ -11,7 +11,14 @@ from matplotlib.figure import Figure
 from treeprobe._internal.design.factors import JOIN
 from treeprobe._internal.design.plans import StudyOutline
 from treeprobe._internal.findings.differences import ContrastLabel
-from treeprobe._internal.report.style import WIDEST, chosen, labelled, new_figure, series_style
+from treeprobe._internal.report.style import (
+    WIDEST,
+    chosen,
+    labelled,
+    new_figure,
+    series_style,
+    wrapped,
+)
 from treeprobe._internal.report.wording import capitalised
 
 INCHES_A_LETTER = 0.07
@@ -106,8 +113,9 @@ def _name_regions(
         words = next(
             (each.example for each in points if each.region == region and each.example), ""
         )
-        example = fill(shorten(words, max(2, 2 * width), placeholder="…"), max(1, width))
-        labels.append(region + f"\n“{example}”" * bool(words))
+        example = wrapped(shorten(words, max(2, 2 * width), placeholder="…"), max(1, width))
+        fits = 0 < max(map(len, example.splitlines()), default=0) <= letters + 1
+        labels.append(region + f"\n“{example}”" * fits)
     axes.set_xticks(range(len(regions)), labels, fontsize=8)
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from treeprobe._internal.report.answers import Answers
 from treeprobe._internal.report.effects_figure import effects_figures
 from treeprobe._internal.report.examples import examples_of
-from treeprobe._internal.report.explorer import explorer_of
+from treeprobe._internal.report.explorer import Points, explorer_of
+from treeprobe._internal.report.item_points import ItemPoint
 from treeprobe._internal.report.measure_report import MeasureReport
 from treeprobe._internal.report.page import Page
 from treeprobe._internal.report.paper import methods_paragraph, write_paper
@@ -17,21 +18,24 @@ from treeprobe._internal.report.style import figure_style
 LIBRARIES = "numpy", "pandas", "matplotlib"
 
 
-def draw_study(page: Page, results: StudyResults, parts: Sequence[MeasureReport]) -> None:
+def draw_study(page: Page, results: StudyResults, parts: Sequence[MeasureReport]) -> Points:
     """Gives the page all the figures and tables."""
     page.table("model_rows", results.model_rows)
+    points: dict[str, tuple[str, list[ItemPoint]]] = {}
     with figure_style(results.study.figures):
         for part in parts:
             part.draw(page)
-        for part in parts[1:]:
-            _draw_agreements(page, parts[0], part, f"-{part.name}" * (part is not parts[1]))
+            if part is not parts[0]:
+                _draw_agreements(page, parts[0], part, f"-{part.name}" * (part is not parts[1]))
+            points = {name: (part.name, own) for name, own in page.points.items()} | points
+    return points
 
 
 def write_report(
     page: Page, results: StudyResults, parts: Sequence[MeasureReport], paper: Path | None = None
 ) -> None:
     study, design, measures = results.study, results.design, [part.measure for part in parts]
-    draw_study(page, results, parts)
+    points = draw_study(page, results, parts)
     methods = methods_paragraph(study, design, parts)
     if paper:
         write_paper(paper, [section for part in parts for section in part.sections], methods)
@@ -45,7 +49,7 @@ def write_report(
     page.write(
         "study.html", measures, title=study.title or study.name, study=study, design=design,
         parts=parts, answers=answers, examples=examples_of(sentences, answers.marks),
-        explorer=explorer_of(sentences, study, parts, answers, page.points),
+        explorer=explorer_of(sentences, study, parts, answers, points),
         methods=methods, has_paper=bool(paper), software=software, formats=study.figures.format,
     )  # fmt: skip
 

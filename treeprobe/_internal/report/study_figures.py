@@ -17,6 +17,7 @@ from treeprobe._internal.report.style import (
     COLOURS,
     GOLD,
     chosen,
+    is_narrow,
     labelled,
     labelled_difference,
     legend_above,
@@ -24,6 +25,7 @@ from treeprobe._internal.report.style import (
     note_in,
     panel_grid,
     series_style,
+    wrapped,
 )
 from treeprobe._internal.report.wording import capitalised, interval_heading, level_of
 
@@ -38,6 +40,7 @@ def distance_figure(
     published: Sequence[FittedMean],
     column: str = defaults.RESPONSE,
     label: str = "",
+    site: str = "",
 ) -> Figure:
     """A column's values by linear distance, or where the table has none, by condition alone."""
     size = (4, 3.6) if published else (5.6, 3.6)
@@ -58,7 +61,7 @@ def distance_figure(
         )  # fmt: skip
         if SENTENCE_ID in rows:
             sentences = (sentence_key(name, number) for number in rows[SENTENCE_ID])
-            mark_items(panels[0], x, rows[column], SENTENCE_ID, sentences)
+            mark_items(panels[0], x, rows[column], SENTENCE_ID, sentences, site, [name])
         for axes, points in zip(panels, (lines, published), strict=False):
             own = [point for point in points if point.condition == name]
             at = [point.linear_distance + shift * (len(own) == 1) for point in own]
@@ -112,13 +115,15 @@ def contrast_figure(
 
 
 def verdict_figure(claims: Sequence[Decision], label: str) -> Figure:
-    width = chosen().width or 4.8
-    names = [fill(labelled_difference(row), int(5 * width)) for row in claims]
+    width, heading = chosen().width or 4.8, interval_heading(claims)
+    names = [wrapped(labelled_difference(row), int(5 * width)) for row in claims]
+    words = [_verdict_in_brief(row, has_level=heading == "Interval") for row in claims]
+    if is_narrow():  # there is no room beside the axes
+        names = [f"{name}\n{word}" for name, word in zip(names, words, strict=True)]
     step = 0.24 + 0.14 * max(name.count("\n") + 1 for name in names)
-    figure = new_figure(width, (0.9 + step * len(claims)))
+    figure = new_figure(width, 0.9 + step * len(claims))
     axes = figure.add_subplot()
     axes.axvline(0, color="grey", linewidth=0.7)
-    heading = interval_heading(claims)
     if size := next((row.smallest_effect for row in claims if row.smallest_effect), None):
         axes.axvspan(-size, size, color="#ececec", zorder=0)
     for place, row in enumerate(claims):
@@ -132,14 +137,9 @@ def verdict_figure(claims: Sequence[Decision], label: str) -> Figure:
                 row.estimate, place, xerr=end - row.estimate, color=colour, marker="o",
                 markerfacecolor=colour if row.direction else "white", linewidth=1.8,
             )  # fmt: skip
-        word = row.reason if row.reason in ("untestable", "negligible") else row.verdict
-        if row.reason.startswith("depends"):  # or its interval would seem to decide it
-            word += ":\nanalyses disagree"
-        if row.is_testable and heading == "Interval":  # the levels differ
-            word += f" ({level_of(row)})"
-        axes.text(
-            1.02, place, word, color=colour, va="center", transform=axes.get_yaxis_transform()
-        )
+        if not is_narrow():
+            beside = axes.get_yaxis_transform()
+            axes.text(1.02, place, words[place], color=colour, va="center", transform=beside)
     axes.set_yticks(range(len(claims)), names)
     axes.set(
         ylim=(len(claims) - 0.5, -0.5),
@@ -148,3 +148,10 @@ def verdict_figure(claims: Sequence[Decision], label: str) -> Figure:
     axes.use_sticky_edges = False
     axes.xaxis.set_major_locator(MaxNLocator(3))
     return figure
+
+
+def _verdict_in_brief(row: Decision, has_level: bool) -> str:
+    word = row.reason if row.reason in ("untestable", "negligible") else row.verdict
+    word += f" ({level_of(row)})" * (has_level and row.is_testable)
+    # Or its interval would seem to decide it.
+    return word + ":\nanalyses disagree" * row.reason.startswith("depends")

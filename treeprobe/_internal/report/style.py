@@ -23,7 +23,7 @@ MARKERS = "osD^vPX*"
 DASHES = ("-", "--", "-.", ":", (0, (6, 1, 1, 1, 1, 1)))
 GOLD, PREDICTED, HIGHLIGHT = "#555555", COLOURS[1], COLOURS[2]
 _WIDE_LETTER_INCHES = 0.1
-WIDEST = 9.6  # inches, unless the study chose a width
+NARROW, WIDEST = 4.5, 9.6  # inches, unless the study chose a width
 
 SETTINGS: Any = {
     "font.size": 9,
@@ -61,6 +61,11 @@ def new_figure(width: float, height: float) -> Figure:
     return Figure(figsize=(chosen().width or width, height))
 
 
+def panels_in_a_row(inches: float, margin: float = 0.3, most: int = 4) -> int:
+    """A panel may shrink by a fifth."""
+    return max(1, min(most, int(((chosen().width or WIDEST) - margin) / (0.8 * inches))))
+
+
 def panel_grid(
     count: int,
     size: tuple[float, float],
@@ -69,8 +74,7 @@ def panel_grid(
     **shared: Any,
 ) -> tuple[Figure, list[Axes]]:
     """Panels of about this `size`, in as many rows as the figure's width needs."""
-    room = (chosen().width or WIDEST) - margin[0]
-    rows = -(-count // max(1, min(most_in_a_row, int(room / (0.8 * size[0])))))
+    rows = -(-count // panels_in_a_row(size[0], margin[0], most_in_a_row))
     columns = -(-count // rows)
     figure = new_figure(min(WIDEST, margin[0] + columns * size[0]), margin[1] + rows * size[1])
     panels = figure.subplots(rows, columns, squeeze=False, **shared).ravel().tolist()
@@ -79,6 +83,16 @@ def panel_grid(
     for unused in panels[count:]:
         unused.set_axis_off()
     return figure, panels[:count]
+
+
+def is_narrow() -> bool:
+    """As a journal's single column is."""
+    return (chosen().width or WIDEST) < NARROW
+
+
+def wrapped(text: str, letters: int) -> str:
+    """Names are not broken."""
+    return fill(text, letters, break_long_words=False, break_on_hyphens=False)
 
 
 def note_in(axes: Axes, text: str) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 
 from treeprobe._internal.findings.scores import LayerSearch
 from treeprobe._internal.report.style import (
@@ -92,14 +92,16 @@ def recall_figure(scores: Mapping[str, Any]) -> Figure:
 def loss_figure(curves: Mapping[str, Sequence[Mapping[str, float]]]) -> Figure:
     figure = Figure(figsize=(4.2 * len(curves), 2.3))
     for position, (task, curve) in enumerate(curves.items(), start=1):
-        axes = figure.add_subplot(1, len(curves), position, xlabel="Epoch", yscale="log")
+        axes = figure.add_subplot(1, len(curves), position, xlabel="Epoch")
         axes.set_ylabel(f"{task.capitalize()} loss")
         for index, split in enumerate(("train", "dev")):
             losses = [epoch[f"{split}_loss"] for epoch in curve]
             axes.plot(range(1, len(curve) + 1), losses, label=split, **series_style(index))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.yaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_minor_formatter(LogFormatter(labelOnlyBase=False))
+        lowest, highest = axes.dataLim.intervaly
+        if highest > 10 * lowest > 0:  # over a narrower range, a log scale has no tick to name
+            axes.set_yscale("log")
+            axes.yaxis.set_major_formatter("{x:g}")
         axes.legend()
     return figure
 

@@ -1,5 +1,6 @@
 """Claims and their intervals in words."""
 
+import re
 from collections.abc import Callable, Iterable
 
 from treeprobe._internal.findings.differences import ContrastLabel, Decision
@@ -42,6 +43,11 @@ def capitalised(label: str) -> str:
     return label[0].upper() + label[1:] if " " in label and label.islower() else label
 
 
+def without_advice(warning: str) -> str:
+    """For a paper. A warning's last sentence says what to do."""
+    return re.sub(r"(?<=\.) [A-Z](?:(?!\. [A-Z]).)*$", "", warning)
+
+
 def upper_first(text: str) -> str:
     """For the start of a sentence."""
     return text[:1].upper() + text[1:]
@@ -50,6 +56,6 @@ def upper_first(text: str) -> str:
 FILTERS: dict[str, Callable[..., str]] = {
     "number": number, "percent": percent, "p": p_value, "span": span, "interval": interval,
     "difference": difference, "claim": claim_text, "capitalised": capitalised,
-    "upper_first": upper_first,
+    "without_advice": without_advice,
     "interval_heading": interval_heading, "interval_cell": interval_cell,
 }  # fmt: skip

@@ -51,7 +51,8 @@ def lines_of(study: str, answers: Answers) -> Iterator[str]:
             yield _wrapped(f"{each.number}. {each.row.name or each.claim}", later=INDENT)
             yield from (_wrapped(text, INDENT, INDENT) for text in _about(each))
         if answer.agreement:
-            yield _wrapped(answer.agreement, INDENT, INDENT)
+            first, *_, last = (each.number for each in answer.statements)
+            yield _wrapped(f"{first} to {last}: {answer.agreement}", later=INDENT)
 
 
 def _about(each: Statement) -> Iterator[str]:

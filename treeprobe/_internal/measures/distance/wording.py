@@ -12,7 +12,7 @@ from treeprobe._internal.report.measure_wording import MeasureWording, digits_fo
 
 # By control: what it means to fail it.
 FAILURES = {
-    "filter": "It is not found in {other_rows}.",
+    "filter": "It is not found if {other_rows} count.",
     "items": "It is not found once the items' own differences are allowed for.",
     "left_out": "It is not found if {unit} “{left_out}” is left out.",
     "pieces": "It is not found once the model's splitting of words into pieces is allowed for.",
@@ -110,7 +110,7 @@ class DistanceWording(MeasureWording):
         return super().source(site)
 
     def failed_checks(self, site: SiteAnalysis, row: ClaimResult) -> list[str]:
-        failures, other_rows = [], "all sentences" if self.study.filter else f"just {_LINKED}"
+        failures, other_rows = [], "all sentences" if self.study.filter else f"only {_LINKED}"
         for control in site.applied_controls:
             if not (own := control.rows[_place_of(row, site)]).holds:
                 left_out = own.left_out if isinstance(own, ControlResult) else ""

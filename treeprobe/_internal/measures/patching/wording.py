@@ -96,7 +96,7 @@ class PatchingWording(MeasureWording):
             text = f"the first does {'more' if sign > 0 else 'less'}, by {self.amount(row)}"
         if not (cells := self._grid(site, row)):
             return text
-        tested = counted(sum(cell.is_testable for cell in cells), "place")
+        tested = counted(sum(cell.is_testable for cell in cells), "testable place")
         if not row.direction:
             return f"none of {tested} shows an effect. The closest is {site.site}, where {text}"
         same, opposite = (sum(c.direction == way * sign for c in cells) for way in (1, -1))

@@ -14,10 +14,11 @@ from treeprobe._internal.errors import TreeprobeError, suggest
 from treeprobe._internal.findings.analyses import SiteAnalysis
 from treeprobe._internal.findings.differences import Difference
 from treeprobe._internal.findings.fits import MeasureFits
-from treeprobe._internal.inference.measure_analysis import MeasureAnalysis
+from treeprobe._internal.inference.item_effects import effects_by_item
+from treeprobe._internal.inference.measure_analysis import MeasureAnalysis, Sources
 from treeprobe._internal.inference.source_tests import claims_about
 from treeprobe._internal.measures.people import FAMILY, PARTICIPANT, RESPONSE, SOURCE
-from treeprobe._internal.measures.people.comparing import Side, comparisons
+from treeprobe._internal.measures.people.comparing import Side, comparisons, trials_at
 from treeprobe._internal.measures.people.published_effects import follows_from
 from treeprobe._internal.measures.people.results import PeopleFits, PeopleOrigin
 from treeprobe._internal.records import replace
@@ -59,6 +60,10 @@ class PeopleAnalysis(MeasureAnalysis):
 
     def item_units(self, analysis: SiteAnalysis) -> list[str]:
         return [name for name in super().item_units(analysis) if name != PARTICIPANT]
+
+    def item_effects(self, claim: Contrast, unit: str, sources: Sources = ()) -> pd.Series:
+        trials = trials_at(self, claim.site, unit, PARTICIPANT * (PARTICIPANT in self.table))
+        return effects_by_item(*trials, unit, claim.weights)
 
     def take_claims(self, others: Sequence[MeasureAnalysis]) -> None:
         for message in self.choose_claims(others):

@@ -12,10 +12,12 @@ from treeprobe._internal.inference.item_effects import (
     correlated,
     effects_by_item,
     split_half_reliability,
+    without_baselines,
 )
 from treeprobe._internal.inference.measure_analysis import MeasureAnalysis
 from treeprobe._internal.measures.people.ids import respelled
 from treeprobe._internal.measures.people.results import Comparison
+from treeprobe._internal.mixed.model_matrices import Matrix
 
 
 @dataclass
@@ -37,13 +39,21 @@ class Side:
         ]
 
 
+def trials_at(
+    analysis: MeasureAnalysis, site: str, item: str, participant: str
+) -> tuple[pd.DataFrame, Matrix]:
+    """Those of every condition, as all of them tell of a participant's baseline."""
+    everything = Contrast("", "", 0, site, dict.fromkeys(analysis.plan.conditions, 1))
+    rows, values = analysis.item_values(everything, item)
+    return rows, without_baselines(rows, values, participant) if participant else values
+
+
 def comparisons(model: Side, people: Side, direction: int = 1) -> Iterator[Comparison]:
     """`direction` says how the two should relate, unless both claims have a direction."""
     for own, theirs in _paired(model.claims, people.claims):
         claim = Contrast(own.condition, own.baseline, 0, own.site, weights := own.all_weights)
         effects = model.analysis.item_effects(claim, model.item)
-        at_their_site = Contrast(own.condition, own.baseline, 0, theirs.site, weights)
-        rows, values = people.analysis.item_values(at_their_site, people.item)
+        rows, values = trials_at(people.analysis, theirs.site, people.item, people.participant)
         of_people = effects_by_item(rows, values, people.item, weights)
         spelled, _ = respelled(effects.index, list(of_people.index), "item", "The two tables")
         both = pd.concat([effects.rename(spelled), of_people], axis=1).dropna()

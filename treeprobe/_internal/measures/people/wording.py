@@ -24,6 +24,10 @@ class PeopleWording(MeasureWording):
     def noun(self, site: SiteAnalysis) -> str:
         return f"people's {site.label}"
 
+    def effect(self, site: SiteAnalysis, row: ClaimResult) -> str:
+        baselines = ", once each participant's baseline is taken out" * bool(self.fits.participants)
+        return super().effect(site, row) + baselines
+
     def source(self, site: SiteAnalysis) -> str:
         return ""
 

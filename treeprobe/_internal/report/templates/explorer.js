@@ -142,6 +142,9 @@
       view.effects
         ? `An item's effect is a plain difference of its own means, over all its ${noun}. Here it is ${claim.effect}. `
         : `${unit ? `These ${unit.plural} have no effect of their own under this claim. Each is listed by its mean` : "Each value"}: ${where}. `,
+      settings.item && view.chosen && settings.item !== addressOf(view.chosen.id)
+        ? html("b", {}, `“${settings.item}” is not in this list, so the first is shown. `)
+        : "",
       filters.length ? `Listed are only those with ${filters.join(" and ")}. ` : "",
       html("span", { class: "print" }, sources.filter(([kind, name]) => name && kind !== "source").map(([kind, name]) => `The ${kind} is ${name}. `).join("")),
     );
@@ -247,26 +250,27 @@
   }
 
   function saveRows() {
-    const { unit, effects } = view;
+    const { unit, effects, claim } = view;
+    const effectOf = (row) => (level(data.condition, row) in claim.regions ? effects[unit.codes[row]] : null);
     const columns = [
       ["condition", (row) => level(data.condition, row)],
       ...data.units.map((each) => [each.name, (row) => level(each, row)]),
       ...(data.context?.levels.some(Boolean) ? [["context", (row) => level(data.context, row)]] : []),
       ...(data.text ? [["sentence", textOf]] : []),
-      ...(effects ? [[`effect of the ${unit.name}`, (row) => effects[unit.codes[row]]]] : []),
+      ...(effects ? [[`The ${unit.name}'s effect: ${claim.effect}`, effectOf]] : []),
     ];
     for (const measure of data.measures) {
       const { name, values, linked } = view.sourceOf(measure);
       if (name && measure.source !== "source") columns.push([`${measure.source} for ${measure.name}`, () => name]);
       for (const [site, own] of Object.entries(values)) {
         const at = site && ` at ${site}`;
-        columns.push([measure.column + at, (row) => own[row]]);
+        columns.push([measure.label + at, (row) => own[row]]);
         if (linked?.[site]) columns.push([`in_mst${at}`, (row) => ({ 1: "True", 0: "False" })[linked[site][row]]]);
       }
     }
     const lines = view.entries.flatMap((entry) => entry.rows).map((row) => columns.map(([, cell]) => cell(row)));
     const text = [columns.map(([name]) => name), ...lines].map((line) => line.map(csvCell).join(",")).join("\r\n");
-    page.download(`${noun}.csv`, `\ufeff${text}\r\n`, "text/csv");
+    page.download(`${document.title.slice(0, 60)}.csv`, `\ufeff${text}\r\n`, "text/csv");
   }
 
   const cleared = Object.fromEntries([...FILTERS, "page", "show"].map((name) => [name, ""]));
@@ -308,10 +312,14 @@
   for (const image of document.querySelectorAll("img[data-name]")) {
     const places = Object.entries(data.points[image.dataset.name] ?? {}).flatMap(([name, numbers]) => {
       const unit = data.units.find((each) => each.name === name) ?? null;
-      const own = (_, at) => [{ unit, id: numbers[3 * at] }, numbers[3 * at + 1], numbers[3 * at + 2]];
-      return Array.from({ length: numbers.length / 3 }, own);
+      const own = (_, at) => {
+        const [id, x, y, claim] = numbers.slice(4 * at, 4 * at + 4);
+        return [{ unit, id, claim }, x, y];
+      };
+      return Array.from({ length: numbers.length / 4 }, own);
     });
-    const follow = ({ unit, id }) => goTo("explore", { ...cleared, list: unit?.name ?? SENTENCES, item: addressOf(id, unit) });
+    const follow = ({ unit, id, claim }) =>
+      goTo("explore", { ...cleared, claim: `${claim}`, list: unit?.name ?? SENTENCES, item: addressOf(id, unit) });
     if (!places.length) continue;
     listenTo(image, places, () => [data.grid, data.grid], ({ unit, id }) => describe(unit, id), follow);
     image.parentElement.nextElementSibling.prepend(html("span", { class: "aside screen" }, "Click a point to see its item. "));

@@ -141,7 +141,7 @@ const items = (() => {
         ...pictures(row, view, current, room),
       );
     });
-    const title = unit ? `${unit.name}: ${unit.levels[place]}` : "The chosen row";
+    const title = unit ? `${unit.name.replaceAll("_", " ")}: ${unit.levels[place]}` : "The chosen row";
     box.replaceChildren(html("h3", {}, title), ...(unit ? effectsTable(view, unit, place) : []), ...cards);
   }
 

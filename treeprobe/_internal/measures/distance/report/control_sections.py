@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from textwrap import fill
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,13 @@ from treeprobe._internal.measures.distance.results import DistanceFits
 from treeprobe._internal.records import replace
 from treeprobe._internal.report import control_figures as figures
 from treeprobe._internal.report.page import Page
-from treeprobe._internal.report.style import COLOURS, labelled_difference, panel_grid
+from treeprobe._internal.report.style import (
+    COLOURS,
+    is_narrow,
+    labelled_difference,
+    panel_grid,
+    wrapped,
+)
 from treeprobe._internal.report.wording import difference
 
 _DRAWN = {"rotations": "random rotations of the probe", "untrained": "untrained models"}
@@ -111,7 +116,8 @@ def recovered_shares(distances: pd.DataFrame, analyses: Sequence[SiteAnalysis]) 
 def null_figure(controls: Sequence[NullDistribution]) -> Figure:
     """A panel per null, and a line per claim."""
     claims = controls[0].rows
-    size = 3.2, 0.7 + 0.45 * len(claims)
+    names = [wrapped(labelled_difference(row), 18 if is_narrow() else 30) for row in claims]
+    size = 3.2, 0.7 + len(claims) * max(0.45, *(0.17 * len(n.splitlines()) for n in names))
     figure, panels = panel_grid(len(controls), size, (2.2, 0.4), sharey=True)
     jitter = np.random.default_rng(0)
     for axes, control in zip(panels, controls, strict=True):
@@ -128,8 +134,9 @@ def null_figure(controls: Sequence[NullDistribution]) -> Figure:
                 markerfacecolor=COLOURS[2] if row.holds else "white",
             )  # fmt: skip
         axes.use_sticky_edges = False
-        axes.set_title(f"{len(control.draws[0]):,} {_DRAWN[control.name]}", size=9)
-    panels[0].set_yticks(range(len(claims)), [fill(labelled_difference(row), 30) for row in claims])
+        title = f"{len(control.draws[0]):,} {_DRAWN[control.name]}"
+        axes.set_title(title, size=9, loc="right" if is_narrow() else "center")
+    panels[0].set_yticks(range(len(claims)), names)
     panels[0].set_ylim(len(claims) - 0.5, -0.5)
     figure.supxlabel("Difference in standard deviations", fontsize=9)
     return figure

@@ -56,7 +56,11 @@ def pair_section(page: Page, results: DistanceResults, base: Section) -> Distanc
     column = column_name(response.columns[0])
     plotted = label_of(column) if response.is_computed else base.label
     theirs = base.published_lines if published else []
-    figures = {"distances": distance_figure(kept, conditions, base.lines, theirs, column, plotted)}
+    figures = {
+        "distances": distance_figure(
+            kept, conditions, base.lines, theirs, column, plotted, base.site
+        )
+    }
     if len(base.claims) >= FEWEST_DRAWN_CLAIMS and len(study.factors) < 2:
         figures["verdicts"] = verdict_figure(base.claims, base.label)
     if any(is_featured(r) and r.estimate is not None for r in base.contrasts_by_distance):

@@ -15,7 +15,14 @@ from treeprobe._internal.measures.patching.claims import ZERO
 from treeprobe._internal.measures.patching.request import DIRECTION, PROBE, REST, WHOLE
 from treeprobe._internal.measures.patching.results import PatchingFits, RandomRank
 from treeprobe._internal.measures.patching.sentences import KINDS
-from treeprobe._internal.report.style import COLOURS, HIGHLIGHT, chosen, legend_above, new_figure
+from treeprobe._internal.report.style import (
+    COLOURS,
+    HIGHLIGHT,
+    chosen,
+    is_narrow,
+    legend_above,
+    new_figure,
+)
 
 TITLES = {
     WHOLE: "The whole vector",
@@ -65,15 +72,17 @@ def map_figure(found: PatchingFits, swap: str) -> Figure:
         axes.set_visible(False)
     for axes in panels[::columns]:
         axes.set_ylabel("Layer")
-    bar = figure.colorbar(image, ax=panels, pad=0.08, label=fill(f"Effect, in {found.unit}", 18))
-    bar.ax.annotate(
-        "total ▸",
-        (0, total),
-        ha="right",
-        va="center",
-        fontsize=8,
-        xycoords=("axes fraction", "data"),
-    )
+    label, edge = f"Effect, in {found.unit}", "axes fraction"
+    if is_narrow():
+        bar = figure.colorbar(image, ax=panels[-columns:], location="bottom", label=label)
+        bar.ax.annotate(
+            "total\n▾", (total, 1), xycoords=("data", edge), ha="center", va="bottom", fontsize=8
+        )
+    else:
+        bar = figure.colorbar(image, ax=panels, pad=0.08, label=fill(label, 18))
+        bar.ax.annotate(
+            "total ▸", (0, total), xycoords=(edge, "data"), ha="right", va="center", fontsize=8
+        )
     return figure
 
 

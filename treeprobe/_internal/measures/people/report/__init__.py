@@ -36,6 +36,11 @@ class PeopleReport(MeasureReport):
             "Each point is one item: its effect in the model, and its effect in people. The "
             "correlation r says how well the two agree, and has its 95% interval in brackets."
         )
+        if any(each.reliability is not None for each in self.fits.comparisons):
+            caption += (
+                " The ceiling estimates the r of a perfect model, given the noise in people's "
+                "data. None is shown where two halves of the participants do not agree at all."
+            )
         more = " Further panels are under “The model beside people”." * (len(self.images) > 1)
         return next(iter(self.images.values())), caption + more
 

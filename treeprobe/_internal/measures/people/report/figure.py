@@ -15,7 +15,7 @@ def comparison_figures(comparisons: Sequence[Comparison], label: str) -> dict[st
     panels = [
         (
             each,
-            "" if each.ceiling is None else f"; ceiling {number(each.ceiling, 2)}",
+            f"; ceiling {number(each.ceiling, 2)}" * bool(each.ceiling),
             f"Model: {_at(each.measure, each.first.site)}",
             f"People: {_at(label, each.second.site)}",
         )
