@@ -11,6 +11,7 @@ import yaml
 from scipy import stats
 from support import ROOT, Project, jobs_in, rscript
 
+import treeprobe
 from treeprobe import Prober, TreeprobeError, judge
 from treeprobe._internal.inference.item_effects import split_half_reliability, wilson_interval
 from treeprobe._internal.inputs.sheets import read_sheet

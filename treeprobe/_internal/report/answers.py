@@ -245,8 +245,6 @@ class Answers:
             sentences.append("Its level is above 95% where it allows for testing several claims.")
         if any(row.controls for row in rows):
             sentences.append("A difference passes a check if one rival explanation is ruled out.")
-        if any(row.rests_on.endswith(" frames") for row in rows):
-            sentences.append("A frame is one combination of the words that vary between sentences.")
         return sentences + [text for own in self.wordings for text in own.terms]
 
     @property

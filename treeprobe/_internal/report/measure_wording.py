@@ -132,7 +132,7 @@ class MeasureWording:
         if not row.detectable:
             return "That could be chance."
         least = self._with_unit(row.detectable, row)
-        return f"That could be chance. The study can detect a difference of about {least}."
+        return f"That could be chance. Only about {least} or more would be reliably detected."
 
     def size(self, site: SiteAnalysis, row: ClaimResult) -> str:
         """Which way the estimate goes and how far, with its interval."""
@@ -190,7 +190,7 @@ class MeasureWording:
                     f"{counted(own, noun)} of {self.label(row.condition)} and {other:,} "
                     f"of {self.label(row.baseline)}"
                 )
-        units = "" if row.obstacle else row.rests_on
+        units = "" if row.obstacle else row.rests_on.replace(" frames", " combinations of those")
         text = ", from ".join(filter(None, [rows, units]))
         return f"The estimate rests on {text}." * bool(text)
 

@@ -88,7 +88,10 @@ class DistanceWording(MeasureWording):
         if (size := published_difference(site.published_lines, row)) is None:
             return ""
         way = self.comparative(site, 1 if size > 0 else -1)
-        return f"{paper.source} has it {way}, by {number(abs(size), digits_for(row))}."
+        return (
+            f"At these sentence lengths, the published numbers make it {way} by "
+            f"{number(abs(size), digits_for(row))}."
+        )
 
     def _own_finding(self, site: SiteAnalysis, row: ClaimResult) -> str:
         if row.reason != "depends on the filter" or not site.unfiltered_claims:

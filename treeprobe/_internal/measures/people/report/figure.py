@@ -16,8 +16,8 @@ def comparison_figures(comparisons: Sequence[Comparison], label: str) -> dict[st
         (
             each,
             f"; ceiling {number(each.ceiling, 2)}" * bool(each.ceiling),
-            f"Model: {_at(each.measure, each.first.site)}",
-            f"People: {_at(label, each.second.site)}",
+            f"Model's effect on {_at(each.measure, each.first.site)}",
+            f"People's effect on {_at(label, each.second.site)}",
         )
         for each in comparisons
     ]
