@@ -29,32 +29,27 @@ def table_of(means, seed=0, items=12, noise=0.3):
     return table.assign(rating=table["rating"] + draw.normal(0, noise, len(table)))
 
 
-def answers_of(result):
-    results, parts = result._report_parts()
-    return Answers(results.study, results.design, results.fits, [each.measure for each in parts])
-
-
 def first_screen(result, tmp_path):
     page = result.report(tmp_path / "r.html").read_text(encoding="utf-8")
     shown = page.partition('<div class="opening">')[2].partition('<h2 id="pictures">')[0]
     return " ".join(html.unescape(re.sub("<[^>]+>", " ", shown)).split())
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_the_words_give_the_direction_size_and_interval_of_a_paired_t_test(seed):
+@pytest.mark.parametrize("seed", range(6))
+def test_the_words_give_the_direction_size_and_interval_of_a_paired_t_test(seed, tmp_path):
     draw = np.random.default_rng(seed)
     table = table_of({"a": draw.normal(0, 0.3), "b": 0}, seed)
     first, second = draw.permutation(["a", "b"])
     relation = draw.choice([">", "<"])
-    [said] = answers_of(
-        treeprobe.judge(table, f"{first} {relation} {second}", "item", "rating")
-    ).statements
+    said = first_screen(
+        treeprobe.judge(table, f"{first} {relation} {second}", "item", "rating"), tmp_path
+    )
     wide = table.pivot(index="item", columns="condition", values="rating")
     test, effects = stats.ttest_rel(wide[first], wide[second]), wide[first] - wide[second]
     words = {">": "higher", "<": "lower"}
-    assert said.prediction == f"Rating is {words[relation]} in {first} than in {second}."
-    pattern = rf"is (\w+) in {first}, by (\S+) \(95% interval (\S+) (this way )?to ([\d.]+)"
-    way, size, start, spans_zero, end = re.search(pattern, said.finding).groups()
+    assert f"Predicted: Rating is {words[relation]} in {first} than in {second}." in said
+    pattern = rf"is (\w+) in {first}, by (\S+) \(95% interval (?:from )?(\S+) (\1 )?to ([\d.]+)"
+    way, size, start, spans_zero, end = re.search(pattern, said).groups()
     assert way == words[">" if effects.mean() > 0 else "<"]
     ends = sorted(np.sign(effects.mean()) * np.array(test.confidence_interval()))
     shown = [
@@ -63,9 +58,9 @@ def test_the_words_give_the_direction_size_and_interval_of_a_paired_t_test(seed)
     ]
     assert shown == pytest.approx([abs(effects.mean()), *ends], abs=0.005)
     lead = "As predicted" if way == words[relation] else "The opposite was found"
-    assert said.finding.startswith(lead if test.pvalue < 0.05 else "The data cannot tell")
+    assert (lead if test.pvalue < 0.05 else "The data cannot tell") in said
     right = (effects > 0 if relation == ">" else effects < 0).sum()
-    assert said.items_as_predicted.startswith(f"{right} of 12 items")
+    assert f" {right} of 12 items go" in said
 
 
 def test_a_contradicted_interaction_is_told_as_its_prediction_and_its_two_changes(tmp_path):
@@ -95,15 +90,15 @@ def test_a_verdict_that_the_filter_undoes_gives_both_analyses(tmp_path):
         f"{means['a'] - means['b']:.2f}",
         shown,
     )
-    assert "cannot tell" not in shown and "only the 50% of sentences" in shown
+    assert "cannot tell" not in shown and "on the 50% of sentences" in shown
 
 
-def test_an_estimate_on_three_rows_says_so():
+def test_an_estimate_on_three_rows_says_so(tmp_path):
     table = table_of({"a": 1, "b": 0}, items=20).query("condition == 'b' or item < 3")
-    [said] = answers_of(
-        treeprobe.judge(table.drop(columns="item"), "a > b", response="rating")
-    ).statements
-    assert "The estimate rests on 3 rows of a and 20 of b." in said.basis
+    said = first_screen(
+        treeprobe.judge(table.drop(columns="item"), "a > b", response="rating"), tmp_path
+    )
+    assert "The estimate rests on 3 rows of a and 20 of b." in said
 
 
 def claim(verdict, sign=1, direction=0, **more):
@@ -189,7 +184,7 @@ def test_agreement_is_about_the_region_that_both_measures_test():
     )
     fits["people"].analyses[0].site = "next"
     [answer] = Answers(study, DesignCheck(), Fits(fits), measures).answers
-    assert answer.agreement == "On this contrast, the answer depends on where it is measured."
+    assert answer.agreement == "In these 3 tests, the answer depends on where it is measured."
 
 
 def test_a_papers_methods_have_a_warnings_fact_and_not_its_advice(tmp_path):

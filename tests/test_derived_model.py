@@ -163,9 +163,9 @@ def test_units_are_detected_and_measures_and_comments_are_not():
     )  # fmt: skip
     result = judge(table, "A > B", response="y")
     assert "generalise over 24 subjects, 16 items and 8 verbs." in result.notes[1]
-    assert "Rows also share their hand, rating, which" in result.verdicts["warning"][0]
+    assert "Rows also share their 'hand' and 'rating', which" in result.verdicts["warning"][0]
     [warning] = judge(table, "A > B", "item", "y").verdicts["warning"]
-    assert "Rows also share their subject, verb, hand, rating, which" in warning
+    assert "Rows also share their 'subject', 'verb', 'hand' and 'rating', which" in warning
 
 
 def test_a_note_on_the_outcome_is_no_slot_and_an_empty_id_no_level():

@@ -175,7 +175,7 @@ def test_the_report_has_the_map_the_accuracy_and_fiellers_interval(tmp_path):
     table = patches().replace({"site": {"noun": "<b>"}})
     result = judge(table, {"claim": "effect > 0", "site": "subject", "layer": 1})
     page = result.report(tmp_path / "report.html", tmp_path).read_text()
-    assert "Patching here shifts the output towards the source" in page and "model uses" not in page
+    assert "the output shifts towards the other condition" in page and "model uses" not in page
     assert "right continuation in 75%" in page and "<b>," not in page
     assert (tmp_path / "figures/patching-map.pdf").is_file() and "<img" in result._repr_html_()
 

@@ -11,7 +11,6 @@ import yaml
 from scipy import stats
 from support import ROOT, Project, jobs_in, rscript
 
-import treeprobe
 from treeprobe import Prober, TreeprobeError, judge
 from treeprobe._internal.inference.item_effects import split_half_reliability, wilson_interval
 from treeprobe._internal.inputs.sheets import read_sheet
@@ -259,6 +258,8 @@ def test_two_analyses_are_compared_item_by_item(capsys):
     rows["rating"] = -rows["rt"]
     of_people = judge(rows, "good > bad", ["worker", "item"], "rating")
     found = of_model.compare(of_people)
+    residuals = rows["rating"] - rows.groupby("condition")["rating"].transform("mean")
+    rows["rating"] -= residuals.groupby(rows["worker"]).transform("mean")
     means = rows.pivot_table("rating", "item", "condition")[:11]
     expected = stats.pearsonr(effects[:11], means["bad"] - means["good"])
     row = found.table.iloc[0]
@@ -406,14 +407,14 @@ def test_participants_baselines_are_no_part_of_an_items_effect():
     is_first = trials["condition"] == "a"
     trials["rt"] = 800 + effects[trials["item"]] * is_first + draw.normal(0, 40, len(trials))
     perfect = trials.assign(bits=effects[trials["item"]] * is_first + 1)
-    model = treeprobe.judge(
+    model = judge(
         perfect.drop_duplicates(["item", "condition"])[["item", "condition", "bits"]],
         "a > b",
         "item",
         "bits",
     )
     alike, unlike = (
-        model.compare(treeprobe.judge(own, "a > b", ["item", "who"], "rt")).table.iloc[0]
+        model.compare(judge(own, "a > b", ["item", "who"], "rt")).table.iloc[0]
         for own in (trials, trials.assign(rt=trials["rt"] + baselines[trials["who"]]))
     )
     assert [unlike["r"], unlike["ceiling"]] == pytest.approx([alike["r"], alike["ceiling"]])

@@ -36,7 +36,7 @@ def test_ids_are_found_whatever_their_heading_and_a_rating_is_not(thinned, seed)
     table["worker"] = 1000 + 37 * table["worker"]
     found, named = (judge(table, "A > B", items, "y") for items in (None, ["item", "worker"]))
     pd.testing.assert_frame_equal(found.verdicts, named.verdicts, rtol=1e-3)
-    assert "Rows also share their rating, which" in found.verdicts["warning"][0]
+    assert "Rows also share their 'rating', which" in found.verdicts["warning"][0]
 
 
 def test_items_that_are_in_no_claim_are_not_counted():

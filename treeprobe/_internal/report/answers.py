@@ -1,127 +1,22 @@
 """A study's claims in words: what was asked, what came out, and how far to trust it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
-from treeprobe._internal.design.contrasts import is_same_contrast
 from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.design.plans import StudyOutline
 from treeprobe._internal.findings.analyses import SiteAnalysis
 from treeprobe._internal.findings.design_check import DesignCheck, Problem
-from treeprobe._internal.findings.differences import ClaimResult, Verdict
+from treeprobe._internal.findings.differences import Verdict
 from treeprobe._internal.findings.fits import Fits
-from treeprobe._internal.findings.thresholds import LEVEL, TIE
-from treeprobe._internal.findings.verdict_model import Unit
-from treeprobe._internal.report.measure_wording import MeasureWording, quoted_regions
+from treeprobe._internal.findings.thresholds import LEVEL
+from treeprobe._internal.report.agreement import grouped
+from treeprobe._internal.report.measure_wording import MeasureWording
+from treeprobe._internal.report.statements import Statement, unit_called
 from treeprobe._internal.report.wording import upper_first
 from treeprobe._internal.running.warnings import counted, joined
 
 VERDICTS: tuple[Verdict, ...] = "supported", "contradicted", "differs", "undecided"
-LONGEST_TITLE = 120
-
-
-@dataclass
-class Statement:
-    """One claim, under one measure and at one site."""
-
-    wording: MeasureWording
-    site: SiteAnalysis
-    row: ClaimResult
-    number: int = 0  # in the order that they are shown
-    new_warnings: dict[int, str] = field(default_factory=dict)  # by number
-    earlier_warnings: list[int] = field(default_factory=list)  # those that an earlier claim has
-
-    @property
-    def measure(self) -> str:
-        return self.wording.measure.name
-
-    @property
-    def claim(self) -> str:
-        return self.wording.label_claim(self.row)
-
-    @property
-    def title(self) -> str:
-        """For a list, in which it must differ from the others."""
-        where = self.wording.measure.at(self.site.site) if self.site.site else ""
-        if len(self.claim) + len(where) > LONGEST_TITLE:
-            where = self.measure
-        claim = ", ".join(filter(None, [self.claim, where]))
-        return f"{self.row.name} ({claim})" if self.row.name else claim
-
-    @property
-    def prediction(self) -> str:
-        return self.wording.prediction(self.site, self.row)
-
-    @property
-    def verdict(self) -> str:
-        return "They differ" if self.row.verdict == "differs" else self.row.verdict.capitalize()
-
-    @property
-    def finding(self) -> str:
-        return self.wording.finding(self.site, self.row)
-
-    @property
-    def basis(self) -> str:
-        own, site, row = self.wording, self.site, self.row
-        parts = own.source(site), own.basis(site, row), own.elsewhere(site, row)
-        return " ".join(filter(None, parts))
-
-    @property
-    def checks(self) -> str:
-        return self.wording.checks(self.site, self.row)
-
-    @property
-    def failed_checks(self) -> list[str]:
-        return self.wording.failed_checks(self.site, self.row)
-
-    @property
-    def repeated_warnings(self) -> str:
-        numbers = list(map(str, sorted(self.earlier_warnings)))
-        if len(numbers) == 1:
-            return f"Warning {numbers[0]} applies here too."
-        return f"Warnings {joined(numbers)} apply here too." * bool(numbers)
-
-    @property
-    def items_as_predicted(self) -> str:
-        """Unless the test matches the rows in a way that the items' raw effects do not."""
-        row, found = self.row, self.wording.fits.effects_of(self.site.site, self.row)
-        is_matched = self.site.kept != self.site.rows or (
-            row.distances[1:] and not row.scored_items
-        )
-        if not (row.sign and row.is_testable and found and found[0].by_unit) or is_matched:
-            return ""
-        name, effects = max(found[0].by_unit.items(), key=lambda each: len(each[1]))
-        right = sum(effect * row.sign > TIE for effect in effects.values())
-        unit = unit_called(name, self.site)
-        return f"{right:,} of {len(effects):,} {unit.plural} go{'es' * (right == 1)} as predicted."
-
-
-@dataclass
-class Answer:
-    """One contrast. If several measures test it, it has a statement for each."""
-
-    statements: list[Statement]
-
-    @property
-    def name(self) -> str:
-        """The user's, if the statements do not have several."""
-        names = {each.row.name for each in self.statements} - {""}
-        return names.pop() if len(names) == 1 else ""
-
-    @property
-    def agreement(self) -> str:
-        """Whether the measures agree. Where they test the same regions, it is about those."""
-        measures = {each.measure for each in self.statements}
-        if len(measures) < 2:
-            return ""
-        by_site: dict[str, list[Statement]] = {}
-        for each in self.statements:
-            by_site.setdefault(each.site.site, []).append(each)
-        shared = {s: own for s, own in by_site.items() if {e.measure for e in own} == measures}
-        if not shared or len(by_site) == 1:
-            return f"On this contrast, {_agreement(self.statements)}."
-        return " ".join(f"At {quoted_regions(s)}, {_agreement(own)}." for s, own in shared.items())
 
 
 class Answers:
@@ -142,7 +37,7 @@ class Answers:
         ]
         # What the user predicted comes before what is tested unasked.
         self.answers = sorted(
-            _grouped(every), key=lambda a: not any(s.row.sign for s in a.statements)
+            grouped(every), key=lambda a: not any(s.row.sign for s in a.statements)
         )
         self.statements = [each for answer in self.answers for each in answer.statements]
         self.placed: set[str] = set()  # the warnings that stand beside a claim, as jobs gave them
@@ -153,6 +48,7 @@ class Answers:
         general = [own["message"] for own in design.problems if "about_text" in own]
         general += [text for own in self.wordings for text in own.general_warnings]
         self.general_warnings = [text for text in dict.fromkeys(general) if text not in self.placed]
+        self._folded_warnings = len({*design.messages("warning")} - {*general, *self.placed})
 
     def _add_warnings(self, statement: Statement, design: DesignCheck) -> None:
         warnings = {
@@ -224,15 +120,18 @@ class Answers:
 
     @property
     def trust(self) -> str:
-        count = len(self._numbers) + len(self.general_warnings)
+        count, folded = len(self._numbers) + len(self.general_warnings), self._folded_warnings
         warned = f"Read the {'warning' if count == 1 else f'{count} warnings'} below."
+        others = counted(folded, "further warning" if count else "warning")
         undecided = any(
             s.row.verdict == "undecided" and s.row.reason != "negligible" for s in self.statements
         )
         sentences = [
             self.checks_passed or "No difference is established." * bool(self.statements),
             "“Undecided” does not mean that there is no difference." * undecided,
-            warned if count else "There are no warnings.",
+            warned * bool(count),
+            f"The design has {others}, under “Details”." * bool(folded),
+            "There are no warnings." * (not count and not folded),
         ]
         return " ".join(filter(None, sentences))
 
@@ -260,56 +159,6 @@ class Answers:
         names = {(each.row.name, each.measure) for each in named}
         is_mixed = len({each.row.verdict for each in named}) > 1
         return named if is_mixed and 2 < len(named) == len(names) <= self.most_unfolded else []
-
-
-def unit_called(name: str, site: SiteAnalysis) -> Unit:
-    units = site.derived.units if site.derived else []
-    return next((unit for unit in units if unit.name == name), Unit(name=name, levels=0))
-
-
-def _grouped(statements: Sequence[Statement]) -> Iterator[Answer]:
-    """Those of one contrast go together, if they are of more than one measure."""
-    groups: list[list[Statement]] = []
-    for each in statements:
-        same = (g for g in groups if is_same_contrast(g[0].row.all_weights, each.row.all_weights))
-        if group := next(same, None):
-            group.append(each)
-        else:
-            groups.append([each])
-    for group in groups:
-        if len({each.measure for each in group}) > 1:
-            yield Answer(sorted(group, key=lambda each: not each.row.sign))
-        else:
-            yield from (Answer([each]) for each in group)
-
-
-def _agreement(statements: Sequence[Statement]) -> str:
-    decided = [each for each in statements if each.row.direction]
-    deciding = list(dict.fromkeys(each.measure for each in decided))
-    if not decided:
-        return "no measure settles it"
-    if len(deciding) == 1:
-        return f"a difference is found only in {deciding[0]}, which need not be a disagreement"
-    first, is_predicted = statements[0].row.all_weights, all(each.row.sign for each in decided)
-    outcomes = {
-        (
-            s.measure,
-            s.row.direction
-            * (s.row.sign if is_predicted else 1 if s.row.all_weights == first else -1),
-        )
-        for s in decided
-    }
-    if len(outcomes) > len(deciding):
-        return "the answer depends on where it is measured"
-    names, is_split = joined(deciding), len({way for _, way in outcomes}) > 1
-    apart = ", leaving aside what is undecided" * (len(decided) < len(statements))
-    if is_split and is_predicted:
-        return f"{names} disagree: the prediction holds in one, and fails in another"
-    if is_split:
-        return f"{names} each show a difference, but in opposite directions"
-    if is_predicted:
-        return f"{names} agree{apart}: the prediction is {decided[0].row.verdict} in each"
-    return f"{names} agree{apart}: each shows a difference, in the same direction"
 
 
 def _tally(verdicts: Counter[Verdict], noun: str) -> str:

@@ -15,10 +15,11 @@ import pandas as pd
 from treeprobe._internal.design.columns import CONDITION, SENTENCE, SENTENCE_ID, SENTENCE_KEYS
 from treeprobe._internal.design.plans import StudyOutline
 from treeprobe._internal.mixed.column_values import as_labels
-from treeprobe._internal.report.answers import Answers, Statement
+from treeprobe._internal.report.answers import Answers
 from treeprobe._internal.report.explorer_columns import CONTEXT, PARTS, SPANS, coded, rounded
 from treeprobe._internal.report.item_points import GRID, ItemPoint, sentence_key
 from treeprobe._internal.report.measure_report import MeasureReport
+from treeprobe._internal.report.statements import Statement
 from treeprobe._internal.report.style import COLOURS
 from treeprobe._internal.report.wording import capitalised
 

@@ -139,9 +139,9 @@ class MeasureWording:
         if not (changes := _changes(row)):
             if not _shown_sign(row):
                 return f"the difference is {self.amount(row)}"
-            comparative = self.comparative(site, 1 if (row.estimate or 0) >= 0 else -1)
-            where = self.side(row.condition)
-            return f"{self.noun(site)} is {comparative} in {where}, by {self.amount(row)}"
+            way, other = (self.comparative(site, sign * _shown_sign(row)) for sign in (1, -1))
+            amount = self.amount(row, way, other)
+            return f"{self.noun(site)} is {way} in {self.side(row.condition)}, by {amount}"
         means = {m.condition: m.mean for m in site.derived.means} if site.derived else {}
         steps = [means[a] - means[b] for a, b, _ in changes if {a, b} <= means.keys()]
         digits = digits_for(row)
@@ -164,14 +164,18 @@ class MeasureWording:
         )
         return f"{self.noun(site)} {way} in the first case, by {self.amount(row)}"
 
-    def amount(self, row: ClaimResult) -> str:
+    def amount(self, row: ClaimResult, way: str = "this way", other: str = "the other way") -> str:
         """Without the estimate's sign, which the words before it give."""
         sign, digits = -1 if (row.estimate or 0) < 0 else 1, digits_for(row)
         lower, upper = sorted(sign * (end or 0) for end in row.shown_interval[1:])
         ends = f"{number(lower, digits)} to {number(upper, digits)}"
         if lower < 0 and _shown_sign(row):
-            ends = f"{number(upper, digits)} this way to {number(-lower, digits)} the other way"
+            ends = f"from {number(upper, digits)} {way} to {number(-lower, digits)} {other}"
         return f"{self._with_unit(abs(row.estimate or 0), row)} ({level_of(row)} interval {ends})"
+
+    def brief_amount(self, row: ClaimResult) -> str:
+        margin = (row.shown_interval[2] or 0) - (row.estimate or 0)
+        return f"{number(abs(row.estimate or 0), digits_for(row))} ± {self._with_unit(margin, row)}"
 
     def _with_unit(self, size: float, row: ClaimResult) -> str:
         return f"{number(size, digits_for(row))} {self.unit}".strip()

@@ -16,7 +16,7 @@ from treeprobe._internal.report import verdict_sentences, wording
 from treeprobe._internal.storage.identity import running_job
 
 _FOLDER = Path(__file__).with_name("templates")
-_SENTENCES = ("scope", "origin_of_units", "families", "unmatched", "remedy", "plainly")
+_SENTENCES = ("scope", "origin_of_units", "families", "unmatched", "remedy")
 
 
 def script(name: str) -> tuple[str, str]:

@@ -10,7 +10,8 @@ from treeprobe._internal.errors import TreeprobeError
 from treeprobe._internal.findings.design_check import DesignCheck
 from treeprobe._internal.findings.fits import Fits
 from treeprobe._internal.project.stage_settings import outline_of
-from treeprobe._internal.report.answers import Answers, Statement
+from treeprobe._internal.report.answers import Answers
+from treeprobe._internal.report.statements import Statement
 from treeprobe._internal.workflow.planner import RUNS
 from treeprobe._internal.workflow.run_lock import RUN_LOCKS
 

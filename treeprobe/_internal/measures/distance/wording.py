@@ -49,9 +49,9 @@ class DistanceWording(MeasureWording):
         if not self.study.filter or kept == rows:
             return []
         return [
-            "Each claim is tested twice, and a verdict needs both tests. The one that is shown has "
-            f"only the {kept / rows:.0%} of sentences in which the probe links the two words as "
-            "expected. The other has all sentences."
+            f"Each claim is tested on the {kept / rows:.0%} of sentences in which the probe links "
+            "the two words as expected, and again on all sentences. The numbers are from the first "
+            "test. Where the second disagrees, the claim says so."
         ]
 
     @property
@@ -89,8 +89,8 @@ class DistanceWording(MeasureWording):
             return ""
         way = self.comparative(site, 1 if size > 0 else -1)
         return (
-            f"At these sentence lengths, the published numbers make it {way} by "
-            f"{number(abs(size), digits_for(row))}."
+            f"In the published model, at these sentence lengths, {self.noun(site)} is {way} in "
+            f"{self.label(row.condition)}, by {number(abs(size), digits_for(row))}."
         )
 
     def _own_finding(self, site: SiteAnalysis, row: ClaimResult) -> str:

@@ -27,16 +27,16 @@ def in_words(row: ClaimResult, claim: PatchClaim, outcome: str, ranks: Sequence[
         here = "here" if row.condition == EFFECT else f"here ({row.condition})"
         if not row.direction:
             return f"The data cannot tell whether patching {here} shifts the output"
-        return f"Patching {here} shifts the output {_way(outcome, row.direction)}"
+        return f"Patching {here} shifts the output {way_of(outcome, row.direction)}"
     if not row.direction:
         return f"The data cannot tell whether “{row.condition}” and “{row.baseline}” differ"
     side = "larger" if row.direction > 0 else "smaller"
     return f"The effect of patching is {side} for “{row.condition}” than for “{row.baseline}”"
 
 
-def _way(outcome: str, direction: int) -> str:
+def way_of(outcome: str, direction: int) -> str:
     if outcome.startswith("odds"):
-        return f"{'towards' if direction > 0 else 'away from'} the source's continuation"
+        return f"{'towards' if direction > 0 else 'away from'} the other condition's next word"
     return f"to a {'higher' if direction > 0 else 'lower'} {outcome}"
 
 

@@ -14,7 +14,7 @@ from treeprobe._internal.measures.patching.request import (
     WHOLE,
 )
 from treeprobe._internal.measures.patching.results import PatchingFits, RandomRank
-from treeprobe._internal.measures.patching.sentences import AMONG_RANDOM
+from treeprobe._internal.measures.patching.sentences import AMONG_RANDOM, way_of
 from treeprobe._internal.report.measure_wording import MeasureWording
 from treeprobe._internal.running.warnings import counted, joined
 
@@ -70,18 +70,14 @@ class PatchingWording(MeasureWording):
         grid = next((each.grid for each in same if each.patch == site.site), 0)
         return [each.result for each in same if grid and each.grid == grid]
 
-    def _way(self, sign: int) -> str:
-        if self.fits.outcome.startswith("odds"):
-            return f"{'towards' if sign > 0 else 'away from'} the other condition's next word"
-        return f"to a {'higher' if sign > 0 else 'lower'} {self.fits.outcome}"
-
     def prediction(self, site: SiteAnalysis, row: ClaimResult) -> str:
         where = "for some word and layer" if self._grid(site, row) else f"at {site.site}"
         first, second = self.side(row.condition), self.side(row.baseline)
         if row.baseline == ZERO:
             what = "" if row.condition == EFFECT else f" {first}"
             if row.sign:
-                return f"Patching{what} shifts the output {self._way(row.sign)}, {where}."
+                way = way_of(self.fits.outcome, row.sign)
+                return f"Patching{what} shifts the output {way}, {where}."
             return f"Does patching{what} shift the output, {where}?"
         if not row.sign:
             return f"Does patching {first} do as much as patching {second}, {where}?"
@@ -91,7 +87,7 @@ class PatchingWording(MeasureWording):
     def size(self, site: SiteAnalysis, row: ClaimResult) -> str:
         sign = 1 if (row.estimate or 0) >= 0 else -1
         if row.baseline == ZERO:
-            text = f"the output shifts {self._way(sign)}, by {self.amount(row)}"
+            text = f"the output shifts {way_of(self.fits.outcome, sign)}, by {self.amount(row)}"
         else:
             text = f"the first does {'more' if sign > 0 else 'less'}, by {self.amount(row)}"
         if not (cells := self._grid(site, row)):

@@ -92,7 +92,7 @@ class SurprisalWording(MeasureWording):
         is_plain = not difference.constant and {*difference.weights.values()} == {1, -1}
         if not is_plain or first.keys() & second:
             return []
-        return [joined(list(map(self.label, names))) for names in (first, second)]
+        return [" plus ".join(map(self.label, names)) for names in (first, second)]
 
     def label_claim(self, row: ClaimResult) -> str:
         if row.condition == SIDES[0]:
