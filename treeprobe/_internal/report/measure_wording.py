@@ -205,6 +205,8 @@ class MeasureWording:
     def checks(self, site: SiteAnalysis, row: ClaimResult) -> str:
         if not row.controls or not row.is_testable:
             return ""
+        if not row.direction and not row.survives:
+            return "There is no clear difference to check, so no check is passed."
         subject = {
             "contradicted": "The opposite effect",
             "undecided": "With no clear difference, it",
