@@ -5,6 +5,7 @@ import pytest
 from designs import analyse_table
 from support import ROOT
 
+import treeprobe
 from treeprobe._internal.design.measure import known_measures
 from treeprobe._internal.design.plans import AnalysisPlan, StudyOutline
 from treeprobe._internal.errors import TreeprobeError
@@ -80,3 +81,17 @@ def test_surprisals_still_open():
     assert [found.counts.tolist() for found in words.by_key().values()] == [[1, 2, 1, 1]]
     regions = RegionSurprisals.load(STORED / "surprisal.parquet")
     assert regions.table["surprisal"].to_pylist() == [6, 15] and regions.origins["m"].start_token
+
+
+def test_a_finished_study_still_opens(tmp_path):
+    """It is a copy of the study's own folder alone. Its reading times are simulated."""
+    result = treeprobe.open_study(STORED / "study")
+    assert result.verdicts[["measure", "name", "verdict"]].values.tolist() == [
+        ["surprisal", "Plurals are harder", "undecided"],
+        ["people", "Plurals are harder", "supported"],
+    ]
+    ticks = result.figures()["means"].axes[0].get_xticklabels()
+    assert [tick.get_text() for tick in ticks] == ["one", "plural"]
+    people = treeprobe.open_study(STORED / "study", "people")
+    assert len(people.table) == 36 and len(result.compare(people).item_effects) == 6
+    assert "The authors near" in result.report(tmp_path / "r.html").read_text(encoding="utf-8")

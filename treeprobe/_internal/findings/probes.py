@@ -40,7 +40,8 @@ class ProbeGroup(Record):
         seldom = self.seldom_found(pair)
         shares = "only in " + joined([f"{share:.1%} of {name}" for name, share in seldom.items()])
         if len(seldom) == len(self.recovered[pair]) > 2:
-            shares = f"in at most {max(seldom.values()):.1%} of any condition"
+            most = max(seldom.values())
+            shares = f"in at most {most:.1%} of any condition" if most else "here in no sentence"
         words = f"the words of {pair}" if len(self.recovered) > 1 else "the two words"
         return (
             f"The probe seldom links {words} as expected: {shares}. Their distance may "
