@@ -73,7 +73,7 @@ def test_the_workflow_gives_what_prober_gives_and_one_page_sums_up_the_run(suite
     direct = treeprobe.Prober("bert-tiny").surprisal([f"The {noun} have left." for noun in NOUNS])
     assert words["surprisal"].tolist() == pytest.approx(direct["surprisal"].tolist(), abs=1e-3)
     summary = (suites.folder / "results/summary/report.html").read_text()
-    assert re.findall(r'href="../studies/(\w+)/report.html"', summary) == ["one", "two"]
+    assert re.findall(r'<h2[^>]*><a href="../studies/(\w+)/report.html"', summary) == ["one", "two"]
     report = (suites.folder / "results/studies/one/report.html").read_text()
     assert "&lt;b&gt;&amp;" in report and MARKUP not in report
 
@@ -162,7 +162,7 @@ def test_both_measures_are_corrected_together_and_stand_side_by_side(project):
     assert adjusted["estimate"] == pytest.approx(stats.linregress(effects[1], effects[0]).intercept)
     report = (project.folder / "results/studies/toy/report.html").read_text()
     assert all(text in report for text in ("Distance beside surprisal", "region by region"))
-    assert set(re.findall(r'<b title="(\w+)">', report)) == {"np", "p", "verb"}
+    assert set(re.findall(r'<b title="(\w+)">', report)) == {"np", "p", "verb", "end"}
 
 
 @pytest.mark.slow

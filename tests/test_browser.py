@@ -263,7 +263,11 @@ def test_a_point_leads_to_its_item(opened, study):
     highest = effects.sort_values("surprisal")["level"].iloc[-1].lstrip("'")
     expect(page.locator("#explore-item h3")).to_have_text(f"item: {highest}")
     expect(page.locator("#explore-item h3")).to_be_in_viewport()
-    lowest, plot = listed(opened(name="every"))[0][0], page.locator("#explore-plot svg")
+    assert "surprisal at noun" in page.locator("#explore-claim option:checked").inner_text()
+    lowest, plot = (
+        effects.sort_values("surprisal")["level"].iloc[0].lstrip("'"),
+        page.locator("#explore-plot svg"),
+    )
     x, y = min(np.array(re.findall(r"M([\d.]+) ([\d.]+)h0", plot.inner_html()), float).tolist())
     click_point(
         page, plot, x / int(plot.get_attribute("width")), y / int(plot.get_attribute("height"))

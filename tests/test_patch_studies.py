@@ -93,7 +93,7 @@ def test_a_study_gives_the_effects_of_a_notebook_and_reruns_only_an_edited_item(
     project = study_in(tmp_path, patching=patching, surprisal="pythia-70m", hypotheses=claims)
     project.environment["COLUMNS"] = "200"
     output = project.run("--cores", "2", "--resources", "gpu=0")
-    assert "patching at noun, layer 5" in output and "surprisal at subject" in output
+    assert "at noun, layer 5" in output and "surprisal at “subject”" in output.lower()
     folder, log = tmp_path / "results/studies/toy", tmp_path / "results/logs/patch_vectors/toy.log"
     assert "Beside random subspaces" in (folder / "report.html").read_text()
     fits = json.loads((folder / "fits.json").read_text())

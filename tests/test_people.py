@@ -346,7 +346,7 @@ def test_a_study_sets_people_beside_the_model_as_lmertest_would_test_them(tmp_pa
     study = {"surprisal": {"models": "pythia-70m", "region": "verb"}, "analysis": {"items": "item"}}
     project = project_of(tmp_path, rows, study, response="rating", direction="opposite")
     project.environment["COLUMNS"] = "200"
-    assert re.search(r"bad < good \(people\) +people at sentence +supported", project.run())
+    assert re.search(r"bad < good \(people\)\n.*People's .*\n +Supported", project.run())
     folder = tmp_path / "results/studies/toy"
     fits = json.loads((folder / "fits.json").read_text())["people_fits"]
     [comparison], [claim] = fits["comparisons"], fits["analyses"][0]["claims"]

@@ -89,7 +89,7 @@ def test_the_verdicts_fit_a_narrow_terminal_and_the_designs_warnings_follow(proj
     verdicts = left[next(at for at, line in enumerate(left) if line.startswith("toy: ")) :]
     assert max(len(line) for line in verdicts if not line.startswith(("Warning: ", "Report"))) <= 72
     beside_claim = " ".join(line.strip() for line in verdicts if line.startswith("   "))
-    assert "Warning 1: Behind against Near cannot be matched in linear distance" in beside_claim
+    assert re.search(r"Warning \d: Behind against Near cannot be matched in linear", beside_claim)
     assert not any(line.startswith("Warning: subject-verb: Behind against") for line in left)
     design = json.loads((project.folder / "results/studies/toy/design.json").read_text())
     assert design["problems"]

@@ -49,7 +49,8 @@ def lines_of(study: str, answers: Answers) -> Iterator[str]:
     for answer in answers.answers:
         yield ""
         for each in answer.statements:
-            yield _wrapped(f"{each.number}. {each.row.name or each.claim}", later=INDENT)
+            family = f" ({each.row.family})" * bool(each.row.family)
+            yield _wrapped(f"{each.number}. {each.row.name or each.claim}{family}", later=INDENT)
             yield from (_wrapped(text, INDENT, INDENT) for text in _about(each))
         if answer.agreement:
             first, *_, last = (each.number for each in answer.statements)
