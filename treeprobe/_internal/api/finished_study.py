@@ -151,4 +151,8 @@ def _with_only(measure: str | None, stored: StoredStudy) -> StoredStudy:
     if not plans:
         raise TreeprobeError("The study has only measures of its project's own. Read its tables.")
     kept = [plans[measure]] if measure else list(plans.values())
+    if (
+        kept[0] is not stored.plans[0]
+    ):  # an R script would take the first measure's rows for its own
+        del stored.files["model_rows"]
     return replace(stored, plans=kept, measures=[each.measure for each in kept])
