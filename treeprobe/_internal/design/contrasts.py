@@ -64,6 +64,11 @@ class Contrast:
         return self.condition not in self.weights and " - " in self.condition
 
 
+def relation_of(sign: int) -> str:
+    """The symbol that stands between a claim's two sides."""
+    return "<≠>"[sign + 1]
+
+
 def steps_of(hypothesis: str) -> list[tuple[str, str, str]]:
     """`A > B > C` is two claims. Raises ValueError if the text is no ordering."""
     if len(hypothesis) > MOST_CHARACTERS:

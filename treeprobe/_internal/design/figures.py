@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import BeforeValidator
 
-from treeprobe._internal.design.columns import column_name
+from treeprobe._internal.design.column_key import ColumnName
 from treeprobe._internal.design.factors import Factors
 from treeprobe._internal.settings import OneOrMore, Settings
 
@@ -25,7 +25,6 @@ def _inches(given: Any) -> float:
     return inches
 
 
-_Column = Annotated[str, AfterValidator(column_name)]
 _Format = Annotated[
     Literal["pdf", "svg", "png", "tiff"], BeforeValidator(lambda name: str(name).lower())
 ]
@@ -36,8 +35,8 @@ class FigureSettings(Settings):
     format: OneOrMore[_Format] = ["pdf"]
     labels: dict[str, str] = {}  # of conditions, factors and their levels
     order: OneOrMore[str] = []  # of conditions and levels; any others follow
-    ordered: OneOrMore[_Column] = []  # the factors whose levels a line may join
-    panels: _Column = ""  # the factor whose levels split the figure by region
+    ordered: OneOrMore[ColumnName] = []  # the factors whose levels a line may join
+    panels: ColumnName = ""  # the factor whose levels split the figure by region
 
     def label(self, name: str) -> str:
         """Also of a claim's side, such as (A - B), in which each name gets its label."""

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from treeprobe._internal.design.columns import column_name
+from treeprobe._internal.design.column_key import ColumnName
 from treeprobe._internal.records import Record
 from treeprobe._internal.settings import Count, OneOrMore, Settings
 
@@ -13,7 +13,6 @@ Decimal = Literal["auto", "point", "comma"]
 
 EVERY = ""  # in place of a condition's name
 
-_Column = Annotated[str, AfterValidator(column_name)]
 ByCondition = Annotated[
     dict[str, Item], BeforeValidator(lambda v: v if isinstance(v, dict) else {EVERY: v})
 ]
@@ -32,14 +31,14 @@ class Layout(Settings):
     """Where a table has its sentences, and which of them are the study's."""
 
     sheet: str = ""  # of a workbook
-    item: _Column = ""
+    item: ColumnName = ""
     subitems: bool = False  # whether 1a and 1b are both item 1
-    sentence: _Column = ""
-    condition: _Column = ""
-    conditions: Annotated[dict[str, OneOrMore[_Column]], BeforeValidator(_named_by_heading)] = {}
-    regions: list[_Column] = []
-    fill_down: OneOrMore[_Column] = []  # where an empty cell means the one above it
-    leave_out: dict[_Column, OneOrMore[str]] = {}  # the rows that have any of these values
+    sentence: ColumnName = ""
+    condition: ColumnName = ""
+    conditions: Annotated[dict[str, OneOrMore[ColumnName]], BeforeValidator(_named_by_heading)] = {}
+    regions: list[ColumnName] = []
+    fill_down: OneOrMore[ColumnName] = []  # where an empty cell means the one above it
+    leave_out: dict[ColumnName, OneOrMore[str]] = {}  # the rows that have any of these values
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -78,9 +77,9 @@ class Layout(Settings):
 class TargetKeys(Settings):
     """Where a target is, if no mark says so; and what stands for it, if it is several words."""
 
-    region: ByCondition[_Column] = {}
-    column: ByCondition[_Column] = {}
-    position: ByCondition[_Column] = {}  # a number, or a column of them
+    region: ByCondition[ColumnName] = {}
+    column: ByCondition[ColumnName] = {}
+    position: ByCondition[ColumnName] = {}  # a number, or a column of them
     counts_from: Annotated[int, Field(ge=0, le=1)] = 1  # the first word's position
     offset: int = 0  # so many words after the place that those keys give, or before it
     words: Count | None = None  # how many there are, from that place on

@@ -16,7 +16,7 @@ from treeprobe._internal.design.columns import (
     SQUARED_DISTANCE,
     column_name,
 )
-from treeprobe._internal.design.contrasts import Contrast
+from treeprobe._internal.design.contrasts import Contrast, relation_of
 from treeprobe._internal.design.formula import Formula, Term, Variable, parse_formula, rewritten
 from treeprobe._internal.design.pairs import Pair
 from treeprobe._internal.design.plans import AnalysisPlan, MeasurePlan
@@ -82,7 +82,7 @@ def add_forecasts(
             are_detected=model.units.source == "detected",
             claims=[
                 ClaimForecast(
-                    claim=f"{row.condition} {'<≠>'[row.sign + 1]} {row.baseline}",
+                    claim=f"{row.condition} {relation_of(row.sign)} {row.baseline}",
                     detectable_sd=size / row.sd if size and row.sd else None,
                     df=row.df,
                     needs_more=next((u.plural for u in units if u.name == row.limited_by), "rows"),

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from treeprobe._internal.design import defaults
+from treeprobe._internal.design.column_key import ColumnName
 from treeprobe._internal.design.columns import (
     PAIR,
     REGION,
@@ -66,7 +67,6 @@ def _as_smallest_effect(text: str) -> str:
     return text
 
 
-_Column = Annotated[str, AfterValidator(column_name)]
 SmallestEffectText = Annotated[str, AfterValidator(_as_smallest_effect)]
 FormulaText = Annotated[str, AfterValidator(_formula)]
 Target = Annotated[str, AfterValidator(str.lower)]
@@ -101,7 +101,7 @@ class AnalysisKeys(Settings):
     placebo: tuple[Target, Target] | None = None
     model: FormulaText = ""
     smallest_effect: SmallestEffectText = ""
-    unit_labels: dict[_Column, str] = {}
+    unit_labels: dict[ColumnName, str] = {}
     rotations: Literal["first", "all"] = "first"
 
     @property
@@ -159,7 +159,7 @@ Hypotheses = OneOrMore[Annotated[Kind, BeforeValidator(_claim)]]
 
 class Quick(Settings):
     per_cell: Count = 20
-    cells: OneOrMore[_Column] = ["length"]
+    cells: OneOrMore[ColumnName] = ["length"]
 
 
 class StudyKeys(Settings):
@@ -169,11 +169,11 @@ class StudyKeys(Settings):
     title: str = ""
     description: str = ""
     stimuli: str = ""
-    factors: OneOrMore[_Column] = []
+    factors: OneOrMore[ColumnName] = []
     conditions: Annotated[dict[str, Condition], BeforeValidator(_conditions)] = {}
     layout: Layout | None = None
-    targets: dict[_Column, TargetKeys] = {}
-    context: ByCondition[_Column] = {}
+    targets: dict[ColumnName, TargetKeys] = {}
+    context: ByCondition[ColumnName] = {}
     analysis: AnalysisKeys = AnalysisKeys()
     hypotheses: Hypotheses[Hypothesis] = []
     language: Language | None = None

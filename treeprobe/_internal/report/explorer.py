@@ -126,7 +126,6 @@ class _Packer:
         return {
             "name": part.name,
             "label": capitalised(part.explored_label),
-            "site": part.measure.site,
             "source": part.measure.source,
             "digits": part.measure.digits,
             **part.explored(self._sentences),

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 
 from treeprobe._internal.design.columns import PAIR, REGION_JOIN, WHOLE_SENTENCE
+from treeprobe._internal.design.contrasts import relation_of
 from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.design.plans import StudyOutline
 from treeprobe._internal.findings.analyses import SiteAnalysis
@@ -98,7 +99,7 @@ class MeasureWording:
         return f"{upper_first(topic)} is {comparative} in {first} than in {second}."
 
     def label_claim(self, row: ClaimResult) -> str:
-        return f"{self.label(row.condition)} {'<≠>'[row.sign + 1]} {self.label(row.baseline)}"
+        return f"{self.label(row.condition)} {relation_of(row.sign)} {self.label(row.baseline)}"
 
     def effect(self, site: SiteAnalysis, row: ClaimResult) -> str:
         """What an item's own effect is."""

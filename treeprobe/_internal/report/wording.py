@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
+from treeprobe._internal.design.contrasts import relation_of
 from treeprobe._internal.findings.differences import ContrastLabel, Decision
 from treeprobe._internal.findings.numbers import interval, number, p_value, percent, span
 
@@ -35,7 +36,7 @@ def difference(row: ContrastLabel) -> str:
 
 
 def claim_text(row: ContrastLabel) -> str:
-    return f"{row.condition} {'<≠>'[row.sign + 1]} {row.baseline}"
+    return f"{row.condition} {relation_of(row.sign)} {row.baseline}"
 
 
 def capitalised(label: str) -> str:

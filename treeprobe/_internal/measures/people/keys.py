@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from treeprobe._internal.design.columns import column_name
+from treeprobe._internal.design.column_key import ColumnName
 from treeprobe._internal.design.contrasts import Weights
 from treeprobe._internal.design.expressions import parse_filter
 from treeprobe._internal.design.materials import Decimal
@@ -13,7 +13,6 @@ from treeprobe._internal.project.study_keys import SmallestEffectText
 from treeprobe._internal.records import Record
 from treeprobe._internal.settings import OneOrMore, Settings
 
-_Column = Annotated[str, AfterValidator(column_name)]
 EVERY_ROW = ""  # in place of a column and of its value, where a table has just one effect
 
 
@@ -31,7 +30,7 @@ def _by_column(value: Any) -> Any:
 
 # By a column and its value, the difference of conditions that a row holds.
 Effects = Annotated[
-    dict[_Column, Annotated[dict[str, str], Field(min_length=1)]],
+    dict[ColumnName, Annotated[dict[str, str], Field(min_length=1)]],
     BeforeValidator(_by_column),
     Field(max_length=1),
 ]
@@ -40,13 +39,13 @@ Effects = Annotated[
 class Reading(Settings):
     """How the file becomes rows."""
 
-    response: _Column
-    participant: OneOrMore[_Column] = []
-    item: _Column = "item"
-    condition: OneOrMore[_Column] = []
+    response: ColumnName
+    participant: OneOrMore[ColumnName] = []
+    item: ColumnName = "item"
+    condition: OneOrMore[ColumnName] = []
     conditions: dict[str, str] = {}  # the study's name for each of the file's
-    region: _Column = ""
-    regions: dict[str, _Column] = {}  # likewise
+    region: ColumnName = ""
+    regions: dict[str, ColumnName] = {}  # likewise
     effects: Effects = {}
     keep: OneOrMore[Annotated[str, AfterValidator(_filter)]] = []
     missing: OneOrMore[str] = []
@@ -69,7 +68,7 @@ class PeopleOptions(Reading):
     file: str
     label: str = ""
     direction: Literal["same", "opposite"] = "same"
-    default_region: _Column = ""
+    default_region: ColumnName = ""
     smallest_effect: SmallestEffectText = ""
 
 

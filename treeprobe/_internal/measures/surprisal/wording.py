@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from treeprobe._internal.design.columns import REGION_JOIN
-from treeprobe._internal.design.contrasts import is_same_contrast
+from treeprobe._internal.design.contrasts import is_same_contrast, relation_of
 from treeprobe._internal.design.predictions import Inequality
 from treeprobe._internal.design.suites import SIDES
 from treeprobe._internal.findings.analyses import SiteAnalysis
@@ -96,7 +96,7 @@ class SurprisalWording(MeasureWording):
 
     def label_claim(self, row: ClaimResult) -> str:
         if row.condition == SIDES[0]:
-            return f"one sum of regions {'<≠>'[row.sign + 1]} another"
+            return f"one sum of regions {relation_of(row.sign)} another"
         return super().label_claim(row)
 
     def effect(self, site: SiteAnalysis, row: ClaimResult) -> str:

@@ -129,7 +129,7 @@
 
   // It is printed too, where the controls are not.
   function describeView() {
-    const { claim, measure, source, unit, settings } = view;
+    const { claim, measure, unit, settings } = view;
     const where = `${measure.label}${view.site ? ` (${view.site})` : ""}`;
     const filters = [
       view.condition >= 0 && `the condition ${data.labels[view.condition]}`,

@@ -160,7 +160,7 @@ class DistanceReport(MeasureReport):
             source |= {"linked": linked.get(name), "tree": places.get(name)}
             source["pooledAs"] = first_seeds.get(name, name)
         pairs = {name: pair.words for name, pair in self.study.pairs.items()}
-        return found | {"trees": trees, "pairs": pairs, "site": self.study.site or PAIR}
+        return found | {"trees": trees, "pairs": pairs}
 
     @property
     def language_score(self) -> str:

@@ -65,9 +65,8 @@ class PatchingReport(MeasureReport):
     @property
     def lead_figure(self) -> tuple[str, str] | None:
         swap = next(iter(self.totals))
-        return self.images[swap], f"{swap}: " * (
-            len(self.totals) > 1
-        ) + f"{MAP_CAPTION} {self.totals[swap]}"
+        which = f"{swap}: " if len(self.totals) > 1 else ""
+        return self.images[swap], f"{which}{MAP_CAPTION} {self.totals[swap]}"
 
     def sentences(self) -> pd.DataFrame:
         return patched_sentences(self.table, list(self.units))

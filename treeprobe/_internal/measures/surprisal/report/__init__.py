@@ -38,10 +38,8 @@ class SurprisalReport(MeasureReport):
 
     def draw(self, page: Page) -> None:
         self.draw_means(page)
-        wording, tested = (
-            SurprisalWording(self.measure, self.study, self.fits),
-            dict[str, set[str]](),
-        )
+        wording = SurprisalWording(self.measure, self.study, self.fits)
+        tested: dict[str, set[str]] = {}
         claims = [(each, row) for each in self.sections for row in each.claims]
         for condition, regions in (own for c in claims for own in wording.regions(*c).items()):
             tested.setdefault(condition, set()).update(regions)
@@ -60,8 +58,8 @@ class SurprisalReport(MeasureReport):
 
     @property
     def lead_figure(self) -> tuple[str, str] | None:
-        if len({each.region for each in self.fits.means}) == 1 and super().lead_figure:
-            return super().lead_figure
+        if len({each.region for each in self.fits.means}) == 1 and (means := super().lead_figure):
+            return means
         caption = (
             f"Each condition's mean surprisal in {self.sections[0].model}, region by region, with "
             "its 95% interval. Any region that a claim is about is shaded. A claim compares each "
