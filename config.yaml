@@ -1,4 +1,4 @@
-# Every key is described in docs/configuration.md.
+# Every key is described in docs/reference/configuration.md.
 
 # Folders under studies/. Each says which model, layers and probe it uses.
 studies: [wh-complements]

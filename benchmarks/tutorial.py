@@ -1,4 +1,4 @@
-"""The study of docs/your-own-study.md, as a workflow and from a notebook."""
+"""The study of docs/tutorials/your-own-study.md, as a workflow and from a notebook."""
 
 import shutil
 import subprocess
@@ -24,7 +24,7 @@ def tutorial(options: Options) -> None:
 
 def _times(folder: Path) -> dict[str, float]:
     folder.mkdir()
-    shutil.copy(ROOT / "docs/items.csv", folder)
+    shutil.copy(ROOT / "docs/tutorials/items.csv", folder)
     command("init", "project", "--from", "items.csv", folder=folder)
     project, study = folder / "project", folder / "project/studies/items"
     (study / "study.yaml").write_text(_listing("yaml"), encoding="utf-8")
@@ -44,5 +44,5 @@ def _times(folder: Path) -> dict[str, float]:
 
 def _listing(language: str) -> str:
     """The tutorial's first listing in a language."""
-    text = (ROOT / "docs/your-own-study.md").read_text(encoding="utf-8")
+    text = (ROOT / "docs/tutorials/your-own-study.md").read_text(encoding="utf-8")
     return text.split(f"```{language}\n")[1].split("```")[0]

@@ -163,7 +163,7 @@ def test_a_shipped_probe_stands_in_only_for_its_own_settings(change):
     ],
 )
 def test_every_key_is_documented(module, page):
-    text = "".join((ROOT / f"docs/{name}.md").read_text(encoding="utf-8") for name in page.split())
+    text = "".join((ROOT / f"docs/reference/{name}.md").read_text(encoding="utf-8") for name in page.split())
     models = [m for m in vars(module).values() if getattr(m, "__module__", "") == module.__name__]
     models += [Published, PublishedEffect] * (module is study_keys)
     keys = {key for model in models for key in getattr(model, "model_fields", ())}

@@ -201,7 +201,7 @@ def test_parses_draw_themselves_and_their_words_stay_text(prober):
 
 
 def test_the_reference_page_lists_the_interface():
-    page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
     assert sorted(re.findall(r"(?m)^## `(\w+)", page)) == sorted(treeprobe.__all__)
     for name in treeprobe.__all__:
         thing = getattr(treeprobe, name)
@@ -227,8 +227,8 @@ def test_stimuli_with_only_factors_are_measured_and_judged(prober):
 
 @pytest.mark.slow
 def test_the_example_notebook_runs_and_draws(tmp_path):
-    notebook = nbformat.read(ROOT / "docs/example.ipynb", as_version=4)
-    (tmp_path / "items.csv").write_bytes((ROOT / "docs/items.csv").read_bytes())
+    notebook = nbformat.read(ROOT / "docs/tutorials/example.ipynb", as_version=4)
+    (tmp_path / "items.csv").write_bytes((ROOT / "docs/tutorials/items.csv").read_bytes())
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     shown = [
         out["data"] for cell in notebook.cells for out in cell.get("outputs", ()) if "data" in out

@@ -77,7 +77,7 @@ def test_that_check_sees_a_lost_name_and_a_changed_argument():
 def test_the_declared_classes_have_no_member_by_accident():
     for name in treeprobe.__all__:
         members = vars(thing) if isinstance(thing := getattr(treeprobe, name), type) else ()
-        page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+        page = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
         assert [
             own for own in members if own[0] != "_" and not re.search(rf"\b{own}\b", page)
         ] == []
