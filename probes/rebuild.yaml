@@ -2,6 +2,10 @@
 studies: []
 sweeps:
   large: {models: bert-large-cased, layers: 17, ranks: 1024, tasks: [distance, depth]}
+  large-seeds: {models: bert-large-cased, layers: 17, ranks: 1024, seeds: [1, 2]}
+  large-layers: {models: bert-large-cased, layers: [12, 16, 20], seeds: [0, 1, 2]}
+  gum-stanford: {models: bert-large-cased, treebank: gum-stanford, layers: 17, seeds: [0, 1, 2]}
+  gum-ud: {models: bert-large-cased, treebank: gum-ud, layers: 17, seeds: [0, 1, 2]}
   questions:
     {models: bert-large-cased, treebank: ewt-questions, layers: 17, losses: [l1, head], seeds: [0, 1, 2]}
   labels:

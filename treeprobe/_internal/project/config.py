@@ -1,4 +1,4 @@
-"""config.yaml: its keys, and its safe reader. docs/configuration.md describes each key."""
+"""config.yaml: its keys, and its safe reader. docs/reference/configuration.md describes each key."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -197,8 +197,12 @@ class Config(Settings):
 
 @cache
 def catalog() -> dict[str, dict[str, dict[str, Any]]]:
-    text = Path(__file__).with_name("catalog.yaml").read_text(encoding="utf-8")
-    return dict(yaml.safe_load(text))
+    """GUM has a file of its own, as it lists each of its 82 documents twice."""
+    found, gum = (
+        yaml.load(Path(__file__).with_name(name).read_bytes(), yaml.CSafeLoader)
+        for name in ("catalog.yaml", "catalog_gum.yaml")
+    )
+    return {"models": found["models"], "treebanks": found["treebanks"] | gum["treebanks"]}
 
 
 def load_config(given: Mapping[str, Any], source: str = "config.yaml") -> Config:
