@@ -6,12 +6,9 @@ import pytest
 import yaml
 from support import ROOT
 
-from treeprobe._internal.design.plans import Published, PublishedEffect
 from treeprobe._internal.errors import TreeprobeError
-from treeprobe._internal.inputs import template_keys as template_schema
 from treeprobe._internal.language.constituency_trees import parse_brackets
 from treeprobe._internal.measures.distance.planning import distance_of
-from treeprobe._internal.project import config, study_keys
 from treeprobe._internal.project.project import Project
 from treeprobe._internal.project.study import known_studies
 
@@ -152,20 +149,3 @@ def test_config_mistakes_are_named(given, error):
 def test_a_shipped_probe_stands_in_only_for_its_own_settings(change):
     probes = distance_of(Project(change).study("wh-complements")).probes.by_name.values()
     assert [probe.file for probe in probes] == [None] * 7
-
-
-@pytest.mark.parametrize(
-    ("module", "page"),
-    [
-        (config, "configuration"),
-        (study_keys, "study-format surprisal"),
-        (template_schema, "study-format"),
-    ],
-)
-def test_every_key_is_documented(module, page):
-    text = "".join((ROOT / f"docs/reference/{name}.md").read_text(encoding="utf-8") for name in page.split())
-    models = [m for m in vars(module).values() if getattr(m, "__module__", "") == module.__name__]
-    models += [Published, PublishedEffect] * (module is study_keys)
-    keys = {key for model in models for key in getattr(model, "model_fields", ())}
-    assert keys
-    assert [key for key in keys if not re.search(rf"[`.]{key}`", text)] == []

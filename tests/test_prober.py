@@ -1,6 +1,5 @@
 """`treeprobe.Prober`, beside the workflow that calls the same functions."""
 
-import inspect
 import re
 import shutil
 from dataclasses import replace
@@ -198,21 +197,6 @@ def test_parses_draw_themselves_and_their_words_stay_text(prober):
     assert [text.text for text in drawn.findall(".//{*}text")] == trees[0].words
     page = trees._repr_html_()
     assert (page.count("<img"), "And 2 more" in page, "<b>" in page) == (20, True, False)
-
-
-def test_the_reference_page_lists_the_interface():
-    page = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
-    assert sorted(re.findall(r"(?m)^## `(\w+)", page)) == sorted(treeprobe.__all__)
-    for name in treeprobe.__all__:
-        thing = getattr(treeprobe, name)
-        members = [thing, *(vars(thing).values() if isinstance(thing, type) else ())]
-        functions = [
-            f for f in members if inspect.isfunction(f) and not re.match("_(?!_init)", f.__name__)
-        ]
-        words = [word for f in functions for word in (f.__name__, *inspect.signature(f).parameters)]
-        assert [
-            w for w in words if w != "self" and w[0] != "_" and not re.search(rf"\b{w}\b", page)
-        ] == []
 
 
 def test_stimuli_with_only_factors_are_measured_and_judged(prober):

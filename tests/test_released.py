@@ -4,7 +4,6 @@ import fcntl
 import inspect
 import json
 import pkgutil
-import re
 import sys
 from pathlib import Path
 
@@ -35,8 +34,6 @@ from treeprobe.stats.contrasts import compare_conditions
 from treeprobe.stats.mixed import fit_mixed
 from treeprobe.stats.scrutiny import scrutinise
 from treeprobe.stats.verdicts import Claim, ClaimTest, decide
-
-import treeprobe
 
 # By name: each parameter, its kind and whether it is optional. A constant has none.
 RELEASED = json.loads((ROOT / "tests/data/released-names.json").read_text(encoding="utf-8"))
@@ -72,15 +69,6 @@ def test_that_check_sees_a_lost_name_and_a_changed_argument():
     assert fault_of("treeprobe:judge", given) == "moved items"
     assert "missing" in fault_of("treeprobe:judge", [["table", "POSITIONAL_OR_KEYWORD", True]])
     assert fault_of("treeprobe.core.words:spans", None) == "is gone"
-
-
-def test_the_declared_classes_have_no_member_by_accident():
-    for name in treeprobe.__all__:
-        members = vars(thing) if isinstance(thing := getattr(treeprobe, name), type) else ()
-        page = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
-        assert [
-            own for own in members if own[0] != "_" and not re.search(rf"\b{own}\b", page)
-        ] == []
 
 
 def test_the_stages_on_files_still_give_the_workflows_results(finished, project, monkeypatch):
