@@ -1,4 +1,4 @@
-# The sweeps behind docs/reference/probes.md: ./run --configfile docs/sweeps.yaml
+# The sweeps behind docs/probe-scores.md: ./run --configfile docs/sweeps.yaml
 studies: []
 sweeps:
   layers: {models: [bert-large-cased, bert-base-cased], layers: all}
