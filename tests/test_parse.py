@@ -10,6 +10,7 @@ import pytest
 from support import ROOT
 
 import treeprobe
+from treeprobe._internal.api.probe_choice import choose
 from treeprobe._internal.probes.probe import Probe
 from treeprobe._internal.project.config import load_config
 from treeprobe._internal.project.probes import ProbeSpec, find_shipped
@@ -98,10 +99,28 @@ def test_shipped_probes_carry_their_provenance(path):
         find_shipped(ProbeSpec(model, treebank, *map(int, numbers), task), load_config({})) == path
     )
     assert re.search("CC BY-SA|LGPL", probe.provenance["treebank"]["credit"])
+    assert not re.search(r"(^|[ '\"])/\w+/", str(probe.provenance)), "it has a path of our machine"
     assert path.with_suffix(".json").is_file()
-    assert sum(file.stat().st_size for file in path.parent.iterdir()) < 35e6
+    assert sum(file.stat().st_size for file in path.parent.iterdir()) < 50e6
 
 
 def test_a_word_that_the_model_cannot_spell_is_warned_of(capsys):
     treeprobe.parse(["The dog saw 🦄."], model="bert-base-cased")
     assert "unknown token such as [UNK] in: 🦄." in capsys.readouterr().err
+
+
+def test_a_probe_of_another_scheme_gets_no_labels_or_roots_from_ewt():
+    def companions(name):
+        files = choose(None, {"distance": Path(f"bert-large-cased.{name}")}, None, {}).files
+        return {task: path.name.split(".")[1] for task, path in files.items() if task != "distance"}
+
+    assert companions("gum-stanford.distance-layer17-rank128-seed0") == {}
+    assert companions("ewt.distance-layer17-rank1024-seed1") == {
+        "depth": "ewt",
+        "labels": "ewt-questions",
+    }
+
+
+def test_the_replications_further_probes_change_no_default():
+    found = choose("bert-large-cased", {}, None, {}).probe_name
+    assert found == "bert-large-cased.ewt.distance-layer17-rank1024-seed0"

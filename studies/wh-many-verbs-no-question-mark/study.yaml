@@ -13,8 +13,3 @@ probes:
   - {model: bert-large-cased, layers: [17], treebank: ewt-questions, loss: head, seeds: [0, 1, 2]}
   - {model: bert-large-cased, layers: [12, 16, 20], seeds: [0, 1, 2]}
   - {model: bert-base-cased, layers: [7]}
-  - {model: bert-base-cased+untrained, layers: [7]}
-  - {model: bert-base-cased+untrained2, layers: [7]}
-  - {model: bert-base-cased+untrained3, layers: [7]}
-  - {model: bert-base-cased+untrained4, layers: [7]}
-  - {model: bert-base-cased+untrained5, layers: [7]}

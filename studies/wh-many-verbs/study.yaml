@@ -103,12 +103,6 @@ probes:
   - {model: bert-base-cased, layers: [7]}
   - {model: gpt2, layers: [7]}
   - {model: smollm2-135m, layers: [20]}
-  # BERT-base's null reference.
-  - {model: bert-base-cased+untrained, layers: [7]}
-  - {model: bert-base-cased+untrained2, layers: [7]}
-  - {model: bert-base-cased+untrained3, layers: [7]}
-  - {model: bert-base-cased+untrained4, layers: [7]}
-  - {model: bert-base-cased+untrained5, layers: [7]}
 
 analysis:
   formula: squared_distance ~ condition + linear_distance + (1 | matrix) + (1 | verb)

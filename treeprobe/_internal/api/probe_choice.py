@@ -101,12 +101,11 @@ def choose(
         message, is_named = _no_probe(model, layer, loss), layer is not None or files or loss
         raise TreeprobeError(message) if is_named else NoProbeError(message, model)
     probe = load_probe(distance, dev_score_beside(distance))
-    treebank = probe.provenance["treebank"]["name"] if distance in shipped_probes() else ""
 
     def companion(task: Task) -> Path | None:
-        shipped = usual_probe(task, model, layer, language, treebank=treebank)
-        if treebank:  # a shipped probe's own layer comes first
-            own = usual_probe(task, model, probe.encoding.layer, language, treebank=treebank)
+        shipped = usual_probe(task, model, layer, language, beside=distance)
+        if distance in shipped_probes():  # a shipped probe's own layer comes first
+            own = usual_probe(task, model, probe.encoding.layer, language, beside=distance)
             shipped = own or shipped
         return shipped if adds_shipped else None
 

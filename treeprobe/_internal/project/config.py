@@ -1,4 +1,4 @@
-"""config.yaml: its keys, and its safe reader. docs/reference/configuration.md describes each key."""
+"""config.yaml: its keys, and its safe reader. See docs/reference/configuration.md."""
 
 from collections.abc import Mapping
 from functools import cache

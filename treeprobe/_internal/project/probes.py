@@ -94,8 +94,15 @@ def usual_probe(
     language: str | None = None,
     loss: Loss | None = None,
     treebank: str = "",
+    beside: Path | None = None,
 ) -> Path | None:
-    """Of those that ship for the model, the one that suits best. A `treebank` is only preferred."""
+    """Of those that ship for the model, the one that suits best. A `treebank` is only preferred.
+
+    A probe to use `beside` another that ships must share a source with it, as treebanks differ in
+    their labels and their roots.
+    """
+    other = shipped_probes().get(beside) if beside else None
+    treebank = other["treebank"]["name"] if other else treebank
     fitting = {
         path: _suitability(header, language, treebank)
         for path, header in shipped_probes().items()
@@ -103,8 +110,13 @@ def usual_probe(
         and layer in (None, header["encoding"].layer)
         and loss in (None, "head" if objective_of(header).head_weight else "l1")
         and replace(header["encoding"], layer=0) == model.encoding
+        and (not other or _sources_of(header) & _sources_of(other))
     }
     return max(fitting, key=fitting.__getitem__, default=None)
+
+
+def _sources_of(header: Mapping[str, Any]) -> set[str]:
+    return {each["name"] for each in header["treebank"].get("sources") or [header["treebank"]]}
 
 
 def _suitability(header: Mapping[str, Any], language: str | None, treebank: str) -> tuple[int, ...]:
@@ -202,8 +214,8 @@ def label_probe_for(probe: StudyProbe, config: Config, place: object) -> StudyPr
     """A shipped probe takes the one that ships for its layer; any other, its own treebank's."""
     header = read_header(probe.file) if probe.file else {}
     if probe.file in shipped_probes():
-        model, bank = Model.named(probe.model, config), header["treebank"]["name"]
-        if path := usual_probe("labels", model, header["encoding"].layer, treebank=bank):
+        model = Model.named(probe.model, config)
+        if path := usual_probe("labels", model, header["encoding"].layer, beside=probe.file):
             return StudyProbe(probe.model, probe.layer, file=path)
     treebank = probe.point.treebank if probe.point else header.get("treebank", {}).get("name")
     if treebank not in config.treebanks:

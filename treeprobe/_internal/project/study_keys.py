@@ -1,4 +1,4 @@
-"""The keys of study.yaml, to which each measure adds its own. See docs/reference/study-format.md."""
+"""The keys of study.yaml, to which each measure adds. See docs/reference/study-format.md."""
 
 from typing import Annotated, Any, Literal, Self, TypeVar
 
