@@ -1,7 +1,10 @@
 """The design check, and the validation of studies and configs."""
 
 import re
+import runpy
+from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 from support import ROOT
@@ -104,12 +107,15 @@ def test_items_1_1_and_1_10_are_never_merged(check, tmp_path, cli):
 
 @pytest.mark.parametrize(
     "name",
-    [pytest.param(n, marks=LONGEST * ("many-verbs" in n)) for n in known_studies()],
+    [
+        pytest.param(n, marks=LONGEST * bool(re.search("many-verbs|matched", n)))
+        for n in known_studies()
+    ],
 )
 def test_shipped_studies_are_sound_and_only_the_wider_wh_studies_train(cli, name):
     found = cli("check", ROOT / "studies" / name, "--json")
     assert found["sentences"] > 0
-    trains = name.startswith(("wh-robustness", "wh-no-question-mark", "wh-many-verbs"))
+    trains = name.startswith(("wh-robustness", "wh-no-question-mark"))
     assert bool((found["estimate"] or {}).get("probes_to_train")) == trains
 
 
@@ -149,3 +155,29 @@ def test_config_mistakes_are_named(given, error):
 def test_a_shipped_probe_stands_in_only_for_its_own_settings(change):
     probes = distance_of(Project(change).study("wh-complements")).probes.by_name.values()
     assert [probe.file for probe in probes] == [None] * 7
+
+
+def test_the_matched_studys_table_is_its_scripts_and_has_the_design_that_it_states(tmp_path):
+    folder = ROOT / "studies/wh-matched"
+    runpy.run_path(folder / "write_stimuli.py")["write"](tmp_path / "stimuli.csv")
+    assert (tmp_path / "stimuli.csv").read_bytes() == (folder / "stimuli.csv").read_bytes()
+    rows = pd.read_csv(folder / "stimuli.csv")
+    words = rows["sentence"].str.replace(r"\[\w+: (\w+)\]", r"\1", regex=True)
+    before = rows["sentence"].str.partition(" [verb:")[0].str.replace(r"\[\w+: ", "", regex=True)
+    rows["between"] = before.str.count(" ")
+    assert len(rows) <= 6000
+    assert words.groupby(rows["structure"]).nunique().sum() == len(rows)
+    assert rows.groupby("span")["between"].agg(["min", "max"]).values.tolist() == [[9, 12], [5, 8]]
+    assert (rows.groupby("item")[["between", "matrix", "verb", "agent"]].nunique() == 1).all(
+        axis=None
+    )
+
+
+def test_gum_has_the_same_documents_in_both_schemes():
+    stanford, ud = (Project({}).treebank(f"gum-{scheme}") for scheme in ("stanford", "ud"))
+    for split, count in {"train": 56, "dev": 13, "test": 13}.items():
+        first, second = (
+            [(Path(file.url).stem, file.words) for file in bank.files(split)]
+            for bank in (stanford, ud)
+        )
+        assert (first, len(first)) == (second, count)
