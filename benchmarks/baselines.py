@@ -18,7 +18,7 @@ BATCH_PIECES = {"cpu": 1536, "cuda": 32768}
 
 
 class CutModel:
-    """Baseline D: transformers, cut at the layer, in unpadded batches of one length.
+    """Transformers, cut at the layer, in unpadded batches of one length.
 
     It tokenizes and runs the model, and is not charged for pooling or writing.
     """
@@ -52,7 +52,7 @@ class CutModel:
     def states(self, sentences: Sequence[Sentence]) -> dict[int, np.ndarray]:
         """Each sentence's (pieces, width)."""
         found = {}
-        torch.set_num_threads(CORES)  # loading E changes it
+        torch.set_num_threads(CORES)  # loading CTranslate2 changes it
         for batch in self.batches(sentences):
             ids = torch.tensor(list(batch.values()), device=self.device)
             found |= zip(batch, self.model(ids).last_hidden_state.cpu().numpy(), strict=True)
@@ -72,7 +72,7 @@ class CutModel:
 
 
 class Translated:
-    """Baseline E: D's encoder and batches in CTranslate2, on all cores at once or one each."""
+    """The same encoder and batches in CTranslate2, on all cores at once or one each."""
 
     def __init__(self, cut: CutModel, scratch: Path, precision: str, side_by_side: bool) -> None:
         import ctranslate2
@@ -99,7 +99,7 @@ class Translated:
 
 
 class PaddedTraining:
-    """Baseline C: padded batches, with the difference of every pair of words in memory."""
+    """Probe training in padded batches, with the difference of every pair of words in memory."""
 
     def __init__(self, projection: torch.Tensor) -> None:
         self.projection = projection.clone().requires_grad_()

@@ -1,4 +1,4 @@
-"""The forward pass against baselines D and E. No side is charged for loading its model."""
+"""The forward pass against transformers and CTranslate2. No side is charged for loading."""
 
 import contextlib
 import io
@@ -23,6 +23,8 @@ from treeprobe._internal.models.vectors import VectorFile, create_vectors
 from treeprobe._internal.storage.encoding import Precision
 
 LAYER = 17
+
+PLAIN, CT2 = "transformers", "CTranslate2"
 
 
 class Product:
@@ -87,10 +89,10 @@ def _translated(
 ) -> dict[str, Callable[[], object]]:
     """Both ways of using the cores, of which the faster counts."""
     if options.device != "cpu" or not find_spec("ctranslate2"):
-        show("E is left out", "it needs a CPU, and: pip install '.[benchmarks]'")
+        show("CTranslate2 is left out", "it needs a CPU, and: pip install '.[benchmarks]'")
         return {}
     ways = {
-        f"E{int(side)}": Translated(plain, options.scratch, precision, side)
+        f"{CT2}{int(side)}": Translated(plain, options.scratch, precision, side)
         for side in (False, True)
     }
     return {n: lambda way=way: found.update(way.states(sentences)) for n, way in ways.items()}
@@ -127,11 +129,11 @@ def embedding(options: Options) -> None:
     states: dict[int, np.ndarray] = {}
     works = {
         "ours": lambda: ours.embed(sentences),
-        "D": lambda: states.update(plain.states(sentences)),
+        PLAIN: lambda: states.update(plain.states(sentences)),
     }
     works |= (others := _translated(options, plain, sentences, "float32", {}))
     times = best_times(options.rounds + 1, works)
-    _show_ratios(times, len(sentences), {"D": "1.2 x"} | ({"E": "1.05 x"} if others else {}))
+    _show_ratios(times, len(sentences), {PLAIN: "1.2 x"} | ({CT2: "1.05 x"} if others else {}))
     errors = _relative_errors(ours.vectors(), plain.words(sentences, states))
     show("  largest relative error of a vector", f"{errors.max():.1e}")
     if options.device == "cpu":
@@ -149,7 +151,7 @@ def embedding(options: Options) -> None:
 
 
 def int8(options: Options) -> None:
-    """The same in int8. Errors are against D's vectors."""
+    """The same in int8. Errors are against the vectors of transformers."""
     sentences, name = (
         material.sample(material.wh_sentences(), options.sized(384)),
         "bert-large-cased",
@@ -161,8 +163,8 @@ def int8(options: Options) -> None:
     expected, theirs = plain.words(sentences, plain.states(sentences)), {}
     others = _translated(options, plain, sentences, "int8", theirs)
     times = best_times(options.rounds + 1, {"ours": lambda: ours.embed(sentences), **others})
-    _show_ratios(times, len(sentences), {"E": "1.0 x"} if others else {})
-    found = {"ours": ours.vectors()} | ({"E": plain.words(sentences, theirs)} if others else {})
+    _show_ratios(times, len(sentences), {CT2: "1.0 x"} if others else {})
+    found = {"ours": ours.vectors()} | ({CT2: plain.words(sentences, theirs)} if others else {})
     for side, vectors in found.items():
         errors = _relative_errors(vectors, expected)
         show(f"  relative error, {side}: mean, largest", f"{errors.mean():.1%}, {errors.max():.1%}")
@@ -186,23 +188,29 @@ def decoder(options: Options) -> None:
 def _against_plain(
     options: Options, name: str, sentences: list[Sentence], part: list[Sentence], target: str
 ) -> None:
-    """At the layer of the model's shipped probe. D takes a `part`, and is scaled up by pieces."""
+    """At the layer of the model's probe. Transformers reads a `part`, and is scaled up."""
     layer, states = material.shipped_layer(name), {}
     ours = Product(options, name, layer)
     plain = CutModel(material.model(name)[0], layer, options.device, start_token=True)
-    works = {"ours": lambda: ours.embed(sentences), "D": lambda: states.update(plain.states(part))}
+    works = {
+        "ours": lambda: ours.embed(sentences),
+        PLAIN: lambda: states.update(plain.states(part)),
+    }
     times = best_times(options.rounds + 1, works)
-    times["D"] *= ours.pieces(sentences) / ours.pieces(part)
+    times[PLAIN] *= ours.pieces(sentences) / ours.pieces(part)
     print(f"  {name}, layer {layer}")
-    _show_ratios(times, len(sentences), {"D": target})
-    if not part[0].heads:  # a treebank's words may need a space that D does not put in
+    _show_ratios(times, len(sentences), {PLAIN: target})
+    if not part[0].heads:  # a treebank's words may need a space that transformers lacks
         expected = plain.words(part, states)
         errors = _relative_errors(found := ours.vectors()[: len(expected)], expected)
         show("  largest relative error of a vector", f"{errors.max():.1e}", "1e-4")
         plain.model.double()
         exact = plain.words(part[:200], plain.states(part[:200]))
         worst = (_relative_errors(own[: len(exact)], exact).max() for own in (found, expected))
-        show("  the same against D in float64: ours, D's", "{:.1e}, {:.1e}".format(*worst))
+        show(
+            "  the same against float64: ours, that of transformers",
+            "{:.1e}, {:.1e}".format(*worst),
+        )
 
 
 def layers(options: Options) -> None:

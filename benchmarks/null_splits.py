@@ -42,7 +42,7 @@ class Split:
 @cache
 def table_of(results: Path, study: str, measure: str = "distances") -> pd.DataFrame:
     if not (path := results / "studies" / study / f"{measure}.parquet").is_file():
-        sys.exit(f"There is no {path}. docs/reference/verdicts.md has the command that makes it.")
+        sys.exit(f"There is no {path}. docs/accuracy.md has the command that makes it.")
     table = pd.read_parquet(path)
     if measure != "distances":
         return table[table["model"] == table["model"][0]]

@@ -21,7 +21,7 @@ from treeprobe._internal.project.suites import listed_suites
 
 
 class SortedBatches(CutModel):
-    """D's batches through the model and its head. It is not charged for words or boundaries."""
+    """Transformers' batches through the model and its head, with no words or boundaries."""
 
     def __init__(self, name: str, device: str) -> None:
         super().__init__(folder := material.model(name)[0], 1, device, start_token=True)
@@ -67,7 +67,7 @@ def _compare(
     texts = [[each.text for each in own] for own in corpora]
     works = {
         "ours": lambda: list(map(ours.surprisal, texts)),
-        "D": lambda: list(map(plain.bits, parts)),
+        "transformers": lambda: list(map(plain.bits, parts)),
     }
     with contextlib.redirect_stderr(io.StringIO()):
         found = (
@@ -80,7 +80,7 @@ def _compare(
         sum(len(ids) for own in each for batch in plain.batches(own) for ids in batch.values())
         for each in (corpora, parts)
     )
-    count, ratio = sum(map(len, corpora)), times["D"] * whole / part / times["ours"]
+    count, ratio = sum(map(len, corpora)), times["transformers"] * whole / part / times["ours"]
     show(
         f"{label}, {count:,} sentences",
         f"{count / times['ours']:.0f} a second, {ratio:.2f} x",

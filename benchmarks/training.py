@@ -1,4 +1,4 @@
-"""A training epoch on EWT against baseline C."""
+"""A training epoch on EWT against training in padded batches."""
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
@@ -58,7 +58,7 @@ def _their_epoch(trainer: PaddedTraining, examples: Examples, order: np.ndarray)
 
 
 def training(options: Options) -> None:
-    """C has all cores for one probe. The workflow gives each core a probe, and so does this."""
+    """The baseline has all cores for one probe. We give each core a probe, as the workflow does."""
     corpus = material.ewt(options, "train")
     sentences = material.sample(corpus, len(corpus) // (4 if options.quick else 1))
     jobs = min(CORES, MOST_JOBS) if options.device == "cpu" else 1
@@ -69,7 +69,7 @@ def training(options: Options) -> None:
 
     torch.set_num_threads(jobs)
     sizes = np.array([len(sentence.words) for sentence in material.sample(corpus, len(corpus))])
-    # C runs some batches. Its time goes with the padded pairs, by which it is scaled up.
+    # The baseline runs some batches. Its time is scaled up by the number of padded pairs.
     padded = [
         len(batch) * batch.max() ** 2 for batch in np.split(sizes, range(BATCH, len(sizes), BATCH))
     ]
@@ -83,7 +83,7 @@ def training(options: Options) -> None:
         alone = np.mean([run[rank] for run in runs]) * len(corpus) / len(sentences)
         show(f"rank {rank}: an epoch, with {jobs} probes side by side", f"{alone:.1f} s")
         show(
-            f"rank {rank}: per probe, against C ({theirs:.0f} s)",
+            f"rank {rank}: per probe, against padded batches ({theirs:.0f} s)",
             f"{theirs * jobs / alone:.0f} x",
             target,
         )
@@ -129,4 +129,8 @@ def _same_accuracy(options: Options, train: list[Sentence], dev: list[Sentence])
         for each in (start, ours.projection, theirs.projection)
     ]
     scores = [f"{score_probes([probe], dev, files[1]).uuas:.2%}" for probe in probes]
-    show("UUAS on bert-tiny: untrained, treeprobe, C", ", ".join(scores), "the last two equal")
+    show(
+        "UUAS on bert-tiny: untrained, treeprobe, padded batches",
+        ", ".join(scores),
+        "the last two equal",
+    )
