@@ -527,7 +527,8 @@ class Prober:
             swaps: Pairs of conditions, each a base and then its source. A vector goes from the
                 source into the base. With a `continuation`, a table of two conditions is swapped
                 both ways by default.
-            sites: The marks to patch at, each at its last piece. The default is all of them.
+            sites: The marks to patch at, each at its last piece. The default is every mark that
+                all the sentences have, before the outcome.
             layers: The default is all that come before the outcome. Layer 0 is the embeddings.
             part: What to take from the source, or a list of these: the "whole" vector, its part
                 in the "probe"'s subspace, the "rest", or the "direction" between the conditions'

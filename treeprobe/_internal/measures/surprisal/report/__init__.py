@@ -62,8 +62,8 @@ class SurprisalReport(MeasureReport):
             return means
         caption = (
             f"Each condition's mean surprisal in {self.sections[0].model}, region by region, with "
-            "its 95% interval. Any region that a claim is about is shaded. A claim compares each "
-            "item with itself, so intervals may overlap where it is decided."
+            "its 95% interval. Any region that a claim is about is shaded. These are not the "
+            "intervals of a difference, so they may overlap where a claim is decided."
         )
         return self.images["regions"], caption
 
