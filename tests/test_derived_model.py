@@ -9,8 +9,10 @@ from statsmodels.stats.power import TTestPower
 
 from treeprobe import TreeprobeError, judge
 from treeprobe._internal.design.formula import parse_formula
+from treeprobe._internal.mixed import components
 from treeprobe._internal.mixed.components_fit import fit_components
 from treeprobe._internal.mixed.linear import fit_mixed
+from treeprobe._internal.mixed.model_matrices import Design
 from treeprobe._internal.mixed.row_weights import row_weights
 
 INTERACTION = "(A - B) > (C - D)"
@@ -214,3 +216,24 @@ def test_a_table_that_has_seeds_and_no_probes_is_pooled():
     table = two_by_two().rename(columns={"y": "squared_distance"})
     seeds = pd.concat([table.assign(seed=seed) for seed in range(3)])
     pd.testing.assert_frame_equal(judge(seeds, "A > B").verdicts, judge(table, "A > B").verdicts)
+
+
+@pytest.mark.parametrize("few_effects", [0, 1000])
+@pytest.mark.parametrize("reml", [True, False])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_curvature_is_that_of_the_covariance_in_full(seed, reml, few_effects, monkeypatch):
+    monkeypatch.setattr(components, "FEW_EFFECTS", few_effects)
+    draw = np.random.default_rng(seed)
+    rows = pd.DataFrame({"y": draw.normal(size=90), "a": draw.integers(2, size=90)})
+    for unit, levels in {"item": 20, "verb": 6, "name": 5}.items():
+        rows[unit] = pd.Categorical(draw.integers(levels, size=90))
+    terms = (f"(1 | {u}) + (0 + a | {u}) + (0 + b | {u})" for u in ("item", "verb", "name"))
+    design = Design(parse_formula(f"y ~ a + {' + '.join(terms)}"), rows.assign(b=1 - rows["a"]))
+    sums = components.CrossProducts(design, reml, np.ones(90))
+    ratios = draw.permutation([0, 0, 1e-9, 2e-5, 1e-3, 0.1, 0.5, 2, 40])
+    kernels = [(z := each.indicators().toarray()) @ z.T for each in sums.components]
+    p, x = np.linalg.inv(np.eye(90) + np.tensordot(ratios, kernels, 1)), design.fixed
+    p = p - p @ x @ np.linalg.solve(x.T @ p @ x, x.T @ p) * reml
+    kernels.append(np.eye(90))
+    expected = [[np.trace(p @ a @ p @ b) for a in kernels] for b in kernels]
+    assert components.Point(sums, ratios).derivatives[1] == pytest.approx(np.array(expected), 1e-6)

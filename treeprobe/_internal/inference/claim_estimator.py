@@ -95,7 +95,9 @@ class ClaimEstimator:
                 row.paired_sd = float(spread_of(self.scoring @ self.values, self.score_groups))
         if not self._converged:
             row.weakness = "the fit did not converge"
-        return Estimated(row, pd.Series(weights, self.rows.index).copy)
+        is_weighted = not by_scores and self.formula.random and not self.has_one_outcome
+        precisions = self.fit.precisions if is_weighted else None
+        return Estimated(row, pd.Series(weights, self.rows.index).copy, precisions)
 
     @cached_property
     def sd(self) -> float:

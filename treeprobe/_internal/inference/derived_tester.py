@@ -172,7 +172,7 @@ class DerivedEstimator(Estimator):
                 found = Estimated(replace(claim_of(claim), obstacle="not fitted"))
             self._found[claim, at] = found
         found = self._found[claim, at]
-        return Estimated(replace(found.difference), found.row_weights)
+        return Estimated(replace(found.difference), found.row_weights, found.precisions)
 
     def _is_as_in_main(self, claim: Contrast) -> bool:
         """As when an item of another condition is left out."""

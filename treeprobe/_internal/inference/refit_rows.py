@@ -16,6 +16,7 @@ from treeprobe._internal.inference.responses import complete_rows
 from treeprobe._internal.inference.tester import ClaimTester
 from treeprobe._internal.mixed.column_values import is_text
 from treeprobe._internal.mixed.fit import Fit
+from treeprobe._internal.mixed.model_matrices import Matrix
 from treeprobe._internal.records import replace
 
 _RESERVED_IN_R = ("if", "else", "for", "in", "while", "repeat", "break", "next", "function")
@@ -63,17 +64,19 @@ def claim_refits(tester: DerivedTester) -> Iterator[ClaimRefit | None]:
     whole = _whole_rows(tester)
     for number, claim in enumerate(tester.claims, start=1):
         estimator = tester.main
-        if tester.estimated(estimator, claim).difference.estimate is None:
+        if (found := tester.estimated(estimator, claim)).difference.estimate is None:
             yield None
             continue
         if alike := evened(estimator.rows, claim, tester.items_of(claim)):
             estimator = tester.estimator_for(alike.rows)
         own = estimator.for_claim(claim)
         assert own
-        yield _refit(own, number, whole)
+        yield _refit(own, found.precisions, number, whole)
 
 
-def _refit(own: ClaimEstimator, number: int, whole: pd.DataFrame) -> ClaimRefit:
+def _refit(
+    own: ClaimEstimator, precisions: Matrix | None, number: int, whole: pd.DataFrame
+) -> ClaimRefit:
     model, formula = own.model, own.formula
     plain = replace(formula, fixed=((), *formula.fixed[1:]), random=())
     units = [model.item, *model.outer_units] if own.method == "scores" else []
@@ -99,7 +102,7 @@ def _refit(own: ClaimEstimator, number: int, whole: pd.DataFrame) -> ClaimRefit:
     else:
         cells = (CELL,) if len(set(own.cells)) > 1 else ()  # R refuses a factor with one level
         in_r.formula = replace(formula, fixed=(cells, *formula.fixed[1:])).spelled(quoted_for_r)
-        in_r.units, added[_PRECISION] = model.nested, own.fit.precisions
+        in_r.units, added[_PRECISION] = model.nested, precisions
     same = [n for n in rows if n in whole and rows[n].equals(whole[n].reindex(rows.index))]
     return ClaimRefit(in_r, added.join(rows.drop(columns=same)))
 

@@ -20,7 +20,7 @@ from treeprobe._internal.inference.seeds import with_seed_variation
 from treeprobe._internal.inference.verdicts import decide
 from treeprobe._internal.mixed.fit import Fit
 from treeprobe._internal.mixed.linear import Family, fit_mixed
-from treeprobe._internal.mixed.model_matrices import UnfittableError
+from treeprobe._internal.mixed.model_matrices import Matrix, UnfittableError
 from treeprobe._internal.mixed.row_weights import row_weights
 from treeprobe._internal.records import replace
 
@@ -30,6 +30,7 @@ class Estimated:
     difference: Difference
     # Weights whose sum with the response is the estimate. They are computed only if asked for.
     row_weights: Callable[[], pd.Series] | None = None
+    precisions: Matrix | None = None  # of the rows, if a mixed model weighted them
 
 
 class Estimator(ABC):

@@ -21,6 +21,7 @@ from treeprobe._internal.mixed.model_matrices import Design, Matrix, RandomBlock
 # Up to here, the first terms are some that have no row in common, which is quickest. With more
 # left over, they are all those of one factor, as for thousands of participants.
 FEW_EFFECTS = 1000
+SMALL_RATIO = 1e-5  # dividing by less would magnify rounding
 
 Blocks = NDArray[np.float64]  # (levels, terms, terms): a matrix whose entries link only one level's
 
@@ -66,7 +67,7 @@ def _first_terms(by_block: Sequence[list[Component]]) -> tuple[list[Component], 
         return sum(len(each.levels) for each in components)
 
     apart, whole = max(map(_apart, by_block), key=effects), max(by_block, key=effects)
-    if sum(map(effects, by_block)) - effects(apart) <= FEW_EFFECTS or whole == apart:
+    if sum(map(effects, by_block)) - effects(apart) <= FEW_EFFECTS or set(whole) == set(apart):
         return apart, 1
     return [Component(each.block, each.column, True) for each in whole], len(whole)
 
@@ -258,22 +259,44 @@ class Point:
 
     def _traces(self) -> tuple[Matrix, Matrix]:
         """tr(Z_k'PZ_k), and the sum of the squares of Z_k'PZ_l."""
-        sums, effects, members = self.sums, self.sums.effects, self.sums.members
-        size = len(self._scales) if sums.reml else effects  # ML leaves the fixed effects out
-        inverse, reduced = self._inverse(size), self._reduced[:size, :effects]
-        remainder = np.eye(size, effects) - inverse @ reduced
+        sums, members = self.sums, self.sums.members
+        size = len(self._scales) if sums.reml else sums.effects  # ML leaves the fixed effects out
+        inverse = self._inverse(size)
+        remainder, among_others = self._among_others(inverse)
         cross, own = _times(self._kept, sums.first_rest[:, :size]), self._kept @ sums.first_first
-        grams = [part.T @ part for part in (cross[is_own] for is_own in sums.first_members.T > 0)]
-        throughs = [inverse @ gram for gram in grams]
-        traces = np.diag(self._by_pair_of_components(own)) - list(map(np.trace, throughs))
-        first_others = [np.sum(gram @ remainder * remainder, axis=0) @ members for gram in grams]
-        within = own * (own - 2 * self._by_pair_of_terms(cross @ inverse, cross))
-        firsts = self._by_pair_of_components(within)
-        firsts = firsts + np.array([[np.sum(a * b.T) for a in throughs] for b in throughs])
-        among_others, edge = reduced.T @ remainder, np.array(first_others)
+        spread, columns, throughs, edge = np.empty_like(cross), [], [], []
+        for is_own in sums.first_members.T > 0:
+            # A condition's term meets few of the other columns, so only those are multiplied.
+            met = np.flatnonzero(cross[is_own].any(axis=0))
+            part = cross[np.ix_(is_own, met)]
+            gram, spread[is_own] = part.T @ part, part @ inverse[met]
+            columns.append(met)
+            throughs.append(gram @ inverse[met])
+            edge.append(np.sum(gram @ remainder[met] * remainder[met], axis=0) @ members)
+        parts = list(zip(throughs, columns, strict=True))
+        traces = np.diag(self._by_pair_of_components(own)) - [a[:, at].trace() for a, at in parts]
+        within = own * (own - 2 * self._by_pair_of_terms(spread, cross))
+        firsts = self._by_pair_of_components(within) + [
+            [np.sum(a[:, of_b] * b[:, of_a].T) for a, of_a in parts] for b, of_b in parts
+        ]
         return np.append(traces, np.diag(among_others) @ members), np.block(
-            [[firsts, edge], [edge.T, members.T @ among_others**2 @ members]]
+            [[firsts, np.array(edge)], [np.array(edge).T, members.T @ among_others**2 @ members]]
         )
+
+    def _among_others(self, inverse: Matrix) -> tuple[Matrix, Matrix]:
+        """I - inverse @ reduced, and Z'PZ, for the effects that are not eliminated.
+
+        Dividing the inverse by an effect's ratio gives both. Only a ratio near 0 needs products.
+        """
+        effects = self.sums.effects
+        ratios, identity = self._scales[:effects] ** 2, np.eye(len(inverse), effects)
+        is_small, divisors = ratios < SMALL_RATIO, ratios.clip(SMALL_RATIO)
+        reduced = self._reduced[: len(inverse), :effects][:, is_small]
+        remainder = inverse[:, :effects] / divisors
+        remainder[:, is_small] = identity[:, is_small] - inverse @ reduced
+        among = (identity - remainder)[:effects] / divisors[:, None]
+        among[is_small] = reduced.T @ remainder
+        return remainder, among
 
     def _score_products(self) -> Matrix:
         """u_k' Z_k'PZ_l u_l, where u is the scores."""
