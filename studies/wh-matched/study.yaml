@@ -44,6 +44,32 @@ analysis:
   smallest_effect: 0.05
   unit_labels:
     {matrix: matrix verbs, verb: embedded verbs, agent: embedded subjects, person: matrix subjects}
+  # The differences that the report lists beside the claims. All pairs would be 1,128.
+  compare:
+    - [EcmTP & none & short, BareVP & none & short]
+    - [EcmTP & none & long, BareVP & none & long]
+    - [EcmTP & question & short, BareVP & question & short]
+    - [EcmTP & question & long, BareVP & question & long]
+    - [EcmTP & adjunct & short, BareVP & adjunct & short]
+    - [EcmTP & adjunct & long, BareVP & adjunct & long]
+    - [HelpTP & none & short, HelpVP & none & short]
+    - [HelpTP & none & long, HelpVP & none & long]
+    - [HelpTP & question & short, HelpVP & question & short]
+    - [HelpTP & question & long, HelpVP & question & long]
+    - [HelpTP & adjunct & short, HelpVP & adjunct & short]
+    - [HelpTP & adjunct & long, HelpVP & adjunct & long]
+    - [SeeCP & none & short, SeeVP & none & short]
+    - [SeeCP & none & long, SeeVP & none & long]
+    - [SeeCP & question & short, SeeVP & question & short]
+    - [SeeCP & question & long, SeeVP & question & long]
+    - [SeeCP & adjunct & short, SeeVP & adjunct & short]
+    - [SeeCP & adjunct & long, SeeVP & adjunct & long]
+    - [BelieveCP & none & short, BelieveTP & none & short]
+    - [BelieveCP & none & long, BelieveTP & none & long]
+    - [BelieveCP & question & short, BelieveTP & question & short]
+    - [BelieveCP & question & long, BelieveTP & question & long]
+    - [BelieveCP & adjunct & short, BelieveTP & adjunct & short]
+    - [BelieveCP & adjunct & long, BelieveTP & adjunct & long]
 
 # Each ending is one reading of the paper, so its eight claims are one family.
 hypotheses:
@@ -188,3 +214,4 @@ notes:
   - >-
     Only "help" takes both a bare infinitive and one with "to". Its claims are about that one verb,
     which may be a control verb. BareVP and EcmTP have many matrix verbs, but different ones.
+    One item happens to be in both BareVP and SeeVP, which no claim sets against each other.
