@@ -195,3 +195,15 @@ def test_a_papers_methods_have_a_warnings_fact_and_not_its_advice(tmp_path):
     assert "add it to the items" in result.verdicts["warning"][0]
     assert "Rows also share their 'verb', which the test leaves out." in methods
     assert "add it to the items" not in methods
+
+
+@pytest.mark.parametrize(("side", "is_warned"), [("(A + B)", False), ("(A - C)", True)])
+def test_items_that_differ_between_two_pairs_of_conditions_touch_only_the_interaction(
+    side, is_warned
+):
+    apart = [["A", "B"], ["A", "D"], ["C", "B"], ["C", "D"]]
+    nested = {"severity": "warning", "message": "m", "nested": "item", "between": apart}
+    weights = {"A": 1, "B": -1 if is_warned else 1, "C": -1, "D": 1 if is_warned else -1}
+    row = claim("undecided").model_copy(update={"condition": side, "weights": weights})
+    [statement] = beside([row], [], DesignCheck(problems=[nested])).statements
+    assert bool(statement.new_warnings) == is_warned

@@ -9,7 +9,7 @@ from pydantic import ConfigDict
 from treeprobe._internal.findings.scores import DevScore, LayerSearch
 from treeprobe._internal.findings.thresholds import SELDOM
 from treeprobe._internal.records import Record
-from treeprobe._internal.running.warnings import joined
+from treeprobe._internal.running.warnings import MOST_NAMED, joined
 from treeprobe._internal.storage.encoding import Encoding
 
 Shares = dict[str, dict[str, float]]  # by word pair and condition
@@ -42,6 +42,9 @@ class ProbeGroup(Record):
         if len(seldom) == len(self.recovered[pair]) > 2:
             most = max(seldom.values())
             shares = f"in at most {most:.1%} of any condition" if most else "here in no sentence"
+        elif len(seldom) > MOST_NAMED:
+            count = f"{len(seldom)} of the {len(self.recovered[pair])} conditions"
+            shares = f"in under {SELDOM:.0%} of the sentences of {count}"
         words = f"the words of {pair}" if len(self.recovered) > 1 else "the two words"
         return (
             f"The probe seldom links {words} as expected: {shares}. Their distance may "

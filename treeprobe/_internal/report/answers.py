@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from treeprobe._internal.design.contrasts import Contrast
 from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.design.plans import StudyOutline
 from treeprobe._internal.findings.analyses import SiteAnalysis
@@ -54,10 +55,10 @@ class Answers:
         warnings = {
             text: text for text in statement.wording.warnings(statement.site, statement.row)
         }
+        row = statement.row
+        claim = Contrast(row.condition, row.baseline, weights=row.all_weights)
         for problem in design.problems:
-            if any(
-                statement.row.all_weights.keys() >= {*own} for own in problem.get("between", ())
-            ):
+            if _is_confounded(claim, problem.get("between", [])):
                 warnings[problem["message"]] = _describe_nested(problem, statement.site)
         self.placed.update(warnings)
         for text in warnings.values():
@@ -173,6 +174,18 @@ def _tally(verdicts: Counter[Verdict], noun: str) -> str:
         return f"{every} {said(verdict, count)}."
     counts = [f"{verdicts[v]} {said(v, verdicts[v])}" for v in VERDICTS if v in verdicts]
     return f"Of {counted(verdicts.total(), noun)}, {joined(counts)}." * bool(counts)
+
+
+def _is_confounded(claim: Contrast, apart: Sequence[Sequence[str]]) -> bool:
+    """`apart` has the pairs of conditions that share no level of some column.
+
+    A main effect is safe if each of its conditions shares levels with one on the other side.
+    """
+    weights, pairs = claim.weights, [{*pair} for pair in apart]
+    if claim.is_of_differences:
+        return any(pair <= weights.keys() for pair in pairs)
+    opposite = {a: [b for b in weights if weights[a] * weights[b] < 0] for a in weights}
+    return any(own and all({a, b} in pairs for b in own) for a, own in opposite.items())
 
 
 def _describe_nested(problem: Problem, site: SiteAnalysis) -> str:
