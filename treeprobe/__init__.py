@@ -31,7 +31,7 @@ __all__ = [
     "open_study",
     "parse",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "Analysis": "api.analysis",
