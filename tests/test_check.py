@@ -181,3 +181,9 @@ def test_gum_has_the_same_documents_in_both_schemes():
             for bank in (stanford, ud)
         )
         assert (first, len(first)) == (second, count)
+
+
+def test_a_faulty_key_is_the_only_one_that_is_blamed(tmp_path, cli):
+    (tmp_path / "study.yaml").write_text("targets: {npi: {words: ever}}\nstimuli: s.csv")
+    error = cli("check", tmp_path, fails=True)
+    assert "targets.npi.words" in error and "spaces" not in error

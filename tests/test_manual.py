@@ -62,7 +62,7 @@ class Reader:
         file = self.folder / name
         if is_change:
             keys = yaml.safe_load(file.read_text(encoding="utf-8")) | yaml.safe_load(listing)
-            listing = yaml.safe_dump(keys)
+            listing = yaml.safe_dump(keys, sort_keys=False)
         file.write_text(listing, encoding="utf-8")
 
     def text(self, listing):

@@ -264,6 +264,7 @@ TARGETED = 'condition,sentence,word,at\nA,"Well, the old dog saw the cat.",old d
         ({"column": "word", "vector": "first"}, [3]),
         ({"column": "word", "vector": "last"}, [4]),
         ({"column": "word", "vector": "mean"}, [3, 4]),
+        ({"text": "Old dog", "vector": "mean"}, [3, 4]),
     ],
 )
 def test_a_target_is_found_without_a_mark(tmp_path, keys, expected):
@@ -280,7 +281,8 @@ def test_a_target_is_found_without_a_mark(tmp_path, keys, expected):
         ("dog", {"column": "wrd"}, "no row has anything in a column 'wrd'. Did you mean 'word'"),
         ("dog", {"position": 8}, "row 2: the position of 't' is '8'. The words are 1 to 7"),
         ("dog", {"position": {"C": 1}}, "key targets.t: there is no condition 'C'"),
-        ("dog", {"position": 1, "column": "word"}, "one of 'region', 'column' and 'position'"),
+        ("dog", {"position": 1, "column": "word"}, "one of 'region', 'column', 'text' and"),
+        ("dog", {"text": "cow"}, "row 2: 'cow', of the target t, is not in the sentence"),
     ],
 )
 def test_a_target_that_cannot_be_found_names_its_row(tmp_path, cli, word, keys, message):

@@ -208,3 +208,17 @@ def test_r_repeats_a_claim(tmp_path):
     lines = rscript(tmp_path, "paper/refit.R").splitlines()[-2:]
     for line, ours in zip(lines, result.power.itertuples(), strict=True):
         assert list(map(float, line.split()[-3:-1])) == pytest.approx([ours.se, ours.df], 1e-3)
+
+
+def test_a_result_can_be_printed():
+    assert "supported" in repr(judge(patches(), ["effect > 0"], items="item"))
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_swap_that_lowers_the_outcome_is_warned_of(sign, tmp_path):
+    table = patches(outcome="surprisal of verb")
+    table[["effect", "total"]] *= sign
+    judge(table, {"claim": "subject > noun", "layer": 1}, items="item").report(tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert ("first swap lowers the surprisal of verb" in page) == (sign < 0)
+    assert f"the first has a {'higher' if sign > 0 else 'lower'} effect" in page

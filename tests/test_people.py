@@ -419,3 +419,18 @@ def test_participants_baselines_are_no_part_of_an_items_effect():
     )
     assert [unlike["r"], unlike["ceiling"]] == pytest.approx([alike["r"], alike["ceiling"]])
     assert unlike["r"] == pytest.approx(unlike["ceiling"], abs=0.1)
+
+
+def test_a_comparison_says_when_its_outcome_or_its_r_means_little():
+    rows, effects = trials()
+    model = ITEMS.assign(bits=np.ravel([np.zeros(12), effects / 10], "F"))
+    of_model, rows["rating"] = judge(model, "bad > good", "item", "bits"), -rows["rt"]
+
+    def notes(table, claim):
+        return " ".join(of_model.compare(judge(table, claim, ["worker", "item"], "rating")).notes)
+
+    assert "give both claims a direction" in notes(rows, "bad != good")
+    assert notes(rows, "bad < good") == ""
+    by_cell = rows.groupby(["item", "condition"])["rating"].transform("mean")
+    alike = rows.assign(rating=rows["rating"] - by_cell - 50 * (rows["condition"] == "bad"))
+    assert "r says nothing about the model" in notes(alike, "bad < good")

@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 from support import ROOT, condition_file
 
+from treeprobe._internal.cli.run import snakemake_command
 from treeprobe._internal.cli.terminal.tasks import Task, seconds_left, spoken
 
 CONTROL = re.compile(r"\x1b\[[\d;?]*[a-zA-Z]")
@@ -134,3 +135,11 @@ def test_the_time_left_learns_from_the_jobs_so_far(tmp_path):
     assert left([Task("train_probe", {}) for _ in range(4)], 1) == 2000  # two at a time
     assert left([Task("train_probe", {}, started=1)], 5000) > 0
     assert [spoken(s) for s in (0, 33, 100, 4000)] == ["5 s", "35 s", "2 min", "1 h 7 min"]
+
+
+def test_a_study_that_is_named_by_its_folder_is_run_in_place_of_the_configs(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    study, key = "studies/example", 'studies=["studies/example"]'
+    assert snakemake_command([study, "quick", "-n"])[-4:] == ["quick", "-n", "--config", key]
+    assert snakemake_command([study, "--config", "a=1"])[-3:] == ["--config", key, "a=1"]
+    assert snakemake_command(["--directory", study])[-2:] == ["--directory", study]

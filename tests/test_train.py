@@ -232,7 +232,7 @@ def test_the_command_saves_a_probe_that_a_study_takes(folder, cli, monkeypatch, 
     assert "probes: {file: mine.safetensors}" in printed
     assert "The chain" in (project.folder / "layers.svg").read_text()
     project.study(probes={"file": "mine.safetensors"})
-    assert "do not ship" not in cli("check", "studies/toy")
+    assert "not built in" not in cli("check", "studies/toy")
 
 
 def test_vectors_are_those_of_transformers_and_project_to_the_distance(folder, hub_model):

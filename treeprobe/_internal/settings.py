@@ -48,7 +48,9 @@ def validate(model: type[Model], data: object, source: object) -> Model:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        problems = (_describe(source, item) for item in error.errors())
+        # A default that depends on another key is not itself at fault.
+        faults = (each for each in error.errors() if each["type"] != "default_factory_not_called")
+        problems = (_describe(source, each) for each in faults)
         raise TreeprobeError(*dict.fromkeys(problems)) from error
 
 

@@ -37,7 +37,7 @@ class Comparison:
             correlation of the items' effects, and `lower` and `upper` are its 95% interval. With
             trials, `reliability` is people's, and `ceiling` the `r` of a perfect model.
         item_effects: Each item's effect in the `model` and in `people`.
-        notes: The items that only one side has, and any ids that were matched by their look.
+        notes: Any warnings, such as of items that only one side has.
 
     Example:
         >>> import pandas as pd
@@ -169,6 +169,19 @@ def compared(model: Side, people: Side) -> Comparison:
                 f"Not compared, as only the {name} table has them: {counted(len(alone), 'item')} "
                 f"({listed(alone)})."
             )
-    for note in notes:
+    for note in (notes := [*notes, *_cautions(found)]):
         warn(note)
     return Comparison(found, people.label, notes)
+
+
+def _cautions(found: list[results.Comparison]) -> Iterator[str]:
+    if any(each.outcome == "disagree" and not each.first.sign * each.second.sign for each in found):
+        yield (
+            "A claim has no direction, so 'disagree' only says that the two effects have opposite "
+            "signs. If you expect that, as with ratings, give both claims a direction."
+        )
+    if any(each.reliability is not None and each.reliability <= 0 for each in found):
+        yield (
+            "People do not agree with each other on which items have the larger effects, so r says "
+            "nothing about the model. More participants for each item would help."
+        )

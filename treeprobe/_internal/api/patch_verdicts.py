@@ -152,7 +152,7 @@ class PatchVerdicts(Analysis):
 
     def __repr__(self) -> str:
         """Of a grid, only the cells that can be tested."""
-        is_named = [not each.grid for each in self._found.claims]
+        is_named = pd.Series([not each.grid for each in self._found.claims], self.verdicts.index)
         table = self.verdicts[(self.verdicts["reason"] != "untestable") | is_named]
         table = table.drop(columns=[name for name in _PLACES if table[name].nunique() < 2])
         return "\n\n".join([shown_table(table), *self.notes])

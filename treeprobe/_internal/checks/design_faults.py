@@ -77,11 +77,11 @@ def cell_faults(pair: str, counts: Mapping[str, Mapping[int, int]]) -> list[str]
         "{}: {}. A claim uses only the distances that its conditions share. To use them all, add "
         "such sentences.": empty,
         f"Some conditions have under {THIN_CELL} sentences at a linear distance, the number of "
-        "words between the targets of {}: {}. A comparison there is noisy. Add sentences of that "
-        "length.": thin,
+        "words between the targets of {}: {}. A comparison there is noisy. Add sentences with that "
+        "many words between.": thin,
         "Conditions that share no linear distance, the number of words between the targets of {}: "
-        "{}. Their difference may come from that alone. Give them sentences of the same "
-        "length.": apart,
+        "{}. Their difference may come from that alone. Put the same number of words between "
+        "the targets in each.": apart,
     }
     return [text.format(pair, listed(items)) for text, items in templates.items() if items]
 

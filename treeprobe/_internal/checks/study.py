@@ -215,7 +215,8 @@ def _describe_forecasts(forecasts: Mapping[str, Forecast]) -> list[str]:
         if own := forecast["override"]:
             lines += ["", "The verdicts will rest on 'analysis.model', and not on what follows:"]
             lines.append(f"  {own}")
-        lines += ["", f"The model from the design, for {pair}:", f"  {forecast['formula']}"]
+        lines += ["", f"The whole design as one model, for {pair}:", f"  {forecast['formula']}"]
+        lines += ["Each claim gets a test of its own, which the report names."] * (not own)
         if forecast["units"]:
             how = " The units were detected; 'analysis.items' names others."
             lines.append(
@@ -227,16 +228,17 @@ def _describe_forecasts(forecasts: Mapping[str, Forecast]) -> list[str]:
             else [c["claim"], "untestable", "", c["obstacle"]]
             for c in forecast["claims"]
         ]
-        heads = ["Claim", "Smallest detectable effect", "df", "Most in need of more"]
+        heads = ["Claim", "Smallest detectable effect", "df", "For power, add more"]
         lines += ["", indent(tabulate(rows, heads, "plain", disable_numparse=True), "  ")]
         if aside := [c for c in forecast["claims"] if c["left_aside"] and not c["obstacle"]]:
             lines += ["", "Left out, as nothing matches them:"]
             lines += [f"  {each['claim']}: {each['left_aside']}" for each in aside]
     assumptions = (
-        f"An effect of that size would be decided {POWER:.0%} of the time, at p < {LEVEL} after "
-        "Holm's correction. That assumes that the variance is spread evenly over the model's "
-        "random intercepts and the residual, with no filter and one seed. An SD is that of a "
-        "sentence about the mean of its cell. The report gives the same from the fitted variances."
+        f"An effect of that size would be found {POWER:.0%} of the time, at p < {LEVEL} after "
+        "Holm's correction. An SD is the standard deviation of the sentences within a condition; "
+        "by convention, 0.5 is a medium effect and 0.8 a large one. This forecast assumes that "
+        "every source of variation is equally large, with no filter and one seed. After the run, "
+        "the report gives the figure from your data, in the measure's own units."
     )
     return [*lines, "", fill(assumptions, 100)] if lines else []
 
@@ -261,13 +263,13 @@ def describe(findings: DesignCheck) -> str:
     if estimate := findings.estimate:
         lines += [
             "",
-            f"Embedding takes about {_duration(estimate['cpu_core_seconds'] / 2)} on 2 CPU "
-            f"cores, and {estimate['disk_bytes'] / 1e6:,.0f} MB of disk.",
+            f"Running the model takes about {_duration(estimate['cpu_core_seconds'] / 2)} on 2 "
+            f"CPU cores, and {estimate['disk_bytes'] / 1e6:,.0f} MB of disk.",
         ]
         if estimate["probes_to_train"]:
             lines.append(
-                f"{estimate['probes_to_train']} of the probes do not ship, so a treebank is also "
-                "embedded and they are trained."
+                f"{estimate['probes_to_train']} of the probes are not built in. Training them "
+                "takes further time, as the model must read a treebank."
             )
     lines += ["", *findings.notes]
     lines += [f"Warning: {message}" for message in findings.messages("warning")]

@@ -2,10 +2,12 @@
 
 import atexit
 import gc
+import json
 import os
 import re
 import sys
 from contextlib import nullcontext
+from itertools import takewhile
 from pathlib import Path
 
 from treeprobe._internal.project.paths import WORKFLOW
@@ -26,7 +28,21 @@ def snakemake_command(arguments: list[str]) -> list[str]:
         command += ["--workflow-profile", str(WORKFLOW / "profiles" / "default")]
     if not any(map(_SETS_CORES.fullmatch, arguments)) and "SNAKEMAKE_PROFILE" not in os.environ:
         command.append("--cores=all")
-    return command + arguments
+    return command + _with_named_studies(arguments)
+
+
+def _with_named_studies(arguments: list[str]) -> list[str]:
+    """Folders of studies, before any flag, take the place of those in config.yaml."""
+    leading = takewhile(lambda word: not word.startswith("-"), arguments)
+    if not (studies := [word for word in leading if Path(word, "study.yaml").is_file()]):
+        return arguments
+    rest = list(arguments)
+    for word in studies:
+        rest.remove(word)
+    if not (flags := [word for word in rest if word in ("--config", "-C")]):
+        rest += (flags := ["--config"])
+    rest.insert(rest.index(flags[0]) + 1, f"studies={json.dumps(studies, ensure_ascii=False)}")
+    return rest
 
 
 def main(arguments: list[str]) -> int:

@@ -32,6 +32,7 @@ from treeprobe._internal.records import replace
 from treeprobe._internal.running.progress import progress
 
 MOST_ITEMS_LEFT_OUT = 40
+NO_ITEMS = "it needs a single column to be named as 'items'"
 
 
 def nested_items(rows: pd.DataFrame, predictors: Sequence[str]) -> str:
@@ -84,7 +85,7 @@ class Controls:
         formula = self._tester.formula
         control = Control(name="items", title=f"Random effect of {items or 'nested items'}")
         if not items:
-            return replace(control, skipped="no covariate is nested in condition")
+            return replace(control, skipped=NO_ITEMS)
         if items in map(column_name, formula.columns) or self._tester.kept[items].is_unique:
             return replace(control, skipped="the model already has it")
         nested = RandomTerm(((),), (Variable(CONDITION), Variable(items)), True)
@@ -94,7 +95,7 @@ class Controls:
         """Its rows are each claim's weakest refit."""
         control = Control(name="left_out", title=f"Each {items or 'nested item'} left out in turn")
         if not items:
-            return replace(control, skipped="no covariate is nested in condition")
+            return replace(control, skipped=NO_ITEMS)
         kept = self._tester.kept
         levels = kept[items].dropna().unique().tolist()
         if not 0 < len(levels) <= MOST_ITEMS_LEFT_OUT:

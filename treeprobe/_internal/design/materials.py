@@ -79,6 +79,7 @@ class TargetKeys(Settings):
 
     region: ByCondition[ColumnName] = {}
     column: ByCondition[ColumnName] = {}
+    text: ByCondition[str] = {}  # the word or words themselves
     position: ByCondition[ColumnName] = {}  # a number, or a column of them
     counts_from: Annotated[int, Field(ge=0, le=1)] = 1  # the first word's position
     offset: int = 0  # so many words after the place that those keys give, or before it
@@ -87,16 +88,22 @@ class TargetKeys(Settings):
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
-        ways = [set(own) for own in (self.region, self.column, self.position) if own]
+        ways = [set(own) for own in self._ways if own]
         if ways[1:] and (EVERY in set.union(*ways) or sum(map(len, ways)) > len(set.union(*ways))):
-            raise ValueError("give each condition one of 'region', 'column' and 'position'.")
+            raise ValueError(
+                "give a condition one of 'region', 'column', 'text' and 'position'."
+            )
         if self.counts_from != 1 and not self.position:
             raise ValueError("'counts_from' is about a 'position', so give that too.")
         return self
 
     @property
+    def _ways(self) -> list[dict[str, str]]:
+        return [self.region, self.column, self.text, self.position]
+
+    @property
     def conditions(self) -> list[str]:
-        return [name for name in (*self.region, *self.column, *self.position) if name != EVERY]
+        return [name for own in self._ways for name in own if name != EVERY]
 
 
 class Selection(Settings):

@@ -25,7 +25,7 @@ def cautions(model: ClaimModel, claim: Contrast) -> Iterator[str]:
             yield (
                 f"{sides} cannot be matched in linear distance, the number of words between the "
                 f"targets; {as_they_are}. A difference may come from that alone. To rule it out, "
-                "give the conditions sentences of the same length."
+                "put the same number of words between them in each condition."
             )
         else:
             yield (

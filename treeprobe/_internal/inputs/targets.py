@@ -89,14 +89,16 @@ def _span(
         return span
     if column := in_condition(keys.column, condition):
         word = sentence.covariates.get(column)
-        return _holding(sentence, word, column) if word else None
+        return _holding(sentence, word, f"the column {column}") if word else None
+    if text := in_condition(keys.text, condition):
+        return _holding(sentence, text, f"the target {name}")
     if position := in_condition(keys.position, condition):
         number = position if _is_whole(position) else sentence.covariates.get(position)
         return _at(sentence, number, name, keys.counts_from) if number else None
     return sentence.span_of(name)
 
 
-def _holding(sentence: Sentence, text: str, column: str) -> Span:
+def _holding(sentence: Sentence, text: str, origin: str) -> Span:
     """Case does not count, nor punctuation at either end."""
 
     def plain(own: Sentence) -> dict[int, str]:
@@ -107,10 +109,10 @@ def _holding(sentence: Sentence, text: str, column: str) -> Span:
     places, known = list(words), list(words.values())
     starts = [at for at in range(len(known)) if wanted and known[at : at + len(wanted)] == wanted]
     if not starts:
-        raise ValueError(f"'{text}', of the column {column}, is not in the sentence.")
+        raise ValueError(f"'{text}', of {origin}, is not in the sentence.")
     if starts[1:]:
         raise ValueError(
-            f"'{text}', of the column {column}, is in the sentence {len(starts)} times, as words "
+            f"'{text}', of {origin}, is in the sentence {len(starts)} times, as words "
             f"{' and '.join(str(at + 1) for at in starts)}. Give its 'position', or mark it."
         )
     return places[starts[0]], places[starts[0] + len(wanted) - 1] + 1

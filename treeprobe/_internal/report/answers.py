@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from treeprobe._internal.design.contrasts import Contrast
 from treeprobe._internal.design.measure import Measure
 from treeprobe._internal.design.plans import StudyOutline
-from treeprobe._internal.findings.analyses import SiteAnalysis
+from treeprobe._internal.findings.analyses import Control, SiteAnalysis
 from treeprobe._internal.findings.design_check import DesignCheck, Problem
 from treeprobe._internal.findings.differences import Verdict
 from treeprobe._internal.findings.fits import Fits
@@ -127,12 +127,15 @@ class Answers:
         undecided = any(
             s.row.verdict == "undecided" and s.row.reason != "negligible" for s in self.statements
         )
+        controls = (c for s in self.statements for c in s.site.controls if isinstance(c, Control))
+        is_flagged = any(row.cautions for control in controls for row in control.rows)
         sentences = [
             self.checks_passed or "No difference is established." * bool(self.statements),
             "“Undecided” does not mean that there is no difference." * undecided,
             warned * bool(count),
             f"The design has {others}, under “Details”." * bool(folded),
-            "There are no warnings." * (not count and not folded),
+            "A check has a warning, under “Details”." * (is_flagged and not count),
+            "There are no warnings." * (not count and not folded and not is_flagged),
         ]
         return " ".join(filter(None, sentences))
 

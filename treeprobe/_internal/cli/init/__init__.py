@@ -35,7 +35,8 @@ def main(
             f"the study {name}, whose study.yaml is:\n\n{indent(own['study.yaml'].decode(), '  ')}"
         )
         made += (
-            f"\nIt reads the sentences like this:\n\n{indent(shown, '  ')}\n\nMend what is wrong"
+            "\nIt finds these words in the sentences. The model reads them with your own spacing."
+            f"\n\n{indent(shown, '  ')}\n\nIf anything is wrong, edit the files in studies/{name}"
         )
     elif flags or language:
         flag = min(flags, default="language").replace("_", "-")

@@ -30,9 +30,10 @@ from treeprobe._internal.running.warnings import counted, joined, listed
 
 MOST_SHOWN = 8
 FOR_DISTANCE = """
-# For a probe's distance too, say where two words are, and make them a pair:
+# To measure single words, say where they are. A claim about surprisal can then have
+# 'region: first'. For probe distance, make two of them a pair.
 # targets:
-#   first: {position: 2}         # or {region: NAME}, or {column: NAME}
+#   first: {position: 2}         # or {text: WORD}, {region: NAME} or {column: NAME}
 #   second: {position: -1}
 # pairs:
 #   first-second: {words: [first, second]}

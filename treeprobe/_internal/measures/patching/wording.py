@@ -1,5 +1,7 @@
 """Claims about patching in words. They say that the output shifts, and not what the model uses."""
 
+from collections.abc import Iterator
+
 from treeprobe._internal.findings.analyses import SiteAnalysis
 from treeprobe._internal.findings.differences import ClaimResult
 from treeprobe._internal.measures.patching import EFFECT
@@ -81,15 +83,30 @@ class PatchingWording(MeasureWording):
             return f"Does patching{what} shift the output, {where}?"
         if not row.sign:
             return f"Does patching {first} do as much as patching {second}, {where}?"
-        more = "more" if row.sign > 0 else "less"
-        return f"Patching {first} does {more} than patching {second}, {where}."
+        return f"Patching {first} {self._exceeds(row.sign)} than patching {second}, {where}."
+
+    def _exceeds(self, sign: int) -> str:
+        """A patch that does much may lower a surprisal or a distance, and so has a low effect."""
+        if self.fits.outcome.startswith("odds"):
+            return "does more" if sign > 0 else "does less"
+        return f"has a {'higher' if sign > 0 else 'lower'} effect"
+
+    def warnings(self, site: SiteAnalysis, row: ClaimResult) -> Iterator[str]:
+        is_lowered = any((each.total.upper or 0) < 0 for each in self.fits.totals[:1])
+        if row.sign and is_lowered and not self.fits.outcome.startswith("odds"):
+            yield (
+                f"Your first swap lowers the {self.fits.outcome}, so a patch that does much has a "
+                "negative effect. Claims compare effects with their signs. For the opposite "
+                "signs, exchange that swap's two conditions."
+            )
+        yield from super().warnings(site, row)
 
     def size(self, site: SiteAnalysis, row: ClaimResult) -> str:
         sign = 1 if (row.estimate or 0) >= 0 else -1
         if row.baseline == ZERO:
             text = f"the output shifts {way_of(self.fits.outcome, sign)}, by {self.amount(row)}"
         else:
-            text = f"the first does {'more' if sign > 0 else 'less'}, by {self.amount(row)}"
+            text = f"the first {self._exceeds(sign)}, by {self.amount(row)}"
         if not (cells := self._grid(site, row)):
             return text
         tested = counted(sum(cell.is_testable for cell in cells), "testable place")
