@@ -128,7 +128,8 @@ def _files_in(folder: Path) -> dict[str, Any]:
             entry[split] = own if own[1:] else own[0]
     if "train" not in entry:
         raise TreeprobeError(
-            f"{folder}: no CoNLL-U file there has 'train' in its name. Give the file to train on "
-            f"as the treebank{f', such as {files[0]}' if files else ''}."
+            f"{folder}: no CoNLL-U file there has 'train' in its name. If one file has all the "
+            "training sentences, give that file as the treebank. If this is a treebank from the "
+            "catalog, give its name, and put 'treebanks: {NAME: {folder: FOLDER}}' in config.yaml."
         )
     return entry

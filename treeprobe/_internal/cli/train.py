@@ -54,4 +54,5 @@ def main(
     print(f"Saved the probe as {saved}.")
     print("To use it in a study, keep it beside the study.yaml, and add this line there:\n")
     print(f"  probes: {{file: {name}}}")
+    print(f"\nIf the study already has 'probes', add {{file: {name}}} to that list.")
     return 0

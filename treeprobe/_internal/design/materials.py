@@ -90,9 +90,7 @@ class TargetKeys(Settings):
     def _one_way(self) -> Self:
         ways = [set(own) for own in self._ways if own]
         if ways[1:] and (EVERY in set.union(*ways) or sum(map(len, ways)) > len(set.union(*ways))):
-            raise ValueError(
-                "give a condition one of 'region', 'column', 'text' and 'position'."
-            )
+            raise ValueError("give a condition one of 'region', 'column', 'text' and 'position'.")
         if self.counts_from != 1 and not self.position:
             raise ValueError("'counts_from' is about a 'position', so give that too.")
         return self

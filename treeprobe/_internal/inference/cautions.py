@@ -54,7 +54,7 @@ def cautions(model: ClaimModel, claim: Contrast) -> Iterator[str]:
         yield (
             f"Rows also share their {names}, which the test leaves out. If such a column was "
             "sampled, as people and words are, add it to the items, or p may be too small; a "
-            "comment, a response or a trial's number needs no action."
+            "comment, a response, a trial's number or the word that you manipulate needs no action."
         )
 
 

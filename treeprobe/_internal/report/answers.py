@@ -195,6 +195,6 @@ def _describe_nested(problem: Problem, site: SiteAnalysis) -> str:
     name = problem["nested"]
     levels = unit_called(name, site).label or f"values of '{name}'"
     return (
-        f"The conditions have no {levels} in common. A difference may come from those, and not "
-        "from the structure. To rule that out, use the same ones in each condition."
+        f"Some of the conditions have no {levels} in common. A difference may come from those, "
+        "and not from the structure. Unless they are your manipulation, use the same ones in each."
     )

@@ -80,12 +80,12 @@ def study_tables(section: Section, suffix: str) -> dict[str, str]:
                  ": ".join(filter(None, [c.verdict, c.reason])),
                  number(c.estimate), interval_cell(c, heading),
                  number(c.effect_size, 2), p_value(c.p_holm),
-                 f"{c.survives}/{c.controls}"]
+                 f"{c.survives}/{c.controls}" if c.controls else "–"]
                 for c in claims
             ],
         ),
         "controls": (
-            "Each difference under each control. A star marks a control that is survived. "
+            "Each difference under each control. A star marks a control that is passed. "
             "The placebo gives its own difference, and layer 0 its own in standard deviations. "
             "Rotations and untrained models give the study's, in standard deviations.",
             ["Claim", *(control.name.replace("_", " ") for control in applied)],
@@ -113,7 +113,7 @@ def study_tables(section: Section, suffix: str) -> dict[str, str]:
             ],
         ),
         "anova": (
-            "Type III tests of the fixed terms.",
+            f"Type III tests of the fixed terms of {fit.formula}.",
             ["Term", "F", "df", "Error df", "p"],
             [
                 [t.term, number(t.F, 2), t.num_df, number(t.den_df, 1), p_value(t.p)]

@@ -240,7 +240,12 @@ class MeasureWording:
         if set(kinds) <= {row.verdict}:
             return f"The verdict is the same with {others}." * bool(kinds)
         counts = [f"{said.get(own, own)} with {kinds.count(own)}" for own in dict.fromkeys(kinds)]
-        return f"It was also tested with {others}: {joined(counts)}."
+        named = [f"{said.get(own, own)} with {self.title_of(name)}" for name, own in verdicts]
+        found = "; ".join(named) if len(named) <= MOST_NAMED_SOURCES else joined(counts)
+        return f"It was also tested with {others}: {found}."
+
+    def title_of(self, source: str) -> str:
+        return source
 
     def by_other_source(self, site: SiteAnalysis) -> dict[str, list[LabelledResult]]:
         return {name: rows for name, rows in self.fits.by_source.items() if name != site.source}

@@ -47,7 +47,8 @@ def main(
         files |= {path.relative_to(WORKFLOW): path.read_bytes() for path in originals}
     if taken := sorted(path for path in files if (folder / path).exists()):
         raise TreeprobeError(
-            f"{folder / taken[0]} exists, so nothing was written. Use a new folder."
+            f"{folder / taken[0]} exists, so nothing was written. Use a new folder. To add the "
+            "new study to this project, then move its folder into studies/ here."
         )
     if not (folder / ".gitignore").exists():
         files[Path(".gitignore")] = b"/results/\n/.snakemake/\n"

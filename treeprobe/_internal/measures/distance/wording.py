@@ -136,6 +136,9 @@ class DistanceWording(MeasureWording):
                 found.setdefault(row.source, []).append(row)
         return found
 
+    def title_of(self, source: str) -> str:
+        return next((own.title for own in self.fits.probe_groups if source in own.probes), source)
+
     def warnings(self, site: SiteAnalysis, row: ClaimResult) -> Iterator[str]:
         for group in self.fits.probe_groups[:1]:
             if group.seldom_found(site.site).keys() & row.all_weights:
