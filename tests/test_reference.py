@@ -161,7 +161,7 @@ def test_each_subcommand_has_a_section():
 @pytest.mark.parametrize("name", subcommands())
 def test_each_flag_is_in_its_subcommands_section(name):
     # `run` hands its arguments to Snakemake, so its one flag is not the parser's.
-    flags = [*arguments_of(subcommands()[name]), *[run._FULL_OUTPUT] * (name == "run")]
+    flags = [*arguments_of(subcommands()[name]), *[run.FULL_OUTPUT] * (name == "run")]
     assert flags
     assert missing_words(flags, sections_of(page("commands"), "treeprobe ")[name]) == []
 

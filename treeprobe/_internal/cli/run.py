@@ -15,7 +15,7 @@ from treeprobe._internal.running.writable import require_writable
 
 _SETS_CORES = re.compile(r"-[cj].*|--(cores|jobs|profile|executor)(=.*)?")
 _ELSEWHERE = re.compile(r"-[dh].*|--(directory|help|version)(=.*)?")
-_FULL_OUTPUT = "--full-output"
+FULL_OUTPUT = "--full-output"
 # These ask for Snakemake's own output, or for another than ours.
 _SHAPES_OUTPUT = re.compile(
     r"-[hnpqv].*|--(help|version|dry-?run|printshellcmds|quiet|verbose|debug|logger)([=-].*)?"
@@ -57,10 +57,10 @@ def main(arguments: list[str]) -> int:
     from treeprobe._internal.cli.terminal.watch import Interrupt, watched
     from treeprobe._internal.workflow.run_lock import explain_full_disk
 
-    is_full = _FULL_OUTPUT in arguments or any(map(_SHAPES_OUTPUT.fullmatch, arguments))
+    is_full = FULL_OUTPUT in arguments or any(map(_SHAPES_OUTPUT.fullmatch, arguments))
     is_live = sys.stderr.isatty() and not is_full
     # As under `python -m snakemake`, since Snakemake records its command line.
-    sys.argv = snakemake_command([word for word in arguments if word != _FULL_OUTPUT])[2:]
+    sys.argv = snakemake_command([word for word in arguments if word != FULL_OUTPUT])[2:]
     explain_full_disk()
     interrupt = Interrupt()
     try:
