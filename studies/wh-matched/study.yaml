@@ -3,6 +3,8 @@ description: >-
   Kennedy's claim is that BERT's probe distance from "What" to the embedded verb grows from a vP to
   a TP to a CP, and more so in longer sentences. Here the two sides have the same matrix verb
   wherever English allows, the same name as their embedded subject, and the same form of the verb.
+  Each claim is tested under three endings: no punctuation, a question mark, and an adjunct. A short
+  sentence has 5 to 8 words between the two, and a long one 9 to 12.
 
 # One item of each pair of structures, with the ending "question":
 #   BareVP     What did young Paul watch Anna cut?          11 matrix verbs
@@ -70,6 +72,9 @@ analysis:
     - [BelieveCP & question & long, BelieveTP & question & long]
     - [BelieveCP & adjunct & short, BelieveTP & adjunct & short]
     - [BelieveCP & adjunct & long, BelieveTP & adjunct & long]
+
+figures:
+  labels: {none: no punctuation, question: question mark}
 
 # Each ending is one reading of the paper, so its eight claims are one family.
 hypotheses:
