@@ -143,3 +143,16 @@ def test_a_study_that_is_named_by_its_folder_is_run_in_place_of_the_configs(monk
     assert snakemake_command([study, "quick", "-n"])[-4:] == ["quick", "-n", "--config", key]
     assert snakemake_command([study, "--config", "a=1"])[-3:] == ["--config", key, "a=1"]
     assert snakemake_command(["--directory", study])[-2:] == ["--directory", study]
+
+
+def test_help_is_short_and_names_only_flags_that_snakemake_has(tmp_path):
+    short, full = (
+        subprocess.check_output(
+            [sys.executable, "-m", "treeprobe", "run", "--help", *more], cwd=tmp_path, text=True
+        )
+        for more in ([], ["--full-output"])
+    )
+    assert len(short.splitlines()) < 24 < len(full.splitlines())
+    flags = set(re.findall(r"--[a-z-]+", short)) - {"--full-output"}
+    assert "--dry-run" in flags and flags <= set(re.findall(r"--[a-z-]+", full))
+    assert not list(tmp_path.iterdir())

@@ -20,7 +20,7 @@ from treeprobe._internal.storage.encoding import Device, Precision
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="treeprobe",
-        description="Ask whether a language model's geometry reflects a syntactic contrast.",
+        description="Test whether a language model is sensitive to a syntactic contrast.",
     )
     parser.add_argument("--version", action="version", version=f"treeprobe {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -60,7 +60,7 @@ def build_parser() -> argparse.ArgumentParser:
         "It may be repeated.",
     )  # fmt: skip
 
-    add("run", "Run the workflow in this folder. Takes Snakemake's arguments, and --full-output.")
+    add("run", "Run the studies of the project in this folder, and print their verdicts.")
 
     check = add("check", "Check a study, a stimulus file, a suite or a treebank, without a model.")
     check.add_argument("path", type=Path, metavar="PATH")

@@ -20,6 +20,23 @@ FULL_OUTPUT = "--full-output"
 _SHAPES_OUTPUT = re.compile(
     r"-[hnpqv].*|--(help|version|dry-?run|printshellcmds|quiet|verbose|debug|logger)([=-].*)?"
 )
+HELP = """\
+usage: treeprobe run [quick] [studies/NAME ...] [FLAG ...]
+
+Run the studies of the project in this folder, and print their verdicts.
+Each study's report is results/studies/NAME/report.html.
+
+  quick               run a small sample of each study's sentences
+  studies/NAME        run this study in place of those in config.yaml
+  --dry-run           list the steps that would run, and run none
+  --cores N           use at most N cores (default: all)
+  --config KEY=VALUE  change a key of config.yaml for this run
+  --configfile FILE   take such changes from a file
+  --keep-going        after a step fails, go on with the steps that do not need it
+  --profile FOLDER    send the steps to a cluster, as profiles/slurm does
+  --full-output       show the messages of Snakemake, the program that orders the steps
+
+Snakemake's other flags work too. To list them: treeprobe run --help --full-output"""
 
 
 def snakemake_command(arguments: list[str]) -> list[str]:
@@ -46,6 +63,9 @@ def _with_named_studies(arguments: list[str]) -> list[str]:
 
 
 def main(arguments: list[str]) -> int:
+    if {"-h", "--help"} & set(arguments) and FULL_OUTPUT not in arguments:
+        print(HELP)
+        return 0
     if not any(map(_ELSEWHERE.fullmatch, arguments)):
         require_writable([Path(".snakemake/log")])
     # Imports make many objects and hardly any cycles, and none needs collecting at the end.

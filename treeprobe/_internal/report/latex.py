@@ -13,6 +13,7 @@ from treeprobe._internal.report.wording import (
     without_advice,
 )
 
+LONGEST_FIRST_CELL = 30  # letters; more would push the numbers off the page
 _ESCAPES = str.maketrans(
     dict.fromkeys(map(chr, [*range(32), *range(127, 160)]), "")
     | {mark: f"\\{mark}" for mark in "&%$#_{}"}
@@ -33,13 +34,16 @@ def booktabs(
     caption: str, label: str, heads: Sequence[str], rows: Iterable[Sequence[object]]
 ) -> str:
     def line(cells: Sequence[object]) -> str:
+        if len(str(cells[0])) > LONGEST_FIRST_CELL:
+            across = rf"\multicolumn{{{len(cells)}}}{{p{{0.95\linewidth}}}}{{{escape(cells[0])}}}"
+            return rf"    {across} \\" + "\n" + line(["", *cells[1:]])
         return "    " + " & ".join(map(escape, cells)) + r" \\"
 
     return "\n".join(
         [
             r"% Needs \usepackage{booktabs}.",
             r"\begin{table}",
-            r"  \centering\footnotesize",
+            r"  \centering\footnotesize\setlength{\tabcolsep}{3pt}",
             rf"  \caption{{{escape(caption)}}}",
             rf"  \label{{tab:{label}}}",
             rf"  \begin{{tabular}}{{l{'r' * (len(heads) - 1)}}}",
@@ -76,7 +80,7 @@ def study_tables(section: Section, suffix: str) -> dict[str, str]:
             " ".join([f"Each claim's difference in {measure}, with Holm-corrected p.", *cautions]),
             ["Claim", "Verdict", "Difference", heading, "d", "p", "Controls"],
             [
-                [claim_text(c) + f" ({c.family})" * bool(c.family),
+                [f"{c.name}: " * bool(c.name) + claim_text(c) + f" ({c.family})" * bool(c.family),
                  ": ".join(filter(None, [c.verdict, c.reason])),
                  number(c.estimate), interval_cell(c, heading),
                  number(c.effect_size, 2), p_value(c.p_holm),
